@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(tilesim VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A cycle-level SystemC simulator of an IPU-style chip")
+
+option(TILESIM_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TILESIM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(TilesimTargets)
+
+find_package(fmt REQUIRED)
+
+# Each layer links only to those before it.
+add_subdirectory(isa)
+
+if(TILESIM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

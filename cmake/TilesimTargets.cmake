@@ -1,0 +1,23 @@
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The language and warning settings of every target in the project.
+function(tilesim_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers
+    -ffp-contract=off # A fused multiply-add rounds once where the chip rounds twice.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 misfires inside std::string (bug 105329).
+    $<$<BOOL:${TILESIM_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# A layer is the library tilesim::NAME. It exports include/ and keeps src/ to itself.
+function(tilesim_add_layer name)
+  add_library(tilesim_${name} STATIC ${ARGN})
+  add_library(tilesim::${name} ALIAS tilesim_${name})
+  target_include_directories(tilesim_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+  tilesim_configure(tilesim_${name})
+endfunction()

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tilesim/isa/error.hpp"
+#include "tilesim/isa/program.hpp"
+
+namespace tilesim {
+
+/// One assembly file. Its labels are its own unless it declares them `.globl`.
+struct Source {
+  std::string name;
+  std::string text;
+  SymbolTable symbols;  // Defined before the first line.
+};
+
+struct AssemblyOptions {
+  /// Defined in every source.
+  SymbolTable symbols;
+  /// Finds the file that `.include "name"` asks for, in the file called `includer`.
+  std::function<std::optional<Source>(std::string_view name, std::string_view includer)> include;
+};
+
+/// Its message starts with the file and line: "update.S:12: ...".
+class AssemblyError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Assembles the sources and links them, in order, into one program.
+Program assemble(std::span<const Source> sources, const AssemblyOptions& options = {});
+
+}  // namespace tilesim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string_view>
+
+#include "tilesim/isa/effects.hpp"
+#include "tilesim/isa/program.hpp"
+#include "tilesim/model/statistics.hpp"
+#include "tilesim/model/target.hpp"
+#include "tilesim/model/tile_fault.hpp"
+
+namespace tilesim {
+
+/// The chip spent the cycles [begin, end) in one phase of a superstep.
+struct PhaseEvent {
+  Phase phase;
+  std::string_view name;
+  Cycles begin;
+  Cycles end;
+};
+
+/// A worker ran one vertex over the cycles [begin, end). If its tile halted, that is the end.
+struct WorkerEvent {
+  TileId tile;
+  ContextId worker;
+  Address entry;
+  Cycles begin;
+  Cycles end;
+
+  bool operator==(const WorkerEvent&) const = default;
+};
+
+/// A context issued a bundle.
+struct IssueEvent {
+  TileId tile;
+  ContextId context;
+  Cycles cycle;
+  const Bundle& bundle;
+  const Effects& effects;
+};
+
+/// What an observer wants to hear of one tile.
+struct Interest {
+  bool workers = false;
+  bool issues = false;  // Takes the tile out of lock step.
+};
+
+/// The only way out of the model for traces. Observing changes no result and no cycle count.
+///
+/// Every call is made on the thread that runs the simulation. Within a phase, issues come first,
+/// by rising cycle, but in no set order of tiles within a cycle. The workers follow, sorted by
+/// tile, begin and worker; then the phase itself; then any fault. An exception ends the run.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Asked once for each tile, at the start of each run.
+  virtual Interest interestIn(TileId /*tile*/) const { return {}; }
+
+  virtual void onStart(const Target& /*target*/, const Program& /*program*/) {}
+  virtual void onIssue(const IssueEvent& /*event*/) {}
+  virtual void onWorker(const WorkerEvent& /*event*/) {}
+  virtual void onPhase(const PhaseEvent& /*event*/) {}
+  virtual void onFault(const FaultReport& /*report*/) {}
+  /// The part of the run that is done, from 0 to 1. Called often, even within a long step.
+  virtual void onProgress(double /*fraction*/) {}
+};
+
+}  // namespace tilesim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "tilesim/model/observer.hpp"
+#include "tilesim/model/schedule.hpp"
+#include "tilesim/model/simulation_options.hpp"
+#include "tilesim/model/statistics.hpp"
+#include "tilesim/model/target.hpp"
+#include "tilesim/model/tile_view.hpp"
+
+namespace tilesim {
+
+/// A `Chip` in a SystemC kernel of its own, for programs that do not otherwise use SystemC.
+/// Any number may be alive at once, and different ones may run on different threads.
+class Simulation {
+ public:
+  explicit Simulation(const Target& target, const SimulationOptions& options = {});
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
+
+  /// Gives every tile the code, and a copy of its data.
+  void load(std::shared_ptr<const Program> program);
+
+  /// For the host's reads and writes between runs, which take no simulated time.
+  TileView tile(TileId tile);
+
+  /// A hint that most tiles will use all of [begin, end), so that large host pages pay.
+  void expectDenseUse(Address begin, Address end);
+
+  /// The observer must outlive the runs that follow.
+  void attach(Observer& observer);
+
+  /// Throws `TileFault` or `Interrupted`. Time and tile state carry over from run to run.
+  RunStatistics run(const Schedule& schedule);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace tilesim
