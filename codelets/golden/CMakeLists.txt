@@ -1,0 +1,14 @@
+# Links nothing else of the project: a check that shares code with what it checks cannot fail.
+tilesim_add_layer(golden
+  src/arithmetic.cpp
+  src/array.cpp
+  src/cast.cpp
+  src/chip.cpp
+  src/dropout.cpp
+  src/format.cpp
+  src/generator.cpp
+  src/layout.cpp
+  src/random.cpp
+  src/random_parameters.cpp
+  src/rounding.cpp
+  src/worker.cpp)

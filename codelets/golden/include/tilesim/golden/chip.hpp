@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tilesim/golden/generator.hpp"
+
+/// The golden model: what each library operation must compute, bit for bit and draw for draw.
+///
+/// It is written to be read rather than to be fast, and shares no code with the simulator. It
+/// expects arguments that the library accepts, and refuses nothing itself.
+namespace tilesim::golden {
+
+struct Parameters {
+  unsigned tiles = 1472;
+  unsigned workers = 6;  // On each tile, 1 to 8.
+  bool stochasticRounding = false;
+  bool nanOnOverflow = false;
+};
+
+struct Seed {
+  std::uint64_t value = 0;  // The low half is word 0 of the seed tensor.
+  std::uint32_t modifier = 0;
+};
+
+/// All that outlives an operation: the generator of every worker, zero at first.
+class Chip {
+ public:
+  explicit Chip(const Parameters& parameters);
+
+  const Parameters& parameters() const { return parameters_; }
+  Generator& generator(unsigned tile, unsigned worker);
+
+  void setSeed(const Seed& seed);
+
+  /// Shaped [tiles, workers, 4]; the four words are s0 low, s0 high, s1 low and s1 high.
+  std::vector<std::uint32_t> getHwSeeds() const;
+  void setHwSeeds(std::span<const std::uint32_t> words);
+
+ private:
+  Parameters parameters_;
+  std::vector<Generator> generators_;
+};
+
+}  // namespace tilesim::golden

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilesim/golden/array.hpp"
+#include "tilesim/golden/chip.hpp"
+#include "tilesim/golden/layout.hpp"
+
+// `layout` is that of the result. It decides which worker rounds which element, so it matters only
+// to half results under stochastic rounding. Operands broadcast as in NumPy.
+namespace tilesim::golden {
+
+/// The host converts `value` once, by IEEE rules, so subnormals and infinities survive. A quarter
+/// value instead travels as a float and is cast on the tile. A long double holds any 64-bit
+/// integer.
+Array fill(const Chip& chip, Type type, const Shape& shape, long double value,
+           std::uint8_t metadata = 0);
+
+/// Reals become integers by truncating and clamping, NaN giving 0, and integers narrow by
+/// wrapping. A quarter result, described by `metadata`, overflows as a half does.
+Array cast(Chip& chip, const Layout& layout, const Array& source, Type type,
+           std::uint8_t metadata = 0);
+
+/// Float, half or int32, which wraps.
+Array add(Chip& chip, const Layout& layout, const Array& x, const Array& y);
+Array subtract(Chip& chip, const Layout& layout, const Array& x, const Array& y);
+Array multiply(Chip& chip, const Layout& layout, const Array& x, const Array& y);
+
+/// Float or half, correctly rounded.
+Array exp(const Chip& chip, const Array& x);
+
+/// Float, half or int32: `high` where x is above it, and elsewhere the larger of x and `low`.
+Array clamp(const Array& x, const Array& low, const Array& high);
+
+}  // namespace tilesim::golden

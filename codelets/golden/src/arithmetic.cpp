@@ -1,0 +1,113 @@
+#include <functional>
+
+#include "format.hpp"
+#include "rounding.hpp"
+#include "tilesim/golden/elementwise.hpp"
+#include "worker.hpp"
+
+namespace tilesim::golden {
+namespace {
+
+Shape padded(Shape shape, std::size_t rank) {
+  shape.insert(shape.begin(), rank - shape.size(), 1);
+  return shape;
+}
+
+Shape commonShape(const Shape& x, const Shape& y) {
+  const std::size_t rank = std::max(x.size(), y.size());
+  Shape shape = padded(x, rank);
+  const Shape other = padded(y, rank);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (shape[axis] == 1) shape[axis] = other[axis];
+  }
+  return shape;
+}
+
+Array broadcast(const Array& array, const Shape& shape) {
+  const Shape from = padded(array.shape(), shape.size());
+  Array result(array.type(), shape);
+  for (std::size_t index = 0; index < result.size(); ++index) {
+    std::size_t source = 0;
+    std::size_t stride = result.size();
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      stride /= shape[axis];
+      source = source * from[axis] + index / stride % from[axis];
+    }
+    result.setBits(index, array.bits(source));
+  }
+  return result;
+}
+
+/// `operation` is the exact one, on doubles and on integers that wrap.
+template <typename Operation>
+Array combine(Chip& chip, const Layout& layout, const Array& x, const Array& y,
+              Operation operation) {
+  Array result(x.type(), commonShape(x.shape(), y.shape()));
+  const Array left = broadcast(x, result.shape());
+  const Array right = broadcast(y, result.shape());
+  if (result.type() == Type::Int32) {
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      result.setBits(i, operation(left.bits(i), right.bits(i)));
+    }
+    return result;
+  }
+  run(chip, layout, {result.type()}, [&](Worker& worker, const Share& share) {
+    for (const Grain grain : share) {
+      if (grain.empty()) continue;
+      store(result, grain, worker.apply(operation, load(left, grain), load(right, grain)));
+    }
+  });
+  return result;
+}
+
+double clampOne(double x, double low, double high) {
+  if (std::isnan(x) || std::isnan(low) || std::isnan(high)) return kNan;
+  if (x > high) return high;
+  if (x == low) return std::signbit(x) ? low : x;  // +0 is larger than -0.
+  return std::max(x, low);
+}
+
+}  // namespace
+
+Array add(Chip& chip, const Layout& layout, const Array& x, const Array& y) {
+  return combine(chip, layout, x, y, std::plus{});
+}
+
+Array subtract(Chip& chip, const Layout& layout, const Array& x, const Array& y) {
+  return combine(chip, layout, x, y, std::minus{});
+}
+
+Array multiply(Chip& chip, const Layout& layout, const Array& x, const Array& y) {
+  return combine(chip, layout, x, y, std::multiplies{});
+}
+
+Array exp(const Chip& chip, const Array& x) {
+  Array result(x.type(), x.shape());
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double power = x.value(i);
+    if (x.type() == Type::Float) {
+      // The hardest float to round needs 53 correct bits, more than a double's exp promises.
+      result.setValue(i, toFloat(std::exp(static_cast<long double>(power))));
+    } else if (std::isinf(power)) {
+      result.setValue(i, kNan);
+    } else {
+      // e^12 already overflows a half; a larger power must not overflow the double too.
+      const double exact = std::exp(std::min(power, 12.0));
+      result.setValue(i, narrow(kHalf, exact, chip.parameters().nanOnOverflow));
+    }
+  }
+  return result;
+}
+
+Array clamp(const Array& x, const Array& low, const Array& high) {
+  const Shape shape = commonShape(x.shape(), commonShape(low.shape(), high.shape()));
+  Array result = broadcast(x, shape);
+  const Array lows = broadcast(low, shape);
+  const Array highs = broadcast(high, shape);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    result.setValue(i, clampOne(result.value(i), lows.value(i), highs.value(i)));
+  }
+  return result;
+}
+
+}  // namespace tilesim::golden

@@ -1,0 +1,45 @@
+#include "rounding.hpp"
+
+namespace tilesim::golden {
+namespace {
+
+double limit(const Format& format, double rounded, bool nanOnOverflow) {
+  if (!std::isfinite(rounded)) return kNan;
+  if (std::abs(rounded) <= format.largest()) return rounded;
+  return nanOnOverflow ? kNan : std::copysign(format.largest(), rounded);
+}
+
+/// 24 bits a lane: 16 from the draw's first output, and above them 8 from its second.
+std::uint64_t noiseOf(const Draw& draw, unsigned lane) {
+  const std::uint64_t low = (draw.first >> (16 * lane)) & 0xFFFF;
+  const std::uint64_t high = (draw.second >> (8 * lane)) & 0xFF;
+  return high << 16 | low;
+}
+
+double roundWithNoise(double single, std::uint64_t noise) {
+  if (single == 0 || !std::isfinite(single)) return single;
+  const int exponent = std::ilogb(single);
+  if (exponent < -25) return std::copysign(0.0, single);
+  const auto significand = static_cast<std::uint64_t>(std::ldexp(std::abs(single), 23 - exponent));
+  const int dropped = std::max(13, -1 - exponent);
+  const std::uint64_t kept = (significand + noise % (1U << dropped)) >> dropped;
+  return std::copysign(std::ldexp(kept, exponent - 23 + dropped), single);
+}
+
+}  // namespace
+
+double flushSubnormal(double value) {
+  return std::abs(value) < std::numeric_limits<float>::min() ? std::copysign(0.0, value) : value;
+}
+
+double toFloat(long double value) { return flushSubnormal(static_cast<float>(value)); }
+
+double narrow(const Format& format, double value, bool nanOnOverflow) {
+  return limit(format, roundTo(format, value), nanOnOverflow);
+}
+
+double narrowStochastically(double value, const Draw& draw, unsigned lane, bool nanOnOverflow) {
+  return limit(kHalf, roundWithNoise(toFloat(value), noiseOf(draw, lane)), nanOnOverflow);
+}
+
+}  // namespace tilesim::golden
