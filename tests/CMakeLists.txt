@@ -14,3 +14,4 @@ function(tilesim_add_test name)
 endfunction()
 
 add_subdirectory(isa)
+add_subdirectory(codelets/golden)

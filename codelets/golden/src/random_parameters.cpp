@@ -1,6 +1,7 @@
 #include "tilesim/golden/random_parameters.hpp"
 
 #include <bit>
+#include <numbers>
 
 #include "format.hpp"
 #include "rounding.hpp"
@@ -117,7 +118,7 @@ double dropoutScale(Type type, double scale) {
 
 // Enough that a lane fails every attempt less than once in 10^4.
 std::uint32_t truncatedNormalRetries(double alpha) {
-  const double rejected = std::erfc(alpha / std::sqrt(2.0));
+  const double rejected = std::erfc(alpha / std::numbers::sqrt2);
   const double retries = std::ceil(4 / std::abs(std::log10(rejected)));
   return static_cast<std::uint32_t>(std::clamp(retries, 1.0, 0x1p32 - 1));
 }
