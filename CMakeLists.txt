@@ -16,7 +16,9 @@ find_package(fmt REQUIRED)
 
 # Each layer links only to those before it.
 add_subdirectory(isa)
+add_subdirectory(codelets)
 add_subdirectory(codelets/golden)
+add_subdirectory(sim)
 
 if(TILESIM_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "tilesim/codelets/codelet.hpp"
+
+namespace tilesim {
+
+/// Every codelet that comes with the library, sorted by name.
+std::span<const Codelet> builtinCodelets();
+
+/// Throws an `Error` if none has that name.
+const Codelet& builtinCodelet(std::string_view name);
+
+/// One of the library's assembly files, such as "copy.S", with the symbols that select a variant.
+Source builtinSource(std::string_view file, SymbolTable symbols = {});
+
+}  // namespace tilesim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tilesim/codelets/codelet.hpp"
+#include "tilesim/isa/program.hpp"
+
+namespace tilesim {
+
+/// What the code must know of the tile that it runs on.
+struct TileParameters {
+  unsigned workers = 0;
+  std::uint32_t memoryBytes = 0;
+
+  /// The top of memory holds the workers' scratch, then the supervisor's stack, then
+  /// `kMaxAlignment` bytes for the dispatch loop. It doubles as padding for read-ahead.
+  std::uint32_t reservedBytes() const;
+  Address scratchOf(unsigned worker) const;
+  Address stackTop() const;
+};
+
+enum class DispatchAction : std::uint8_t {
+  Run,     // Starts a `Vertex`. Its `state` counts from `kMemoryBase`.
+  RunAll,  // Runs a `MultiVertex`. No worker may be active.
+  Call,    // Runs a `SupervisorVertex`. No worker may be active.
+  Wait,    // Waits until no worker is active.
+  Finish,  // Goes to the chip's barrier. No worker may be active.
+};
+
+/// A row of a tile's vertex table, which the supervisor works through in one compute step.
+struct DispatchRecord {
+  Address action = 0;
+  Address entry = 0;
+  Address state = 0;
+};
+
+/// The code that all tiles share: the supervisor's dispatch loop, and some codelets.
+class CodeImage {
+ public:
+  /// Assembles them. Each codelet's name becomes a global symbol for its entry.
+  CodeImage(std::span<const Codelet> codelets, const TileParameters& tile);
+
+  const std::shared_ptr<const Program>& program() const { return program_; }
+
+  /// Where the supervisor starts, with the address of a vertex table in $m0.
+  Address dispatchEntry() const;
+  Address addressOf(DispatchAction action) const;
+
+  /// A label in the source of the codelet with that index, or an `Error` that names both.
+  Address label(std::size_t codelet, std::string_view name) const;
+
+ private:
+  struct Unit {
+    std::string codelet;
+    std::size_t source;
+  };
+
+  std::shared_ptr<const Program> program_;
+  std::vector<Unit> units_;
+};
+
+}  // namespace tilesim

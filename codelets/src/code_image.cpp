@@ -1,0 +1,98 @@
+#include "tilesim/codelets/code_image.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "embedded_files.hpp"
+#include "tilesim/codelets/builtins.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::size_t kDispatchSource = 0;
+
+static_assert(kSupervisorStackBytes >= kReadAheadBytes);
+
+AssemblyOptions optionsFor(const TileParameters& tile) {
+  return {.symbols = {{"CTXT_WORKERS", tile.workers},
+                      {"TILE_MEMORY_BYTES", tile.memoryBytes},
+                      {"SHARE_LEFTOVER_SHIFT", kShareLeftoverShift}},
+          .include = [](std::string_view name, std::string_view) { return findEmbedded(name); }};
+}
+
+Source withFieldOffsets(const Codelet& codelet, unsigned workers) {
+  Source source = codelet.source;
+  const StateLayout layout = stateLayout(codelet, workers);
+  for (std::size_t i = 0; i < codelet.fields.size(); ++i) {
+    source.symbols["FIELD_" + codelet.fields[i].name] = layout.offsets[i];
+  }
+  return source;
+}
+
+/// Codelets that are entries of one and the same source share its code and its global symbols.
+std::size_t addOnce(std::vector<Source>& sources, Source source) {
+  const auto same = std::ranges::find_if(sources, [&](const Source& other) {
+    return other.name == source.name && other.symbols == source.symbols &&
+           other.text == source.text;
+  });
+  const std::size_t index = same - sources.begin();
+  if (same == sources.end()) sources.push_back(std::move(source));
+  return index;
+}
+
+Address dispatchLabel(const Program& program, const char* name) {
+  return static_cast<Address>(program.labels[kDispatchSource].at(name));
+}
+
+}  // namespace
+
+std::uint32_t TileParameters::reservedBytes() const {
+  return workers * kWorkerScratchBytes + kSupervisorStackBytes + kMaxAlignment;
+}
+
+Address TileParameters::scratchOf(unsigned worker) const {
+  return stackTop() - kSupervisorStackBytes - (workers - worker) * kWorkerScratchBytes;
+}
+
+Address TileParameters::stackTop() const {
+  return (kMemoryBase + memoryBytes) / kMaxAlignment * kMaxAlignment - kMaxAlignment;
+}
+
+CodeImage::CodeImage(std::span<const Codelet> codelets, const TileParameters& tile) {
+  std::vector sources{builtinSource("dispatch.S", {{"STACK_TOP", tile.stackTop()}})};
+  for (const Codelet& codelet : codelets) {
+    units_.push_back({codelet.name, addOnce(sources, withFieldOffsets(codelet, tile.workers))});
+  }
+  const auto program = std::make_shared<Program>(assemble(sources, optionsFor(tile)));
+  program_ = program;
+  for (std::size_t i = 0; i < codelets.size(); ++i) {
+    const Codelet& codelet = codelets[i];
+    program->globals.insert_or_assign(codelet.name, label(i, codelet.entry));
+    if (codelet.separation) {
+      program->globals.insert_or_assign(codelet.name + " (fallback)",
+                                        label(i, codelet.separation->fallbackEntry));
+    }
+  }
+}
+
+Address CodeImage::dispatchEntry() const { return dispatchLabel(*program_, "dispatch"); }
+
+Address CodeImage::addressOf(DispatchAction action) const {
+  static constexpr std::array kLabels = {"runOne", "runAll", "callOne", "wait", "finish"};
+  return dispatchLabel(*program_, kLabels.at(static_cast<std::size_t>(action)));
+}
+
+Address CodeImage::label(std::size_t codelet, std::string_view name) const {
+  const Unit& unit = units_.at(codelet);
+  const SymbolTable& labels = program_->labels[unit.source];
+  const auto found = labels.find(name);
+  if (found == labels.end()) {
+    throw Error(fmt::format("the source of codelet {} has no label '{}'", unit.codelet, name));
+  }
+  return static_cast<Address>(found->second);
+}
+
+}  // namespace tilesim

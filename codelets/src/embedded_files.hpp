@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "tilesim/isa/assembler.hpp"
+
+namespace tilesim {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+/// Everything in codelets/asm. The build writes the definition.
+std::span<const EmbeddedFile> embeddedFiles();
+
+std::optional<Source> findEmbedded(std::string_view name);
+
+}  // namespace tilesim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "tilesim/codelets/builtins.hpp"
+
+namespace tilesim {
+
+// Each family declares its variants in a file of this folder, and is listed in builtins.cpp.
+
+std::vector<Codelet> copyCodelets();
+
+}  // namespace tilesim
