@@ -1,5 +1,22 @@
 tilesim_add_layer(isa
+  src/behaviours/accumulator.cpp
+  src/behaviours/arithmetic.cpp
+  src/behaviours/comparison.cpp
+  src/behaviours/control.cpp
+  src/behaviours/conversion.cpp
+  src/behaviours/csr.cpp
+  src/behaviours/execution.cpp
+  src/behaviours/function.cpp
+  src/behaviours/integer.cpp
+  src/behaviours/memory.cpp
+  src/behaviours/permute.cpp
+  src/behaviours/random.cpp
+  src/disassemble.cpp
+  src/fault.cpp
   src/half.cpp
+  src/instruction.cpp
+  src/instruction_table.cpp
   src/registers.cpp
+  src/rounding.cpp
   src/type.cpp)
 target_link_libraries(tilesim_isa PRIVATE fmt::fmt)

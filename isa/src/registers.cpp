@@ -19,6 +19,8 @@ std::string reg::nameOf(Register first, unsigned count) {
     case kFpControl: return "$FP_CTL";
     case kTas: return "$TAS";
     case kRepeatCount: return "$REPEAT_COUNT";
+    case kRepeatFirst: return "$REPEAT_FIRST";
+    case kRepeatEnd: return "$REPEAT_END";
     default: break;
   }
   if (first >= accumulator(0)) return fmt::format("$AACC[{}]", first - accumulator(0));

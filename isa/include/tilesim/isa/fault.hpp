@@ -23,6 +23,7 @@ enum class FaultCause : std::uint8_t {
   UnknownSyncZone,  // The detail is the zone.
   RegisterWrittenTwice,
   NoInstruction,
+  BadBundle,
   WrongContext,
   IllegalInRepeat,
   WorkerActive,

@@ -31,7 +31,9 @@ inline constexpr Register kFpStatus = 64;
 inline constexpr Register kFpControl = 65;  // The supervisor's is $FP_ICTL.
 inline constexpr Register kTas = 66;
 inline constexpr Register kRepeatCount = 67;
-inline constexpr unsigned kCount = 68;
+inline constexpr Register kRepeatFirst = 68;
+inline constexpr Register kRepeatEnd = 69;
+inline constexpr unsigned kCount = 70;
 
 /// Writes to $m12-15 and $a8-15 are dropped.
 constexpr bool isWritable(Register r) { return r < m(12) || (r >= a(0) && r < a(8)) || r > a(15); }
@@ -89,6 +91,8 @@ inline constexpr std::uint32_t kFpFlagBits = 0b111;
 inline constexpr std::uint32_t kFpZeroAccumulators = 1U << 3;
 inline constexpr std::uint32_t kFpStochasticRounding = 1U << 19;
 inline constexpr std::uint32_t kFpNanOnOverflow = 1U << 20;
+inline constexpr std::uint32_t kFpControlBits =
+    kFpFlagBits | kFpStochasticRounding | kFpNanOnOverflow;
 
 /// Operands of `sync`.
 inline constexpr std::uint32_t kSyncLocal = 2;
