@@ -20,3 +20,4 @@ tilesim_add_layer(isa
   src/rounding.cpp
   src/type.cpp)
 target_link_libraries(tilesim_isa PRIVATE fmt::fmt)
+add_subdirectory(src/assembler)

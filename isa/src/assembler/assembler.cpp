@@ -1,0 +1,17 @@
+#include "tilesim/isa/assembler.hpp"
+
+#include "assembler/expander.hpp"
+#include "assembler/linker.hpp"
+
+namespace tilesim {
+
+Program assemble(std::span<const Source> sources, const AssemblyOptions& options) {
+  assembly::Diagnostics diagnostics;
+  std::deque<assembly::Object> objects;
+  for (const Source& source : sources) {
+    assembly::expand(source, options, diagnostics, objects.emplace_back(diagnostics));
+  }
+  return assembly::link(objects, diagnostics);
+}
+
+}  // namespace tilesim

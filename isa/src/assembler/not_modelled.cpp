@@ -1,0 +1,43 @@
+#include "assembler/not_modelled.hpp"
+
+#include <array>
+
+#include "assembler/diagnostics.hpp"
+#include "assembler/text.hpp"
+
+namespace tilesim::assembly {
+namespace {
+
+struct Group {
+  std::string_view what;
+  std::string_view names;
+};
+
+constexpr auto kGroups = std::to_array<Group>({
+    {"a transpose instruction", "f16v4stacc f16v4istacc"},
+    {"a matrix instruction",
+     "f16v4sisoamp f16v4sihoamp f16v4hihoamp f16v4hihov4amp f32sisoamp f32sisov2amp"},
+    {"a convolution instruction",
+     "f16v4sisoslic f16v4sihoslic f16v4hihoslic f16v4hihov4slic f32sisoslic f32sisov2slic"},
+    {"a load of convolution weights", "ld64putcs ld128putcs"},
+    {"a sparse load", "ldd16a32 ldd16a64 ldd16b16 ldd16v2a32 ldb16b16 ld64a32pace ld64b16pace"},
+    {"an ipu21 instruction",
+     "f16v2tof8 f16v8tof8 f8v2tof16 f8v4tof16 f8v4class f8v8hihov4amp f8v8hihov4slic ldb8 "
+     "ldb8step"},
+    {"an ipu21 register", "$FP_NFMT $FP_SCL $FP_INFMT $FP_ISCL"},
+    {"an exchange instruction", "send sans delay"},
+});
+
+}  // namespace
+
+void refuseIfNotModelled(std::string_view name) {
+  for (const Group& group : kGroups) {
+    for (Cursor names(group.names); !names.atEnd();) {
+      if (equalIgnoringCase(name, names.takeWhile([](char c) { return c != ' '; }))) {
+        fail("'{}' is {}, which is not modelled", name, group.what);
+      }
+    }
+  }
+}
+
+}  // namespace tilesim::assembly

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "assembler/scope.hpp"
+#include "assembler/text.hpp"
+
+namespace tilesim::assembly {
+
+/// Takes a register, pair or quad, with any broadcast. Leaves the cursor alone if there is none.
+std::optional<Operand> takeRegister(Cursor& cursor, const Scope& scope);
+
+/// The number that "$name" stands for where it is not a register: the low byte of a CSR's index.
+unsigned csrOperand(std::string_view name, const Scope& scope);
+
+/// `.alias name, $m3`
+void defineAlias(std::string_view name, std::string_view target, Scope& scope);
+
+}  // namespace tilesim::assembly

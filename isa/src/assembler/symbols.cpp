@@ -1,0 +1,112 @@
+#include "assembler/symbols.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "assembler/limits.hpp"
+#include "assembler/text.hpp"
+
+namespace tilesim::assembly {
+namespace {
+
+void resolveForwardUse(Symbols::Symbol& symbol, const Expression& value) {
+  if (symbol.forwardUse != nullptr) std::exchange(symbol.forwardUse, nullptr)->result = value;
+}
+
+}  // namespace
+
+void Symbols::defineLabel(std::string_view name, Value address, const Origin& origin) {
+  if (std::ranges::all_of(name, isDigit)) {
+    resolveForwardUse(entry(std::string(name) + 'f').second, {address});
+    entry(std::string(name) + 'b').second.definition = {address};
+    return;
+  }
+  Symbol& symbol = entry(parseName(name)).second;
+  symbol.isLabel = symbol.definition.has_value();  // A label cannot replace any definition.
+  assign(name, {address}, origin);
+  symbol.isLabel = true;
+}
+
+void Symbols::assign(std::string_view name, const Expression& value, const Origin& origin) {
+  Symbol& symbol = entry(name).second;
+  if (symbol.isLabel) {
+    fail("{} is already defined, at {}", quote(name),
+         diagnostics_.describe(symbol.origin.location));
+  }
+  resolveForwardUse(symbol, value);
+  symbol.definition = value;
+  symbol.origin = origin;
+}
+
+bool Symbols::isDefined(std::string_view name) const {
+  const auto found = table_.find(name);
+  return found != table_.end() && found->second.definition;
+}
+
+Expression Symbols::use(std::string_view name) {
+  auto& [key, symbol] = entry(name);
+  if (symbol.definition) return *symbol.definition;
+  if (symbol.forwardUse == nullptr) symbol.forwardUse = defer({.symbol = key}).pending;
+  return {.pending = symbol.forwardUse};
+}
+
+Expression Symbols::combine(const BinaryOperator& operation, const Expression& left,
+                            const Expression& right) {
+  if (left.pending == nullptr && right.pending == nullptr) {
+    if (const auto value = apply(operation, left.value, right.value)) return {*value};
+  }
+  return defer({&operation, left, right});
+}
+
+void Symbols::link(const Table& globals) {
+  globals_ = &globals;
+  for (auto& [name, symbol] : table_) {
+    if (symbol.forwardUse == nullptr) continue;
+    const auto global = globals.find(name);
+    if (global != globals.end()) resolveForwardUse(symbol, *global->second.definition);
+  }
+}
+
+std::int64_t Symbols::numberOf(const Expression& expression) const {
+  const auto [value, undefinedSymbol] = evaluate(expression);
+  if (!undefinedSymbol.empty()) failUndefined(undefinedSymbol);
+  if (!value || value->section != nullptr) {
+    fail(
+        "this needs a number, and addresses are known only after linking; the distance between "
+        "two labels of one section is known");
+  }
+  return value->number;
+}
+
+Symbols::Table::value_type& Symbols::entry(std::string_view name) {
+  const auto next = table_.lower_bound(name);
+  if (next != table_.end() && next->first == name) return *next;
+  return *table_.emplace_hint(next, name, Symbol{});
+}
+
+Expression Symbols::defer(const PendingTerm& term) {
+  if (terms_.size() == kMaxPendingTerms) {
+    fail("more than the limit of {} terms wait for later symbols or for linking", kMaxPendingTerms);
+  }
+  return {.pending = &terms_.emplace_back(term)};
+}
+
+void Symbols::failUndefined(std::string_view name) const {
+  const bool isLinked = globals_ != nullptr;
+  const bool isNumeric = isDigit(name.front());
+  if (isNumeric && (isLinked || name.back() == 'b')) {
+    fail("there is no label '{}:' {} this line", name.substr(0, name.size() - 1),
+         name.back() == 'b' ? "before" : "after");
+  }
+  Suggestion suggestion(name);
+  for (const Table* table : {&table_, globals_}) {
+    if (table == nullptr || isNumeric) continue;
+    for (const auto& [known, symbol] : *table) {
+      if (symbol.definition && !isDigit(known.front())) suggestion.consider(known);
+    }
+  }
+  if (isLinked) fail("undefined symbol {}{}", quote(name), suggestion.text());
+  fail("the symbol {} must be defined before this line{}", quote(name), suggestion.text());
+}
+
+}  // namespace tilesim::assembly
