@@ -17,7 +17,12 @@ Wide powerOfTwo(Wide x) { return std::exp2(x); }
 Wide naturalLog(Wide x) { return std::log(x); }
 Wide binaryLog(Wide x) { return std::log2(x); }
 Wide hyperbolicTangent(Wide x) { return std::tanh(x); }
-Wide sigmoid(Wide x) { return 1 / (1 + std::exp(-x)); }
+
+/// Near zero this is 1/2 + x/4, which can be a tie, less a cubic term too small even for `Wide`.
+/// A larger stand-in for that term breaks the tie the same way and moves nothing else.
+Wide sigmoid(Wide x) {
+  return std::abs(x) < 0x1p-15 ? 0.5 + x / 4 * (1 - 0x1p-30) : 1 / (1 + std::exp(-x));
+}
 
 /// An infinity from a zero is a pole, not an overflow.
 FloatResult settleWithPole(float result, float x, float divisor) {
