@@ -1,1 +1,2 @@
 add_subdirectory(semantics)
+add_subdirectory(assembler)

@@ -15,6 +15,7 @@ target_sources(tilesim_isa PRIVATE
   macro.cpp
   matching.cpp
   not_modelled.cpp
+  operands.cpp
   pseudo_instructions.cpp
   register_names.cpp
   statements.cpp

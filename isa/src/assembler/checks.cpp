@@ -18,7 +18,7 @@ void checkOperands(const Instruction& instruction) {
     }
     for (unsigned n = 0; form.written && n < operand.registers; ++n) {
       const auto r = static_cast<Register>(operand.value + n);
-      if (reg::isWritable(r) && (written >> r & 1) != 0) {
+      if ((written >> r & 1) != 0) {
         fail("'{}' would write {} twice", instruction.opcode->mnemonic, reg::nameOf(r));
       }
       written |= 1U << r;
@@ -39,14 +39,15 @@ void checkRepeatPlacement(const Section& section, const Bundle& repeat, Address 
     fail("the body of this 'rpt' runs past the end of its section");
 }
 
-void checkRepeated(const Bundle& bundle, const std::string& repeat) {
+void checkRepeated(const Bundle& bundle, SourceLocation repeat, const Diagnostics& diagnostics) {
   if (!bundle.isDual()) {
     fail("the body of the 'rpt' at {} can hold only bundles; pair this instruction with '{}'",
-         repeat, bundle.main ? "fnop" : "nop");
+         diagnostics.describe(repeat), bundle.main ? "fnop" : "nop");
   }
   for (const Opcode* opcode : {bundle.main->opcode, bundle.aux->opcode}) {
     if (opcode->has(trait::kNotInRepeat))
-      fail("'{}' cannot be in the body of the 'rpt' at {}", opcode->mnemonic, repeat);
+      fail("'{}' cannot be in the body of the 'rpt' at {}", opcode->mnemonic,
+           diagnostics.describe(repeat));
   }
 }
 
@@ -87,9 +88,9 @@ void checkRepeats(const Section& section, std::span<const Bundle> bundles,
     const std::optional<Address> end = repeatEnd(bundles[i]);
     if (!end || !written(i).mode.checksRepeats) continue;
     diagnostics.at(written(i).origin, [&] { checkRepeatPlacement(section, bundles[i], *end); });
-    const std::string repeat = diagnostics.describe(bundles[i].main->location);
     for (std::size_t j = i + 1; j < bundles.size() && bundles[j].address < *end; ++j) {
-      diagnostics.at(written(j).origin, [&] { checkRepeated(bundles[j], repeat); });
+      diagnostics.at(written(j).origin,
+                     [&] { checkRepeated(bundles[j], bundles[i].main->location, diagnostics); });
     }
   }
 }

@@ -39,7 +39,10 @@ void alias(Text text, Emitter&, Scope& scope) {
 
 void global(Text text, Emitter&, Scope& scope) {
   if (text.empty()) fail("a name is missing");
-  for (const Text name : splitAtCommas(text)) scope.symbols.declareGlobal(parseName(name));
+  for (const Text name : splitAtCommas(text)) {
+    // The chip's own assembler lets a symbol type, such as @function, stand in the list.
+    if (!name.starts_with('@')) scope.symbols.declareGlobal(parseName(name));
+  }
 }
 
 void size(Text text, Emitter&, Scope& scope) {
@@ -61,9 +64,14 @@ void section(Text text, Emitter& emitter, Scope&) {
   emitter.selectSection(name, isExecutable || name == ".text" || name.starts_with(".text."));
 }
 
-void standardSection(Text name, Text text, Emitter& emitter, Scope& scope) {
+constexpr Text kText = ".text";
+constexpr Text kData = ".data";
+constexpr Text kBss = ".bss";
+
+template <const Text& Name>
+void standardSection(Text text, Emitter& emitter, Scope& scope) {
   Cursor(text).expectEnd();
-  section(name, emitter, scope);
+  section(Name, emitter, scope);
 }
 
 void align(Text text, Emitter& emitter, Scope& scope) {
@@ -120,12 +128,9 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {".extern", ignore},
 
     {".section", section},
-    {".text", [](Text text, Emitter& emitter,
-                 Scope& scope) { standardSection(".text", text, emitter, scope); }},
-    {".data", [](Text text, Emitter& emitter,
-                 Scope& scope) { standardSection(".data", text, emitter, scope); }},
-    {".bss", [](Text text, Emitter& emitter,
-                Scope& scope) { standardSection(".bss", text, emitter, scope); }},
+    {kText, standardSection<kText>},
+    {kData, standardSection<kData>},
+    {kBss, standardSection<kBss>},
     {".align", align},
     {".balign", align},
     {".p2align", alignToPower},

@@ -27,7 +27,7 @@ void Emitter::label(std::string_view name) {
 
 void Emitter::align(std::int64_t alignment, std::int64_t padding) {
   requireOutsideBundle("alignment");
-  if (alignment < 1 || alignment > kMaxAlignment ||
+  if (alignment < 1 || std::cmp_greater(alignment, kMaxAlignment) ||
       !std::has_single_bit(static_cast<std::uint64_t>(alignment))) {
     fail("an alignment is a power of two up to {} bytes, not {}", kMaxAlignment, alignment);
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 
 #include <fmt/core.h>
 
@@ -11,6 +10,7 @@
 namespace tilesim {
 namespace {
 
+using assembly::countOf;
 using assembly::printable;
 
 /// The lines that go between bundles, by the address that they come before.
@@ -18,8 +18,8 @@ class Notes {
  public:
   Notes(const Program& program, const SlotCosts& costs) {
     for (const Loop& loop : findLoops(program, costs)) {
-      lines_.emplace(loop.end, fmt::format("{:9}// loop from 0x{:05X}: {} slot{}\n", "", loop.begin,
-                                           loop.slots, loop.slots == 1 ? "" : "s"));
+      lines_.emplace(loop.end, fmt::format("{:9}// loop from 0x{:05X}: {}\n", "", loop.begin,
+                                           countOf(loop.slots, "slot")));
     }
     for (const SymbolTable& labels : program.labels) {
       for (const auto& [name, address] : labels) lines_.emplace(address, name + ":\n");
@@ -33,8 +33,13 @@ class Notes {
     return text;
   }
 
+  /// The address of the next line, or `limit` if that is lower.
+  Address next(Address limit) const {
+    return lines_.empty() ? limit : std::min(limit, lines_.begin()->first);
+  }
+
  private:
-  std::multimap<std::int64_t, std::string> lines_;
+  std::multimap<Address, std::string> lines_;
 };
 
 }  // namespace
@@ -54,8 +59,12 @@ std::string listing(const Program& program, const SlotCosts& costs) {
                         printable(program.describe(bundle.first().location)));
   }
   for (const DataSegment& segment : program.data) {
-    text += notes.takeUpTo(segment.address);
-    text += fmt::format("0x{:05X}  // {} bytes of data\n", segment.address, segment.bytes.size());
+    const auto end = static_cast<Address>(segment.address + segment.bytes.size());
+    for (Address address = segment.address; address < end; address = notes.next(end)) {
+      text += notes.takeUpTo(address);
+      text += fmt::format("0x{:05X}  // data: {}\n", address,
+                          countOf(notes.next(end) - address, "byte"));
+    }
   }
   return text + notes.takeUpTo(~Address{0});
 }

@@ -81,31 +81,43 @@ std::string usageOf(const Macro& macro) {
   return quote(usage);
 }
 
+/// Appends what the text after a backslash stands for, and gives the length of that reference.
+std::size_t appendReference(std::string_view text, std::span<const Binding> bindings,
+                            std::size_t number, std::string& result) {
+  if (text.starts_with("()")) return 2;
+  if (text.starts_with('@')) {
+    result += std::to_string(number);
+    return 1;
+  }
+  // GCC's preprocessor leaves a space before a name that it has replaced.
+  const std::size_t start = text.starts_with(' ') ? 1 : 0;
+  const std::string_view name(text.begin() + start,
+                              std::find_if_not(text.begin() + start, text.end(), isWordCharacter));
+  std::size_t length = start + name.size();
+  if (const auto bound = std::ranges::find(bindings, name, &Binding::name);
+      bound != bindings.end()) {
+    result += bound->value;
+    return length;
+  }
+  // An inner macro or loop may bind this name, and will then need the \() after it.
+  if (text.substr(length).starts_with("\\()")) length += 3;
+  (result += '\\') += text.substr(0, length);
+  return length;
+}
+
 std::string substitute(std::string_view text, std::span<const Binding> bindings, std::size_t number,
                        Budget& budget) {
+  budget.spendText(text.size());
   std::string result;
-  for (std::size_t at = 0; (at = text.find('\\')) != std::string_view::npos;) {
+  for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {
     result += text.substr(0, at);
     text.remove_prefix(at + 1);
-    const std::string_view name(text.begin(), std::ranges::find_if_not(text, isWordCharacter));
-    std::size_t length = name.size();
-    if (text.starts_with("()")) {
-      length = 2;
-    } else if (text.starts_with('@')) {
-      length = 1;
-      result += std::to_string(number);
-    } else if (const auto bound = std::ranges::find(bindings, name, &Binding::name);
-               bound != bindings.end()) {
-      budget.spendText(bound->value.size());
-      result += bound->value;
-    } else {
-      // An inner macro or loop may bind this name, and will then need the \() after it.
-      if (text.substr(length).starts_with("\\()")) length += 3;
-      (result += '\\') += text.substr(0, length);
-    }
-    text.remove_prefix(length);
+    const std::size_t before = result.size();
+    text.remove_prefix(appendReference(text, bindings, number, result));
+    budget.spendText(result.size() - before);
   }
-  return result += text;
+  result += text;
+  return result;
 }
 
 }  // namespace
@@ -165,7 +177,6 @@ std::vector<Statement> substitute(std::span<const Statement> body,
   std::vector<Statement> statements;
   statements.reserve(body.size());
   for (const Statement& statement : body) {
-    budget.spendText(statement.text.size());
     // An argument can hold several statements, or none.
     splitLine(substitute(statement.text, bindings, number, budget), statement.location, budget,
               statements);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "assembler/pseudo_instructions.hpp"
+#include "assembler/text.hpp"
 
 namespace tilesim::assembly {
 namespace {
@@ -54,6 +55,15 @@ bool isIndexed(const Opcode& opcode, const Form& form) {
          std::ranges::all_of(form, &std::string_view::empty, &OperandForm::suffix);
 }
 
+/// The chip's own assembler reads only the number of a delta register, and real kernels have
+/// $azero there.
+void tolerateAuxZeroDelta(const Opcode& opcode, std::span<Actual> actuals) {
+  const Form& form = formsOf(opcode).front();
+  if (actuals.size() != form.size() || !isIndexed(opcode, form)) return;
+  if (Operand& delta = actuals[kDelta].registers; delta.value == reg::kAZero)
+    delta.value = reg::kMZero;
+}
+
 class Matcher {
  public:
   Matcher(const WrittenInstruction& written, const Symbols& symbols) : written_(written) {
@@ -62,6 +72,7 @@ class Matcher {
       actuals_.push_back(
           {registers, registers.isRegister() ? 0 : symbols.numberOf(immediate), suffix});
     }
+    tolerateAuxZeroDelta(*rowsOf(written.mnemonic).front(), actuals_);
   }
 
   Instruction match() const {
@@ -138,8 +149,8 @@ class Matcher {
     }
     forms += usageOfPseudo(written_.mnemonic);
     if (!misfit) {
-      fail("{} does not take {} operand{}; its forms are:{}", name, actuals_.size(),
-           actuals_.size() == 1 ? "" : "s", forms);
+      fail("{} does not take {}; its forms are:{}", name, countOf(actuals_.size(), "operand"),
+           forms);
     }
     fail("operand {} of {} cannot be {}; its forms are:{}", *misfit + 1, name,
          textOf(actuals_[*misfit]), forms);

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "assembler/expression_parser.hpp"
 #include "assembler/matching.hpp"
-#include "assembler/register_names.hpp"
+#include "assembler/operands.hpp"
 #include "assembler/text.hpp"
 
 namespace tilesim::assembly {
@@ -57,28 +56,6 @@ OperandShape registerShape(char letter) {
 bool fits(char letter, const WrittenOperand& operand) {
   if (letter == 'k') return !operand.registers.isRegister();
   return takesRegisters(registerShape(letter), operand.registers) && operand.suffix.empty();
-}
-
-WrittenOperand parseOperand(std::string_view text, const Scope& scope) {
-  if (text.empty()) fail("an operand is missing");
-  Cursor cursor(text);
-  const std::optional<Operand> registers = takeRegister(cursor, scope);
-  if (!registers) return {.immediate = parseExpression(text, scope)};
-  WrittenOperand operand{*registers};
-  for (const std::string_view suffix : {"+=", "++", ">>", "@"}) {
-    if (operand.suffix.empty() && cursor.accept(suffix)) operand.suffix = suffix;
-  }
-  if (!cursor.atEnd()) fail("expected a comma before {}", quote(cursor.rest()));
-  return operand;
-}
-
-std::vector<WrittenOperand> parseOperands(std::span<const std::string_view> texts,
-                                          const Scope& scope) {
-  if (texts.size() > kMaxOperands) fail("no instruction takes {} operands", texts.size());
-  std::vector<WrittenOperand> operands;
-  operands.reserve(texts.size());
-  for (const std::string_view text : texts) operands.push_back(parseOperand(text, scope));
-  return operands;
 }
 
 WrittenInstruction real(std::string_view mnemonic, std::vector<WrittenOperand> operands,

@@ -110,6 +110,10 @@ std::string quote(std::string_view text) {
   return fmt::format("'{}...'", printable(text.substr(0, length)));
 }
 
+std::string countOf(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 void Cursor::expectEnd() const {
   if (!atEnd()) fail("unexpected {}", quote(rest_));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,9 @@ std::string printable(std::string_view text);
 
 /// A user's text inside a message: in quotes, printable, and cut short if it is long.
 std::string quote(std::string_view text);
+
+/// "1 slot", "2 slots"
+std::string countOf(std::uint64_t count, std::string_view noun);
 
 /// Takes tokens off the front of a text, skipping the spaces before them.
 class Cursor {
