@@ -15,3 +15,4 @@ endfunction()
 
 add_subdirectory(isa)
 add_subdirectory(codelets/golden)
+add_subdirectory(sim/io)

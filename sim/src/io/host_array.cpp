@@ -1,0 +1,88 @@
+#include "io/host_array.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <new>
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include "tilesim/isa/error.hpp"
+#include "tilesim/isa/half.hpp"
+
+namespace tilesim {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "elements are kept as the chip has them");
+
+/// Faulting a large array in 4 KiB at a time takes longer than reading it from a file.
+std::byte* allocate(std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  const std::size_t alignment = bytes < kHugePage ? alignof(std::max_align_t) : kHugePage;
+  const std::size_t rounded = (bytes / alignment + 1) * alignment;
+  void* memory = std::aligned_alloc(alignment, rounded);
+  if (memory == nullptr) throw std::bad_alloc();
+  if (alignment == kHugePage) madvise(memory, rounded, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(memory);
+}
+
+}  // namespace
+
+std::size_t countElements(std::span<const std::size_t> shape) {
+  if (shape.size() > kMaxArrayRank) {
+    throw Error(fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(),
+                            kMaxArrayRank));
+  }
+  // As in NumPy, a dimension of zero does not excuse the others.
+  std::uint64_t count = 1;
+  for (const std::size_t extent : shape) {
+    if (extent > kMaxArrayElements / count) {
+      throw Error(fmt::format("the shape {} is past the limit of {} elements", describeShape(shape),
+                              kMaxArrayElements));
+    }
+    count *= std::max<std::size_t>(extent, 1);
+  }
+  return std::ranges::count(shape, 0) == 0 ? count : 0;
+}
+
+std::string describeShape(std::span<const std::size_t> shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+HostArray::HostArray(Type type, std::vector<std::size_t> shape)
+    : type_(type),
+      shape_(std::move(shape)),
+      size_(countElements(shape_)),
+      data_(allocate(size_ * sizeOf(type))) {}
+
+std::uint64_t HostArray::bits(std::size_t index) const {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, data_.get() + index * sizeOf(type_), sizeOf(type_));
+  return bits;
+}
+
+void HostArray::setBits(std::size_t index, std::uint64_t bits) {
+  std::memcpy(data_.get() + index * sizeOf(type_), &bits, sizeOf(type_));
+}
+
+std::string HostArray::text(std::size_t index) const {
+  const std::uint64_t raw = bits(index);
+  switch (type_) {
+    case Type::Bool: return raw != 0 ? "true" : "false";
+    case Type::Half: return fmt::to_string(halfToFloat(static_cast<HalfBits>(raw)));
+    case Type::Float: return fmt::to_string(std::bit_cast<float>(static_cast<std::uint32_t>(raw)));
+    case Type::Quarter: return fmt::format("{:#04x}", raw);
+    case Type::Char:
+    case Type::Int8:
+    case Type::Int16:
+    case Type::Int32:
+    case Type::Int64: {
+      const unsigned spare = 64 - 8 * sizeOf(type_);
+      return fmt::to_string(static_cast<std::int64_t>(raw << spare) >> spare);
+    }
+    default: return fmt::to_string(raw);
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace tilesim {
+
+/// A file or pipe, read once from the start. Failures are `Error`s that name it.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  /// Returns the number of bytes read, which is short only at the end of the file.
+  std::size_t read(std::span<std::byte> bytes);
+  std::string readText(std::size_t maxBytes);
+
+  /// A pipe cannot tell.
+  std::optional<std::uint64_t> remaining() const;
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+/// The whole file. One that is longer than `maxBytes` is refused.
+std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes);
+
+}  // namespace tilesim

@@ -1,0 +1,256 @@
+#include "io/npy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <ostream>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/input_file.hpp"
+#include "io/npy_header.hpp"
+#include "tilesim/isa/error.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The most that version 1 can hold. Only arrays with named fields need more.
+constexpr std::uint32_t kMaxHeaderBytes = 65535;
+
+/// How a file stores an element.
+struct Encoding {
+  std::string_view code;  // NumPy's kind and size.
+  Type type;
+  bool holdsCodes = false;
+
+  std::size_t bytes() const { return code[1] - '0'; }
+};
+
+// Reading takes the first row with the code, and writing the first with the type.
+constexpr std::array<Encoding, 17> kEncodings = {{
+    {"b1", Type::Bool},
+    {"i1", Type::Int8},
+    {"u1", Type::UInt8},
+    {"i2", Type::Int16},
+    {"u2", Type::UInt16},
+    {"i4", Type::Int32},
+    {"u4", Type::UInt32},
+    {"i8", Type::Int64},
+    {"u8", Type::UInt64},
+    {"f2", Type::Half},
+    {"f4", Type::Float},
+    {"f8", Type::Float},
+    {"i1", Type::Char},
+    {"u1", Type::Quarter},
+    {"V1", Type::UInt8, true},
+    {"V2", Type::UInt16, true},
+    {"f1", Type::UInt8, true},  // float8_e5m2 alone is saved so.
+}};
+
+const Encoding& encodingOf(std::string_view descr) {
+  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  const auto* found = std::ranges::find(kEncodings, code, &Encoding::code);
+  if (found != kEncodings.end()) return *found;
+  if (code.starts_with('O')) throw Error("the array holds pickled Python objects, not numbers");
+  throw Error(fmt::format(
+      "the element type '{}' is not bool, an integer, float16, float32 or float64", descr));
+}
+
+/// Says what a file without the magic string seems to be.
+std::string_view describeStranger(std::string_view start) {
+  if (start.empty()) return "the file is empty";
+  if (start.starts_with("PK")) {
+    return "this is a zip archive such as .npz, not a .npy file; save one array with numpy.save";
+  }
+  if (start.starts_with("\x1F\x8B")) return "this is a gzip file, not a .npy file; unpack it first";
+  if (start.starts_with('\x80')) return "this is a pickle, not a .npy file; use numpy.save";
+  const bool isText = start.starts_with("\xFF\xFE") ||
+                      std::ranges::all_of(start, [](unsigned char c) { return c >= '\t'; });
+  return isText ? "this is text, not a .npy file; save the array with numpy.save"
+                : "this is not a .npy file; save the array with numpy.save";
+}
+
+template <std::size_t Bytes>
+void reverseEach(std::span<std::byte> bytes) {
+  for (auto element = bytes.begin(); element != bytes.end(); element += Bytes) {
+    std::reverse(element, element + Bytes);
+  }
+}
+
+template <std::size_t Bytes>
+void gatherRowMajor(const HostArray& columnMajor, HostArray& rowMajor) {
+  const std::vector<std::size_t>& shape = rowMajor.shape();
+  std::vector<std::size_t> stride(shape.size(), Bytes);
+  for (std::size_t d = 1; d < shape.size(); ++d) stride[d] = stride[d - 1] * shape[d - 1];
+
+  std::vector<std::size_t> index(shape.size());
+  const std::byte* from = columnMajor.bytes().data();
+  std::byte* to = rowMajor.bytes().data();
+  for (std::size_t i = 0; i < rowMajor.size(); ++i) {
+    std::memcpy(to + i * Bytes, from, Bytes);
+    for (std::size_t d = shape.size(); d-- > 0;) {
+      if (++index[d] < shape[d]) {
+        from += stride[d];
+        break;
+      }
+      from -= (shape[d] - 1) * stride[d];
+      index[d] = 0;
+    }
+  }
+}
+
+/// Calls `action` with the element size as a constant, so that its loops need no calls.
+template <typename Action>
+void withElementSize(std::size_t bytes, Action action) {
+  switch (bytes) {
+    case 1: return action(std::integral_constant<std::size_t, 1>{});
+    case 2: return action(std::integral_constant<std::size_t, 2>{});
+    case 4: return action(std::integral_constant<std::size_t, 4>{});
+    default: return action(std::integral_constant<std::size_t, 8>{});
+  }
+}
+
+HostArray toRowMajor(const HostArray& columnMajor) {
+  HostArray rowMajor(columnMajor.type(), columnMajor.shape());
+  withElementSize(sizeOf(rowMajor.type()),
+                  [&](auto size) { gatherRowMajor<size>(columnMajor, rowMajor); });
+  return rowMajor;
+}
+
+class NpyReader {
+ public:
+  /// `start` is what the file has where the magic string belongs.
+  NpyReader(InputFile& file, std::string_view start)
+      : file_(file),
+        header_(readHeader(start)),
+        encoding_(encodingOf(header_.descr)),
+        dataBytes_(countElements(header_.shape) * encoding_.bytes()) {
+    if (const auto present = file_.remaining(); present && *present < dataBytes_) {
+      failTruncated(*present);
+    }
+  }
+
+  NpyContents read(const NpyOptions& options) && {
+    HostArray array = readElements(options);
+    if (header_.fortranOrder && header_.shape.size() > 1) array = toRowMajor(array);
+    if (file_.remaining() > 0U) notes_.emplace_back("what follows the first array was ignored");
+    return {std::move(array), encoding_.holdsCodes, std::move(notes_)};
+  }
+
+ private:
+  std::string readHeaderBytes(std::size_t count) {
+    std::string bytes = file_.readText(count);
+    if (bytes.size() < count) throw Error("the file is truncated: it ends within its header");
+    return bytes;
+  }
+
+  NpyHeader readHeader(std::string_view start) {
+    if (start.empty() || !kNpyMagic.starts_with(start)) {
+      throw Error(std::string(describeStranger(start)));
+    }
+    const unsigned version = static_cast<unsigned char>(readHeaderBytes(2).front());
+    if (version < 1 || version > 3) {
+      throw Error(fmt::format("the .npy version is {}, and only 1 to 3 are known", version));
+    }
+    const std::string field = readHeaderBytes(version == 1 ? 2 : 4);
+    std::uint32_t length = 0;
+    std::memcpy(&length, field.data(), field.size());
+    if (length > kMaxHeaderBytes) {
+      throw Error(
+          fmt::format("a header of {} bytes is past the limit of {}", length, kMaxHeaderBytes));
+    }
+    return parseNpyHeader(readHeaderBytes(length));
+  }
+
+  [[noreturn]] void failTruncated(std::uint64_t present) const {
+    throw Error(fmt::format("the file is truncated: shape {} needs {} bytes of data, and it has {}",
+                            describeShape(header_.shape), dataBytes_, present));
+  }
+
+  void readData(std::span<std::byte> bytes) {
+    const std::size_t count = file_.read(bytes);
+    bytesRead_ += count;
+    if (count < bytes.size()) failTruncated(bytesRead_);
+    if (header_.descr.starts_with('>')) {
+      withElementSize(encoding_.bytes(), [&](auto size) { reverseEach<size>(bytes); });
+    }
+  }
+
+  /// A piece at a time, so that the wide elements are never all in memory.
+  template <typename Wide, typename Convert>
+  HostArray readNarrowed(Type type, Convert convert) {
+    HostArray array(type, header_.shape);
+    std::byte* next = array.bytes().data();
+    std::vector<Wide> piece(8192);
+    for (std::size_t left = array.size(); left > 0; left -= piece.size()) {
+      piece.resize(std::min(left, piece.size()));
+      readData(std::as_writable_bytes(std::span(piece)));
+      for (const Wide wide : piece) {
+        const auto element = convert(wide);
+        std::memcpy(next, &element, sizeof element);
+        next += sizeof element;
+      }
+    }
+    return array;
+  }
+
+  HostArray readFloat64(Narrowing narrowing) {
+    std::size_t overflows = 0;
+    HostArray array = readNarrowed<double>(Type::Float, [&](double wide) {
+      const float value = narrow(wide, narrowing);
+      if (std::isinf(value) && !std::isinf(wide)) ++overflows;
+      return value;
+    });
+    std::string& note = notes_.emplace_back("the chip has no float64: narrowed to float32");
+    if (narrowing == Narrowing::ToOdd) note += ", rounding to odd so as not to round twice";
+    if (overflows > 0) note += fmt::format("; {} of the elements became infinite", overflows);
+    return array;
+  }
+
+  HostArray readInt64() {
+    notes_.emplace_back("int64 was narrowed to int32, which holds every element");
+    return readNarrowed<std::int64_t>(Type::Int32, [](std::int64_t wide) {
+      if (!std::in_range<std::int32_t>(wide)) {
+        throw Error(fmt::format("int64 is read as int32 here, which cannot hold {}", wide));
+      }
+      return static_cast<std::int32_t>(wide);
+    });
+  }
+
+  HostArray readElements(const NpyOptions& options) {
+    if (encoding_.code == "f8") return readFloat64(options.float64);
+    if (encoding_.code == "i8" && options.narrowInt64) return readInt64();
+    HostArray array(encoding_.type, header_.shape);
+    readData(array.bytes());
+    return array;
+  }
+
+  InputFile& file_;
+  NpyHeader header_;
+  const Encoding& encoding_;
+  std::uint64_t dataBytes_;
+  std::uint64_t bytesRead_ = 0;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+NpyContents readNpy(const std::filesystem::path& path, const NpyOptions& options) {
+  InputFile file(path);
+  const std::string start = file.readText(kNpyMagic.size());
+  try {
+    return NpyReader(file, start).read(options);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+void writeNpy(std::ostream& out, const HostArray& array) {
+  const Encoding& encoding = *std::ranges::find(kEncodings, array.type(), &Encoding::type);
+  const char order = encoding.bytes() == 1 ? '|' : '<';
+  out << formatNpyPreamble({order + std::string(encoding.code), false, array.shape()});
+  out.write(reinterpret_cast<const char*>(array.bytes().data()), std::ssize(array.bytes()));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "io/host_array.hpp"
+#include "io/narrowing.hpp"
+
+namespace tilesim {
+
+/// What to do with float64 and int64, which NumPy uses unless it is told otherwise.
+struct NpyOptions {
+  Narrowing float64 = Narrowing::Nearest;
+  /// Reads int64 as int32, and refuses an element that does not fit.
+  bool narrowInt64 = false;
+};
+
+struct NpyContents {
+  HostArray array;
+  /// The file gives only the size of its elements, as ml_dtypes saves narrow floats. They are
+  /// read as unsigned integers.
+  bool holdsCodes = false;
+  /// What the user should be told: how the array differs from the file.
+  std::vector<std::string> notes;
+};
+
+/// Reads versions 1 to 3, in either byte order and either element order.
+NpyContents readNpy(const std::filesystem::path& path, const NpyOptions& options = {});
+
+void writeNpy(std::ostream& out, const HostArray& array);
+
+}  // namespace tilesim

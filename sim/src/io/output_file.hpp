@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdio>
+#include <deque>
+#include <filesystem>
+#include <ostream>
+#include <streambuf>
+
+namespace tilesim {
+
+/// A file that appears whole or not at all. It is written beside its destination, which stays as
+/// it was until `commit`. A symbolic link is followed, and a replaced file keeps its permissions.
+/// Devices, pipes and the standard streams cannot be replaced, so they are written directly.
+class OutputFile : private std::streambuf {
+ public:
+  /// Throws an `Error` if the path cannot be written.
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile() override;
+
+  const std::filesystem::path& path() const { return path_; }
+  bool isStandardOutput() const { return isStandardOutput_; }
+  bool clashesWith(const OutputFile& other) const;
+
+  /// A write that fails throws an `Error` that names the file and the cause.
+  std::ostream& stream() { return stream_; }
+
+  /// Ends the writing. After this a full disk can no longer stop `commit`.
+  void close();
+  void commit();
+
+ private:
+  int openDescriptor();
+  int createDraft();
+  void removeDraft() noexcept;
+  [[noreturn]] void fail(int error) const;
+
+  std::streamsize xsputn(const char* text, std::streamsize count) override;
+  int_type overflow(int_type c) override;
+
+  std::filesystem::path path_;
+  std::filesystem::path destination_;  // With no links in it.
+  std::filesystem::path draft_;        // Empty if there is none.
+  bool isStandardOutput_ = false;
+  std::FILE* file_ = nullptr;
+  std::ostream stream_{this};
+};
+
+/// All the files that one command writes.
+class OutputFiles {
+ public:
+  /// Refuses a path that leads to the same file as an earlier one.
+  OutputFile& open(const std::filesystem::path& path);
+
+  bool usesStandardOutput() const;
+
+  /// Replaces no destination until every file has been written out.
+  void commit();
+
+ private:
+  std::deque<OutputFile> files_;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,95 @@
+#include "io/target_file.hpp"
+
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "io/input_file.hpp"
+#include "text/names.hpp"
+#include "text/parse.hpp"
+
+namespace tilesim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+constexpr std::size_t kMaxFileBytes = std::size_t{1} << 20;
+constexpr int kMaxDepth = 8;
+
+/// Takes each value as it is parsed, because the parsed object would hide a repeated key.
+class TargetReader {
+ public:
+  Target read(const std::string& text) {
+    const auto visit = [this](int depth, Json::parse_event_t event, const Json& item) {
+      onEvent(depth, event, item);
+      return true;
+    };
+    try {
+      std::ignore = Json::parse(text, visit, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    } catch (const Json::exception& error) {
+      const std::string_view message = error.what();  // "[json.exception.NAME.NUMBER] cause"
+      throw Error(fmt::format("this is not UTF-8 JSON:{}", message.substr(message.find(' '))));
+    }
+    target_.validate();
+    return target_;
+  }
+
+ private:
+  void onEvent(int depth, Json::parse_event_t event, const Json& item) {
+    using enum Json::parse_event_t;
+    if (event == key) {
+      if (depth > kMaxDepth) throw Error(fmt::format("objects nest past {} deep", kMaxDepth));
+      path_.resize(depth - 1);
+      path_.push_back(item.get<std::string>());
+    } else if (event == value || event == array_start) {
+      if (depth == 0) throw Error(R"(a target is an object, such as {"format": 1, "tiles": 4})");
+      set(fmt::to_string(fmt::join(path_, ".")), event == value ? item : Json::array());
+    }
+  }
+
+  void set(const std::string& key, const Json& item) {
+    if (!seen_.insert(lowerCase(key)).second) throw Error(fmt::format("{} is given twice", key));
+    if (lowerCase(key) == "format") {
+      if (item == kFormatVersion) return;
+      throw Error(
+          fmt::format("the format is {}, and only {} is known", item.dump(), kFormatVersion));
+    }
+    const TargetParameter& parameter = findParameter(key);
+    const double number = item.is_number() ? item.get<double>() : NAN;
+    if (std::trunc(number) != number || number < parameter.min || number > parameter.max) {
+      throw Error(fmt::format("{} must be a whole number from {} to {}, not {}", parameter.key,
+                              parameter.min, parameter.max, item.dump()));
+    }
+    target_.set(parameter.key, static_cast<std::int64_t>(number));
+  }
+
+  Target target_;
+  std::vector<std::string> path_;
+  std::set<std::string> seen_;
+};
+
+}  // namespace
+
+const TargetParameter& findParameter(std::string_view key) {
+  return findNamed("target key", key, targetParameters(), &TargetParameter::key);
+}
+
+Target readTargetFile(const std::filesystem::path& path) {
+  const std::string text = readTextFile(path, kMaxFileBytes);
+  return inContext(path.string(), [&] { return TargetReader().read(text); });
+}
+
+Json toJson(const Target& target) {
+  Json json = {{"format", kFormatVersion}};
+  for (const TargetParameter& parameter : targetParameters()) {
+    json[std::string(parameter.key)] = parameter.valueIn(target);
+  }
+  return json;
+}
+
+std::string targetFileText(const Target& target) { return toJson(target).dump(2) + '\n'; }
+
+}  // namespace tilesim

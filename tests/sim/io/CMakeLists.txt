@@ -1,0 +1,1 @@
+tilesim_add_test(io SOURCES files_test.cpp LIBRARIES tilesim_jobs)
