@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/narrowing.hpp"
+#include "registry/options.hpp"
+#include "tilesim/golden/array.hpp"
+#include "tilesim/golden/chip.hpp"
+#include "tilesim/golden/layout.hpp"
+#include "tilesim/sim/graph.hpp"
+#include "tilesim/sim/program.hpp"
+
+namespace tilesim {
+
+/// What an operation builds its part of a graph from.
+struct BuildCall {
+  Graph& graph;
+  program::Sequence& program;
+  const OptionValues& options;
+  /// Mapped linearly.
+  std::span<const Tensor> inputs;
+  /// The first input; without one, a linearly mapped tensor of the job's type and shape.
+  Tensor reference;
+  /// Null if the operation is to draw from the generators as they are.
+  const Tensor* seed;
+  std::uint32_t modifier;
+};
+
+/// The same, in the golden model's own terms.
+struct GoldenCall {
+  golden::Chip& chip;
+  const OptionValues& options;
+  std::span<const golden::Array> inputs;
+  golden::Type type;  // These three describe the reference.
+  const golden::Shape& shape;
+  const golden::Layout& layout;
+  std::optional<golden::Seed> seed;
+};
+
+golden::Type toGolden(Type type);
+
+/// How `verify` reaches a codelet through an operation.
+struct CodeletCheck {
+  std::string codelet;
+  Type type;
+  /// Each case takes one of these.
+  std::vector<Settings> settings = {{}};
+};
+
+/// All that the command line and `verify` know of an operation. To add one, write it in
+/// registry/operations/ and list its family in operations.cpp.
+struct Operation {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Option> options;
+  /// The names of the input tensors.
+  std::vector<std::string_view> inputs;
+  /// What the inputs may be; without inputs, the output.
+  std::vector<Type> types;
+  /// Otherwise a job starts with setSeed, for the sake of stochastic rounding.
+  bool takesSeed = false;
+
+  Tensor (*build)(const BuildCall&) = nullptr;
+  /// Only the elements of the result count, and not its shape.
+  golden::Array (*golden)(const GoldenCall&) = nullptr;
+  std::vector<CodeletCheck> checks;
+
+  /// How to read a float64 input.
+  Narrowing (*narrowing)(const OptionValues&) = [](const OptionValues&) {
+    return Narrowing::Nearest;
+  };
+};
+
+std::span<const Operation> operations();
+
+/// In any letter case. The `Error` for a wrong name lists the near ones.
+const Operation& findOperation(std::string_view name);
+
+/// "float32 or float16"
+std::string describeTypes(const Operation& operation);
+
+}  // namespace tilesim
