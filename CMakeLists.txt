@@ -16,6 +16,7 @@ find_package(fmt REQUIRED)
 
 # Each layer links only to those before it.
 add_subdirectory(isa)
+add_subdirectory(model)
 add_subdirectory(codelets)
 add_subdirectory(codelets/golden)
 add_subdirectory(sim)

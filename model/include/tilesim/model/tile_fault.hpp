@@ -4,6 +4,7 @@
 
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/fault.hpp"
+#include "tilesim/isa/memory_map.hpp"
 #include "tilesim/model/ids.hpp"
 
 namespace tilesim {

@@ -17,6 +17,7 @@ struct TileGroup;
 /// Memory starts as zeros. An address that the tile lacks is an `Error`.
 class TileView {
  public:
+  TileView() = default;
   TileView(TileGroup& group, unsigned lane) : group_(&group), lane_(lane) {}
 
   /// Any alignment and length.
@@ -30,8 +31,8 @@ class TileView {
   void setGenerator(ContextId worker, GeneratorState state) const;
 
  private:
-  TileGroup* group_;
-  unsigned lane_;
+  TileGroup* group_ = nullptr;
+  unsigned lane_ = 0;
 };
 
 }  // namespace tilesim

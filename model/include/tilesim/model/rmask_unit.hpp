@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilesim/isa/rmask.hpp"
+#include "tilesim/model/probe.hpp"
+
+namespace tilesim {
+
+class RmaskInterface : public virtual sc_core::sc_interface {
+ public:
+  /// The request's value, with the lanes that were not kept cleared.
+  virtual std::uint64_t mask(const MaskRequest& request, const Draw& draw) = 0;
+};
+
+/// Keeps or clears each lane of a vector at random.
+class RmaskUnit final : public sc_core::sc_module, public RmaskInterface {
+ public:
+  explicit RmaskUnit(const sc_core::sc_module_name& name) : sc_module(name) {}
+
+  std::uint64_t mask(const MaskRequest& request, const Draw& draw) override;
+
+  std::uint64_t lanesSeen() const { return lanesSeen_; }
+  std::uint64_t lanesCleared() const { return lanesCleared_; }
+
+  Probe<std::uint32_t> probability{"probability"};
+  Probe<std::uint32_t> kept{"kept"};  // A bit for each lane.
+
+ private:
+  std::uint64_t lanesSeen_ = 0;
+  std::uint64_t lanesCleared_ = 0;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilesim/isa/rounding.hpp"
+#include "tilesim/model/probe.hpp"
+
+namespace tilesim {
+
+class RoundingInterface : public virtual sc_core::sc_interface {
+ public:
+  virtual RoundingResult round(const RoundingRequest& request, const Draw& draw) = 0;
+};
+
+/// Rounds floats to halves, to nearest or stochastically.
+class RoundingUnit final : public sc_core::sc_module, public RoundingInterface {
+ public:
+  explicit RoundingUnit(const sc_core::sc_module_name& name) : sc_module(name) {}
+
+  RoundingResult round(const RoundingRequest& request, const Draw& draw) override;
+
+  // Lanes, by what happened to their magnitude. NaNs count only as seen.
+  std::uint64_t lanesSeen() const { return lanesSeen_; }
+  std::uint64_t roundedUp() const { return roundedUp_; }
+  std::uint64_t roundedDown() const { return roundedDown_; }
+
+  // Lane 0 of the last request.
+  Probe<float> input{"input"};
+  Probe<std::uint32_t> noise{"noise"};
+  Probe<std::uint16_t> result{"result"};
+
+ private:
+  std::uint64_t lanesSeen_ = 0;
+  std::uint64_t roundedUp_ = 0;
+  std::uint64_t roundedDown_ = 0;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,43 @@
+#include <array>
+
+#include "tilesim/model/target.hpp"
+
+namespace tilesim {
+
+std::string_view nameOf(Basis basis) {
+  constexpr std::array kNames{"matches hardware", "documented", "assumed"};
+  return kNames.at(static_cast<std::size_t>(basis));
+}
+
+std::span<const ModelledBehaviour> modelledBehaviours() {
+  using enum Basis;
+  // clang-format off
+  static constexpr auto kBehaviours = std::to_array<ModelledBehaviour>({
+    {"The generator is xoroshiro128aox, and a draw is two steps", MatchesHardware},
+    {"Stochastic rounding of a positive, normal value in lane 0", MatchesHardware},
+    {"Stochastic rounding of other lanes, negative values, subnormals and overflows", Documented},
+    {"How urand, grand, rmask and sufromui use their bits", Documented},
+    {"Integer, permute, load and store instructions", Documented},
+    {"Floating-point results and flags, with flushed f32 subnormals and no f16 infinity", Documented},
+    {"The memory map, and faults on alignment, element clashes and fetch clashes", Documented},
+    {"Contexts issue in rotation; a bundle takes one slot, and a repeat costs nothing a pass", Documented},
+    {"The f32 NaN is 0x7FD9C07E", Assumed},
+    {"exp, log, sigm, tanh, oorx and f16 dot products are correctly rounded", Assumed},
+    {"A multi-slot instruction always takes its worst case, and delays only its own worker", Assumed},
+    {"A branch that is not taken pays nothing for a misaligned target", Assumed},
+    {"brnzdec leaves zero when it falls through", Assumed},
+    {"Class codes other than those of the NaNs and -0, and the flag bits of gina", Assumed},
+    {"Registers without storage read as zero; $TAS and $REPEAT_FIRST/END survive a launch", Assumed},
+    {"The indices of the supervisor's CSRs are the first-generation chip's", Assumed},
+    {"run takes the lowest idle worker; workers start in the next rotation, in order", Assumed},
+    {"sync issues in the first free cycle after the last worker exits", Assumed},
+    {"A fault halts its whole tile at once, and a faulting load or store cancels its partner's draw", Assumed},
+    {"Every superstep starts with a chip-wide sync", Assumed},
+    {"The exchange has one latency for every pair of tiles, and needs no instructions", Assumed},
+    {"The host's reads and writes take no simulated time", Assumed},
+  });
+  // clang-format on
+  return kBehaviours;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "tile/compute_record.hpp"
+
+namespace tilesim {
+
+/// A chip's observers. Each hears only of the tiles that it asked for.
+class Audience {
+ public:
+  void add(Observer& observer) { members_.push_back({&observer}); }
+
+  /// Asks the observers what they want from this run, and tells them that it starts.
+  void start(const Target& target, const Program& program);
+
+  /// What any of them wants.
+  Interest interestIn(TileId tile) const { return anyone_[indexOf(tile)]; }
+
+  void issue(const IssueEvent& event) const;
+  /// The record's workers and faults must be in order.
+  void endPhase(const PhaseEvent& event, const ComputeRecord& record) const;
+  void progress(double fraction) const;
+
+ private:
+  struct Member {
+    Observer* observer;
+    std::vector<Interest> interests;  // By tile.
+  };
+
+  std::vector<Member> members_;
+  std::vector<Interest> anyone_;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "lockstep/kernel.hpp"
+#include "tile/code.hpp"
+
+namespace tilesim {
+
+/// How to run one bundle in lock step: the main half first, since only it can fault, then the aux.
+struct VectorBundle {
+  bool isHot = false;  // Each half that it has, has a kernel.
+  bool setsFlags = false;
+  MainKernel main = nullptr;
+  AuxKernel aux = nullptr;
+  Operands mainOperands{};
+  Operands auxOperands{};
+  /// Registers that main loads and aux reads. The load waits in the shadow until aux is done.
+  Operand heldBack;
+  /// For the lanes that the aux kernel declines.
+  Bundle auxAlone;
+};
+
+/// The kernels for a program, indexed as its `Code` is.
+std::vector<VectorBundle> vectorise(const Code& code, const KernelTable& kernels);
+
+}  // namespace tilesim

@@ -1,0 +1,217 @@
+#include "modules/chip.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace tilesim {
+namespace {
+
+/// Far beyond any run, and far from overflowing when added to a time.
+constexpr Cycles kNever = Cycles{1} << 62;
+
+constexpr Cycles kClockedProgressInterval = 256;
+
+}  // namespace
+
+Chip::Chip(const sc_core::sc_module_name& name, const Target& target,
+           const SimulationOptions& options, SystemCKernel& kernel)
+    : sc_module(name),
+      target_(target),
+      options_(options),
+      kernel_(kernel),
+      time_(target),
+      store_(target),
+      issueListener_([this](const IssueEvent& event) { guarded([&] { audience_.issue(event); }); }),
+      exchange_("exchange", target, store_),
+      decoupled_(options) {
+  for (const TileId id : options.clocked) {
+    std::unique_ptr<Tile>& tile = clocked_[id];
+    if (tile) continue;
+    const std::string tileName = "tile" + std::to_string(indexOf(id));
+    // NOLINTNEXTLINE(modernize-make-unique): the constructor is for friends.
+    tile.reset(new Tile(tileName.c_str(), target.workers, store_.view(id)));
+    tile->clock(clock_);
+  }
+  SC_METHOD(sequence);
+  sensitive << phaseOver_ << exchange_.done();
+  dont_initialize();
+  SC_METHOD(driveClock);
+  sensitive << clockEdge_;
+  dont_initialize();
+}
+
+void Chip::load(std::shared_ptr<const Program> program) {
+  code_ = Code(std::move(program), target_);
+  decoupled_.load(*code_);
+  for (unsigned tile = 0; tile < target_.tiles; ++tile) code_->loadData(store_.view(TileId{tile}));
+}
+
+void Chip::start(const Schedule& schedule) {
+  if (!code_) throw Error("a chip cannot run before it has loaded a program");
+  audience_.start(target_, code_->program());
+  run_.emplace(Run{schedule, ScheduleCursor(schedule.order)});
+  phaseOver_.notify(sc_core::SC_ZERO_TIME);
+}
+
+RunStatistics Chip::finish() {
+  // Only a failure leaves tiles in the middle of a phase.
+  for (Tile* tile : std::exchange(ticking_, {})) {
+    if (tile->isRunning()) tile->stop();
+  }
+  followers_.clear();
+  Run run = std::move(*run_);
+  run_.reset();
+  if (run.failure) std::rethrow_exception(run.failure);
+  return std::move(run.ledger).close();
+}
+
+/// An exception must not cross the kernel, which would turn it into a report of its own.
+template <typename Function>
+void Chip::guarded(Function function) {
+  if (run_->failure) return;
+  try {
+    function();
+  } catch (...) {
+    run_->failure = std::current_exception();
+  }
+}
+
+void Chip::sequence() {
+  guarded([this] {
+    if (run_->phase) endPhase();
+    beginNextPhase();
+  });
+}
+
+void Chip::beginNextPhase() {
+  const std::optional<Phase> ended = run_->phase;
+  run_->phaseBegin = time_.now();
+  run_->record = {};
+  if (ended == Phase::Sync && !run_->superstep().messages.empty()) return beginExchange();
+  if (ended && ended != Phase::Compute && !run_->superstep().launches.empty())
+    return beginCompute();
+
+  if (ended) reportProgress(1);
+  if (const std::optional<SuperstepId> next = run_->cursor.next()) {
+    run_->step = *next;
+    run_->phase = Phase::Sync;
+    exchange_.synchronise();
+  }
+}
+
+void Chip::beginExchange() {
+  run_->phase = Phase::Exchange;
+  const auto [plan, isNew] = run_->plans.try_emplace(run_->step);
+  if (isNew) {
+    kernel_.outside([&] { plan->second = planExchange(run_->superstep().messages, target_); });
+  }
+  exchange_.transfer(plan->second);
+}
+
+void Chip::beginCompute() {
+  run_->phase = Phase::Compute;
+  const Superstep& step = run_->superstep();
+  if (std::ranges::adjacent_find(step.launches, std::greater_equal(), &TileAddress::tile) !=
+      step.launches.end()) {
+    throw Error("the tiles of step '" + step.computeName + "' are not in rising order");
+  }
+
+  const Cycles deadline = run_->phaseBegin + std::min(options_.maxCycles, kNever);
+  std::vector<Lane> decoupled;
+  decoupled.reserve(step.launches.size());
+  for (const auto [tile, argument] : step.launches) {
+    TileGroup& group = store_.groupOf(tile);
+    const Interest interest = audience_.interestIn(tile);
+    const Lane lane{&group, laneOf(tile), run_->phaseBegin, deadline, interest.workers};
+    const auto core = [&] {
+      return Core(lane, *code_, step.entry, run_->record,
+                  interest.issues ? &issueListener_ : nullptr);
+    };
+    lane.start(argument);
+    if (const auto found = clocked_.find(tile); found != clocked_.end()) {
+      found->second->start(core());
+      ticking_.push_back(found->second.get());
+    } else if (interest.issues) {
+      followers_.push_back(core());
+    } else {
+      decoupled.push_back(lane);
+    }
+  }
+
+  // How long the clock will run is unknown, so only a phase without it shows progress within.
+  const double weight = anyTileNeedsClock() ? 0 : 1;
+  cutoff_.reset();
+  kernel_.outside([&] {
+    decoupled_.run(decoupled, step.entry, cutoff_, run_->record,
+                   [&](double done) { reportProgress(weight * done); });
+  });
+  reportProgress(weight);
+  anyTileNeedsClock() ? clockEdge_.notify(sc_core::SC_ZERO_TIME) : awaitLastTile();
+}
+
+void Chip::driveClock() {
+  if (!clock_.read()) {
+    clock_ = true;
+    for (Core& follower : followers_) follower.tick();
+    return clockEdge_.notify(time_.halfPeriod());
+  }
+  clock_ = false;
+  guarded([this] {
+    if (time_.now() % kClockedProgressInterval == 0) reportProgress(0);
+    anyTileNeedsClock() ? clockEdge_.notify(time_.until(time_.now() + 1)) : awaitLastTile();
+  });
+}
+
+bool Chip::anyTileNeedsClock() {
+  while (!ticking_.empty() && !ticking_.back()->isRunning()) ticking_.pop_back();
+  std::erase_if(followers_, [](const Core& core) { return !core.isRunning(); });
+  return !ticking_.empty() || !followers_.empty();
+}
+
+/// Keeps of the record only what is the same however the tiles were run.
+void Chip::awaitLastTile() {
+  ComputeRecord& record = run_->record;
+  const auto isTraced = [this](TileId tile) { return audience_.interestIn(tile).workers; };
+  for (const FaultReport& halt : record.faults) cutoff_.note(halt, isTraced(halt.tile));
+  const auto isCut = [&](const auto& item) {
+    return !cutoff_.keeps(item.tile, isTraced(item.tile));
+  };
+  std::erase_if(record.arrivals, isCut);
+  std::erase_if(record.faults, isCut);
+  std::erase_if(record.workers, isCut);
+  std::ranges::sort(record.faults, {}, &FaultReport::tile);
+  std::ranges::sort(record.workers, {}, [](const WorkerEvent& event) {
+    return std::tuple(event.tile, event.begin, event.worker);
+  });
+
+  // The clock may be part of the way into the cycle of a fault.
+  const Cycles last = std::ranges::max(record.arrivals, {}, &ComputeRecord::Arrival::cycle).cycle;
+  run_->computeEnd = last;
+  phaseOver_.notify(time_.until(record.faults.empty() ? last : std::max(last, time_.now() + 1)));
+}
+
+void Chip::endPhase() {
+  const Superstep& step = run_->superstep();
+  const ComputeRecord& record = run_->record;
+  PhaseEvent event{*run_->phase, StepLedger::kSyncName, run_->phaseBegin, time_.now()};
+  std::uint64_t busy = 0;
+  if (event.phase == Phase::Exchange) {
+    event.name = step.exchangeName;
+    busy = run_->plans.at(run_->step).receivingTileCycles;
+  } else if (event.phase == Phase::Compute) {
+    event.name = step.computeName;
+    event.end = run_->computeEnd;
+    busy = record.counts.bundles;
+  }
+  run_->ledger.add(run_->step, event.phase, event.name, event.end - event.begin, busy);
+  run_->ledger.addInstructions(record.counts.instructions);
+  audience_.endPhase(event, record);
+  if (!record.faults.empty()) throw TileFault(record.faults.front(), step.computeName);
+}
+
+void Chip::reportProgress(double withinStep) {
+  if (options_.stop != nullptr && *options_.stop) throw Interrupted();
+  audience_.progress(run_->cursor.progress(withinStep));
+}
+
+}  // namespace tilesim

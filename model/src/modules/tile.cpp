@@ -1,0 +1,126 @@
+#include "tilesim/model/tile.hpp"
+
+#include <limits>
+#include <vector>
+
+#include "modules/contexts.hpp"
+#include "tile/tile_store.hpp"
+
+namespace tilesim {
+namespace {
+
+/// What a tile on its own needs, and a chip would otherwise provide.
+struct Surroundings {
+  explicit Surroundings(const Target& oneTile) : target(oneTile), store(oneTile) {}
+
+  Target target;
+  TileStore store;
+  std::optional<Code> code;
+  ComputeRecord record;  // Of the last run.
+  Cycles cycles = 0;
+};
+
+Target withOneTile(Target target) {
+  target.tiles = 1;
+  target.validate();
+  return target;
+}
+
+}  // namespace
+
+struct Tile::Parts {
+  Parts(Tile& tile, unsigned workerCount, TileView ownState) : state(ownState) {
+    for (unsigned i = 0; i < workerCount; ++i) {
+      workers[i].emplace(("worker" + std::to_string(i)).c_str(), workerId(i));
+      workers[i]->prng(tile.prng);
+      workers[i]->rmask(tile.rmask);
+      workers[i]->rounding(tile.rounding);
+    }
+  }
+
+  std::optional<Core> core;  // While running.
+  TileView state;
+  Supervisor supervisor{"supervisor"};
+  std::array<std::optional<Worker>, kMaxWorkers> workers;
+  std::unique_ptr<Surroundings> alone;
+};
+
+Tile::Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state)
+    : sc_module(name), parts_(std::make_unique<Parts>(*this, workers, state)) {
+  socket.bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+  SC_METHOD(tick);
+  sensitive << clock.pos();
+  dont_initialize();
+}
+
+Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
+    : Tile(name, withOneTile(target).workers, {}) {
+  parts_->alone = std::make_unique<Surroundings>(withOneTile(target));
+  parts_->state = parts_->alone->store.view(TileId{0});
+}
+
+Tile::~Tile() = default;
+
+void Tile::load(std::shared_ptr<const Program> program) {
+  if (isRunning()) throw Error("a tile cannot load a program while it runs");
+  parts_->alone->code.emplace(std::move(program), parts_->alone->target).loadData(view());
+}
+
+void Tile::start(Address entry, Address argument) {
+  Surroundings& alone = *parts_->alone;
+  if (!alone.code) throw Error("a tile cannot start before it has loaded a program");
+  if (isRunning()) throw Error("the tile is already running");
+  const Lane lane{.group = &alone.store.groupOf(TileId{0}),
+                  .origin = cycles(),
+                  .deadline = std::numeric_limits<Cycles>::max()};
+  alone.record = {};
+  lane.start(argument);
+  start(Core(lane, *alone.code, entry, alone.record));
+}
+
+void Tile::start(const Core& core) {
+  parts_->core = core;
+  for (unsigned i = 0; i < kMaxWorkers; ++i) {
+    prng.setState(workerId(i), view().generator(workerId(i)));
+  }
+}
+
+void Tile::tick() {
+  if (!parts_->core) {
+    issuer = kNoIssuer;
+    return;
+  }
+  Core& core = *parts_->core;
+  const std::optional<ContextId> context = core.issuer();
+  issuer = context ? indexOf(*context) : kNoIssuer;
+  if (!context) {
+    core.idle();
+  } else if (*context == ContextId::Supervisor) {
+    parts_->supervisor.issue(core);
+  } else {
+    parts_->workers[indexOf(*context)]->issue(core);
+  }
+  if (!core.isRunning()) stop();
+}
+
+void Tile::stop() {
+  for (unsigned i = 0; i < kMaxWorkers; ++i) {
+    view().setGenerator(workerId(i), prng.state(workerId(i)));
+  }
+  if (parts_->alone) parts_->alone->cycles = parts_->alone->record.arrivals.back().cycle;
+  parts_->core.reset();
+  stopped_.notify(sc_core::SC_ZERO_TIME);
+}
+
+bool Tile::isRunning() const { return parts_->core.has_value(); }
+
+Cycles Tile::cycles() const { return parts_->alone->cycles; }
+
+std::optional<FaultReport> Tile::fault() const {
+  const std::vector<FaultReport>& faults = parts_->alone->record.faults;
+  return faults.empty() ? std::nullopt : std::optional(faults.front());
+}
+
+TileView Tile::view() const { return parts_->state; }
+
+}  // namespace tilesim

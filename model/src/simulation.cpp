@@ -1,0 +1,72 @@
+#include "tilesim/model/simulation.hpp"
+
+#include <cfenv>
+
+#include "modules/chip.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Behaviours use the host's arithmetic, which must round to nearest and keep subnormals whatever
+/// the caller has set. Threads started meanwhile inherit the mode.
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+  ~DefaultFloatMode() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
+
+}  // namespace
+
+struct Simulation::Parts {
+  Parts(const Target& target, const SimulationOptions& options) {
+    target.validate();
+    kernel.inside([&] { chip.emplace("chip", target, options, kernel); });
+  }
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+  ~Parts() {
+    kernel.inside([this] { chip.reset(); });
+  }
+
+  SystemCKernel kernel;
+  std::optional<Chip> chip;
+};
+
+Simulation::Simulation(const Target& target, const SimulationOptions& options)
+    : parts_(std::make_unique<Parts>(target, options)) {}
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
+void Simulation::load(std::shared_ptr<const Program> program) {
+  parts_->chip->load(std::move(program));
+}
+
+TileView Simulation::tile(TileId tile) { return parts_->chip->tiles().view(tile); }
+
+void Simulation::expectDenseUse(Address begin, Address end) {
+  parts_->chip->tiles().expectDenseUse(begin, end);
+}
+
+void Simulation::attach(Observer& observer) { parts_->chip->attach(observer); }
+
+RunStatistics Simulation::run(const Schedule& schedule) {
+  const DefaultFloatMode floatMode;
+  RunStatistics statistics;
+  parts_->kernel.inside([&] {
+    parts_->chip->start(schedule);
+    sc_core::sc_start();
+    statistics = parts_->chip->finish();
+  });
+  return statistics;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+
+#include "tile/lane.hpp"
+
+namespace tilesim {
+
+using IssueListener = std::function<void(const IssueEvent&)>;
+
+/// One tile with a control of its own, through one compute phase, a cycle at a time.
+class Core {
+ public:
+  /// The listener may be null.
+  Core(const Lane& lane, const Code& code, Address entry, ComputeRecord& record,
+       const IssueListener* listener = nullptr)
+      : lane_(lane), control_(code, entry), record_(&record), listener_(listener) {}
+
+  const Lane& lane() const { return lane_; }
+  bool isRunning() const { return running_; }
+  std::optional<ContextId> issuer() const { return control_.issuer(); }
+  Address pc(ContextId context) const { return control_.pc(context); }
+
+  // Each of these takes one cycle.
+  void idle() { control_.idle(); }
+  void issue(ContextId issuer) { finish(issuer, lane_.issue(control_, issuer)); }
+  void issue(ContextId issuer, Datapath& datapath) {
+    finish(issuer, lane_.issue(control_, issuer, datapath));
+  }
+  void tick() {
+    const std::optional<ContextId> context = issuer();
+    context ? issue(*context) : idle();
+  }
+
+ private:
+  void finish(ContextId issuer, const Effects& effects);
+
+  Lane lane_;
+  bool running_ = true;
+  Control control_;
+  ComputeRecord* record_;
+  const IssueListener* listener_;
+};
+
+}  // namespace tilesim
