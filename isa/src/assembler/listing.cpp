@@ -17,7 +17,7 @@ using assembly::printable;
 class Notes {
  public:
   Notes(const Program& program, const SlotCosts& costs) {
-    for (const Loop& loop : findLoops(program, costs)) {
+    for (const CodeLoop& loop : findLoops(program, costs)) {
       lines_.emplace(loop.end, fmt::format("{:9}// loop from 0x{:05X}: {}\n", "", loop.begin,
                                            countOf(loop.slots, "slot")));
     }

@@ -22,7 +22,7 @@ std::uint32_t slotsOf(const std::optional<Instruction>& instruction, const SlotC
 
 }  // namespace
 
-std::vector<Loop> findLoops(const Program& program, const SlotCosts& costs) {
+std::vector<CodeLoop> findLoops(const Program& program, const SlotCosts& costs) {
   const std::vector<Bundle>& bundles = program.bundles;
   std::vector<std::uint64_t> slotsBefore = {0};
   for (const Bundle& bundle : bundles) {
@@ -33,7 +33,7 @@ std::vector<Loop> findLoops(const Program& program, const SlotCosts& costs) {
     return std::ranges::lower_bound(bundles, address, {}, &Bundle::address) - bundles.begin();
   };
 
-  std::vector<Loop> loops;
+  std::vector<CodeLoop> loops;
   const auto add = [&](Address begin, Address end, std::uint32_t extraSlots) {
     loops.push_back(
         {begin, end, slotsBefore[indexOf(end)] - slotsBefore[indexOf(begin)] + extraSlots});
@@ -47,7 +47,7 @@ std::vector<Loop> findLoops(const Program& program, const SlotCosts& costs) {
     const bool isMisaligned = first.isDual() && first.address % assembly::kBundleBytes != 0;
     add(first.address, bundle.end(), isMisaligned ? costs.misalignedBranchSlots : 0);
   }
-  std::ranges::sort(loops, [](const Loop& a, const Loop& b) {
+  std::ranges::sort(loops, [](const CodeLoop& a, const CodeLoop& b) {
     return std::tie(a.end, b.begin) < std::tie(b.end, a.begin);
   });
   return loops;

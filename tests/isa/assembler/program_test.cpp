@@ -135,9 +135,9 @@ TEST(Listing, LoopsCostTheirSlowerHalves) {
       { nop; fnop }
       f32ln $a0, $a0
       brnzdec $m1, 1b)");
-  EXPECT_THAT(
-      findLoops(program, kCosts),
-      ElementsAre(Loop{0x4C008, 0x4C018, 3 + 1}, Loop{0x4C000, 0x4C020, 1 + 1 + 3 + 1 + 6 + 1}));
+  EXPECT_THAT(findLoops(program, kCosts),
+              ElementsAre(CodeLoop{0x4C008, 0x4C018, 3 + 1},
+                          CodeLoop{0x4C000, 0x4C020, 1 + 1 + 3 + 1 + 6 + 1}));
   EXPECT_EQ(findLoops(program, {{2, 2, 2, 2, 2, 2, 2, 2, 2}}).at(1).slots, 12);
 }
 

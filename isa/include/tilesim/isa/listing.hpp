@@ -18,17 +18,17 @@ struct SlotCosts {
 
 /// The body of an `rpt`, or the code from the target of a backward branch up to and with the
 /// branch.
-struct Loop {
+struct CodeLoop {
   Address begin = 0;
   Address end = 0;
   /// Of one pass that issues each bundle once, whatever branches or loops are inside.
   std::uint64_t slots = 0;
 
-  bool operator==(const Loop&) const = default;
+  bool operator==(const CodeLoop&) const = default;
 };
 
 /// In the order of their ends, so an inner loop comes before the loop around it.
-std::vector<Loop> findLoops(const Program& program, const SlotCosts& costs);
+std::vector<CodeLoop> findLoops(const Program& program, const SlotCosts& costs);
 
 /// The program as text: labels, each bundle with its address and source line, loops and data.
 std::string listing(const Program& program, const SlotCosts& costs);
