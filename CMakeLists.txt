@@ -19,6 +19,7 @@ add_subdirectory(isa)
 add_subdirectory(model)
 add_subdirectory(codelets)
 add_subdirectory(codelets/golden)
+add_subdirectory(traces)
 add_subdirectory(sim)
 
 if(TILESIM_BUILD_TESTS)

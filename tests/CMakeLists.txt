@@ -15,4 +15,5 @@ endfunction()
 
 add_subdirectory(isa)
 add_subdirectory(codelets/golden)
+add_subdirectory(traces)
 add_subdirectory(sim/io)

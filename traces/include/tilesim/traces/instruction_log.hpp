@@ -1,0 +1,14 @@
+#pragma once
+
+#include <iosfwd>
+#include <memory>
+
+#include "tilesim/traces/trace.hpp"
+
+namespace tilesim {
+
+/// Writes a line for each bundle issued, with all that it did. The text is the same however the
+/// tiles were simulated. It shows tile 0 by default. The stream must outlive the trace.
+std::unique_ptr<Trace> makeInstructionLog(std::ostream& out, const TraceFilter& filter = {});
+
+}  // namespace tilesim
