@@ -14,6 +14,8 @@ function(tilesim_add_test name)
 endfunction()
 
 add_subdirectory(isa)
+add_subdirectory(codelets/declarations)
 add_subdirectory(codelets/golden)
 add_subdirectory(traces)
+add_subdirectory(sim/graph)
 add_subdirectory(sim/io)

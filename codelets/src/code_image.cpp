@@ -49,10 +49,6 @@ Address dispatchLabel(const Program& program, const char* name) {
 
 }  // namespace
 
-std::uint32_t TileParameters::reservedBytes() const {
-  return workers * kWorkerScratchBytes + kSupervisorStackBytes + kMaxAlignment;
-}
-
 Address TileParameters::scratchOf(unsigned worker) const {
   return stackTop() - kSupervisorStackBytes - (workers - worker) * kWorkerScratchBytes;
 }

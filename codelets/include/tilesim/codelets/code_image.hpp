@@ -20,7 +20,6 @@ struct TileParameters {
 
   /// The top of memory holds the workers' scratch, then the supervisor's stack, then
   /// `kMaxAlignment` bytes for the dispatch loop. It doubles as padding for read-ahead.
-  std::uint32_t reservedBytes() const;
   Address scratchOf(unsigned worker) const;
   Address stackTop() const;
 };

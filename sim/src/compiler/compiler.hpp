@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "compiler/allocator.hpp"
+#include "compiler/static_data.hpp"
+#include "compiler/variable_places.hpp"
+#include "tilesim/codelets/code_image.hpp"
+#include "tilesim/model/schedule.hpp"
+#include "tilesim/sim/program.hpp"
+
+namespace tilesim {
+
+/// All that a chip needs to run some programs of a graph, and that the host needs to reach its
+/// data.
+struct Executable {
+  std::shared_ptr<const Program> code;
+  TileParameters tile;
+  std::vector<TileBytes> initialBytes;
+  std::vector<Superstep> supersteps;
+  std::vector<std::vector<ScheduleItem>> programs;
+  /// The addresses of large blocks that most tiles have.
+  std::vector<Interval> denseRanges;
+  std::vector<std::uint32_t> bytesUsed;
+  VariablePlaces variables;
+  Addresses addresses;
+};
+
+Executable compile(const GraphData& graph, std::span<const program::Program> programs);
+
+}  // namespace tilesim

@@ -1,0 +1,257 @@
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "compiler/steps.hpp"
+#include "compiler/transfer.hpp"
+#include "compiler/vertex_table.hpp"
+#include "compiler/write_set.hpp"
+
+namespace tilesim {
+namespace {
+
+void checkComplete(const GraphData& graph, const VertexSet& set, std::size_t index) {
+  const auto refuse = [&](std::string_view why) {
+    throw Error(
+        fmt::format("in compute set '{}', {} {}", set.name, graph.describeVertex(index), why));
+  };
+  const Vertex& vertex = graph.vertices[index];
+  if (!vertex.tile) refuse("is not mapped to a tile");
+  const std::vector<Field>& fields = graph.codelets[vertex.codelet].fields;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (!std::holds_alternative<std::monostate>(vertex.bindings[i])) continue;
+    if (std::holds_alternative<TensorField>(fields[i].kind)) {
+      refuse(fmt::format("has nothing connected to field '{}'", fields[i].name));
+    }
+    if (std::holds_alternative<ScalarField>(fields[i].kind)) {
+      refuse(fmt::format("has no value for field '{}'", fields[i].name));
+    }
+  }
+}
+
+void checkIndependent(const GraphData& graph, const VertexSet& set) {
+  std::vector<Use> reads;
+  std::vector<Use> writes;
+  for (const std::size_t index : set.vertices) {
+    const Vertex& vertex = graph.vertices[index];
+    for (std::size_t i = 0; i < vertex.bindings.size(); ++i) {
+      const auto* field = std::get_if<TensorField>(&graph.codelets[vertex.codelet].fields[i].kind);
+      if (field == nullptr) continue;
+      for (const Tensor& tensor : std::get<std::vector<Tensor>>(vertex.bindings[i])) {
+        (field->access == Access::Input ? reads : writes).push_back({&tensor, index});
+      }
+    }
+  }
+  const auto refuse = [&](const Clash& clash, std::string_view other) {
+    throw Error(fmt::format("in compute set '{}', {} is written by {} and {}", set.name,
+                            graph.describeElement(clash.variable, clash.offset),
+                            graph.describeVertex(clash.writer), other));
+  };
+  const WriteSet written(writes);
+  if (const auto clash = written.findDoubleWrite()) {
+    refuse(*clash, clash->other == clash->writer ? "again by the same vertex"
+                                                 : "by " + graph.describeVertex(clash->other));
+  }
+  for (const Use& read : reads) {
+    if (const auto clash = written.findOtherWriter(read)) {
+      refuse(*clash, "read by " + graph.describeVertex(clash->other));
+    }
+  }
+}
+
+/// Keeps apart in time the single-worker vertices that write parts of one word.
+class Waves {
+ public:
+  /// Notes an output of the next vertex.
+  void addOutput(const Region& region) {
+    for (const Place edge : {region.place, region.place + region.bytes}) {
+      if (edge.offset % kWordBytes != 0) words_.push_back(edge - edge.offset % kWordBytes);
+    }
+  }
+
+  /// The first wave in which that vertex has its words to itself.
+  unsigned assign() {
+    unsigned wave = 0;
+    const auto isTaken = [&](Place word) { return taken_.contains({word, wave}); };
+    while (std::ranges::any_of(words_, isTaken)) ++wave;
+    for (const Place word : words_) taken_.emplace(word, wave);
+    words_.clear();
+    return wave;
+  }
+
+ private:
+  std::vector<Place> words_;
+  std::set<std::pair<Place, unsigned>> taken_;
+};
+
+/// Writes the states of a compute set's vertices, and notes what must move for them.
+class StateWriter {
+ public:
+  StateWriter(Compilation& compilation, const std::string& name)
+      : compilation_(compilation),
+        name_(name),
+        states_(compilation.memory.addBlock("vertex state of '" + name + "'")),
+        lists_(compilation.memory.addBlock("span lists of '" + name + "'")) {}
+
+  /// Vertices must come tile by tile.
+  Launch add(const Vertex& vertex) {
+    if (std::exchange(tile_, *vertex.tile) != *vertex.tile) temporariesUsed_ = 0;
+    const Codelet& codelet = compilation_.graph.codelets[vertex.codelet];
+    const StateLayout& layout = compilation_.layouts[vertex.codelet];
+    state_ = compilation_.memory.reserve(states_, tile_, layout.bytes);
+    isSingle_ = codelet.kind == VertexKind::Vertex;
+    regions_.assign(codelet.fields.size(), {});
+    for (std::size_t i = 0; i < codelet.fields.size(); ++i) {
+      writeField(vertex, codelet, i, state_ + layout.offsets[i]);
+    }
+    return {codelet.kind, compilation_.code.label(vertex.codelet, codelet.entry), state_,
+            waves_.assign(), separate(vertex, codelet)};
+  }
+
+  const std::vector<Move>& fetches() const { return fetches_; }
+  const std::vector<Move>& stores() const { return stores_; }
+
+ private:
+  static const std::vector<Tensor>& tensorsOf(const Vertex& vertex, std::size_t field) {
+    return std::get<std::vector<Tensor>>(vertex.bindings[field]);
+  }
+
+  void writeField(const Vertex& vertex, const Codelet& codelet, std::size_t index, Place at) {
+    const auto& kind = codelet.fields[index].kind;
+    if (const auto* scalar = std::get_if<ScalarField>(&kind)) {
+      compilation_.data.fill({at, std::size_t{scalar->count} * sizeOf(scalar->type)},
+                             std::get<std::vector<std::byte>>(vertex.bindings[index]));
+    } else if (const auto* shares = std::get_if<SharesField>(&kind)) {
+      const Tensor& tensor = tensorsOf(vertex, codelet.fieldIndex(shares->tensor)).front();
+      writeShares(at, tensor.numElements(), shares->grain);
+    } else if (const auto& field = std::get<TensorField>(kind); field.layout == Layout::SpanList) {
+      writeSpanList(at, field, tensorsOf(vertex, index));
+    } else {
+      regions_[index] = writeTensor(at, field, tensorsOf(vertex, index).front());
+    }
+  }
+
+  void writeShares(Place at, std::size_t elements, unsigned grain) {
+    const unsigned workers = compilation_.tile.workers;
+    for (unsigned worker = 0; worker < workers; ++worker) {
+      compilation_.data.putWord(at + worker * kWordBytes,
+                                shareOf(worker, workers, elements, grain));
+    }
+  }
+
+  void writeSpanList(Place at, const TensorField& field, const std::vector<Tensor>& tensors) {
+    constexpr std::size_t kSpanBytes = 2 * kWordBytes;
+    const Place list = compilation_.memory.reserve(lists_, tile_, tensors.size() * kSpanBytes);
+    compilation_.data.putAddress(at, list);
+    compilation_.data.putWord(at + kWordBytes, tensors.size());
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      writeTensor(list + i * kSpanBytes, field, tensors[i]);
+    }
+  }
+
+  Region writeTensor(Place at, const TensorField& field, const Tensor& tensor) {
+    const Region region = bufferFor(field, tensor);
+    compilation_.data.putAddress(at, region.place);
+    if (field.layout != Layout::Pointer) {
+      compilation_.data.putWord(at + kWordBytes, tensor.numElements());
+    }
+    if (isSingle_ && field.access != Access::Input) waves_.addOutput(region);
+    return region;
+  }
+
+  /// The tensor itself, if the kernel can use it where it is, or else a temporary copy.
+  Region bufferFor(const TensorField& field, const Tensor& tensor) {
+    const std::size_t size = sizeOf(field.type);
+    const std::size_t bytes = tensor.numElements() * size;
+    if (bytes == 0) return {state_, 0};  // Read-ahead needs some mapped address.
+    if (bytes > compilation_.tile.memoryBytes) {
+      addTemporary(bytes);
+      compilation_.memory.checkFit();  // Refuses now, before a huge view is walked.
+    }
+    const std::vector<Extent> extents = compilation_.variables.locate(tensor);
+    const Extent& first = extents.front();
+    if (extents.size() == 1 && first.stride == size && first.place.offset % field.alignment == 0 &&
+        compilation_.memory.tileOf(first.place) == tile_) {
+      return {first.place, bytes};
+    }
+    const Extent copy{addTemporary(bytes), tensor.numElements(), size};
+    if (field.access != Access::Output) appendMoves(fetches_, extents, {&copy, 1}, size);
+    if (field.access != Access::Input) appendMoves(stores_, {&copy, 1}, extents, size);
+    return {copy.place, bytes};
+  }
+
+  /// The nth temporary of each tile is in the nth block, so that like tiles use like addresses.
+  Place addTemporary(std::size_t bytes) {
+    MemoryPlan& memory = compilation_.memory;
+    if (temporariesUsed_ == temporaries_.size()) {
+      temporaries_.push_back(memory.addTemporary("a temporary copy for '" + name_ + "'"));
+    }
+    return memory.reserve(temporaries_[temporariesUsed_++], tile_, bytes);
+  }
+
+  std::optional<Fallback> separate(const Vertex& vertex, const Codelet& codelet) {
+    if (!codelet.separation) return std::nullopt;
+    const auto& [firstName, secondName, fallbackEntry] = *codelet.separation;
+    const Region& first = regions_[codelet.fieldIndex(firstName)];
+    const Region& second = regions_[codelet.fieldIndex(secondName)];
+    compilation_.memory.keepApart(first.place.buffer, second.place.buffer);
+    return Fallback{compilation_.code.label(vertex.codelet, fallbackEntry), first, second};
+  }
+
+  Compilation& compilation_;
+  const std::string& name_;
+  BlockId states_;
+  BlockId lists_;
+  std::vector<BlockId> temporaries_;
+  std::vector<Move> fetches_;
+  std::vector<Move> stores_;
+  Waves waves_;
+
+  // Of the vertex in hand, and its tile.
+  unsigned tile_ = 0;
+  std::size_t temporariesUsed_ = 0;
+  Place state_;
+  bool isSingle_ = false;
+  std::vector<Region> regions_;  // By field.
+};
+
+}  // namespace
+
+std::vector<PlannedStep> planComputeSet(Compilation& compilation, const VertexSet& computeSet) {
+  const GraphData& graph = compilation.graph;
+  const std::string& name = computeSet.name;
+  for (const std::size_t vertex : computeSet.vertices) checkComplete(graph, computeSet, vertex);
+
+  const auto tileOf = [&](std::size_t vertex) { return *graph.vertices[vertex].tile; };
+  std::vector<std::size_t> byTile = computeSet.vertices;
+  std::ranges::stable_sort(byTile, {}, tileOf);
+
+  PlannedStep compute{.computeName = name};
+  StateWriter states(compilation, name);
+  const BlockId tables = compilation.memory.addBlock("vertex table of '" + name + "'");
+  std::vector<Launch> launches;
+  for (std::size_t i = 0; i < byTile.size(); ++i) {
+    launches.push_back(states.add(graph.vertices[byTile[i]]));
+    if (i + 1 < byTile.size() && tileOf(byTile[i + 1]) == tileOf(byTile[i])) continue;
+    compute.vertexTables.push_back(addVertexTable(compilation, tables, launches));
+    launches.clear();
+  }
+  checkIndependent(graph, computeSet);
+
+  PlannedStep fetch =
+      planTransfer(compilation, states.fetches(), name + "/fetch", name + "/gather");
+  if (fetch.vertexTables.empty()) {  // The exchange can share the compute step's sync.
+    compute.sends = std::exchange(fetch.sends, {});
+    compute.exchangeName = fetch.exchangeName;
+  }
+  std::vector<PlannedStep> steps;
+  steps.push_back(std::move(fetch));
+  steps.push_back(std::move(compute));
+  steps.push_back(planTransfer(compilation, states.stores(), name + "/store", name + "/scatter"));
+  return steps;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,107 @@
+#include "compiler/memory_plan.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "graph/multiples.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::size_t kLargestNamed = 5;
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const Target& target, Address codeEnd, Address reservedBegin)
+    : tiles_(target.tiles),
+      begin_(static_cast<Address>(roundUp(codeEnd, kMaxAlignment))),
+      end_(reservedBegin),
+      memoryBytes_(target.memoryBytes) {}
+
+BlockId MemoryPlan::addBlock(std::string description) {
+  blocks_.push_back({std::move(description), Block::kPermanent, {}});
+  return static_cast<BlockId>(blocks_.size() - 1);
+}
+
+BlockId MemoryPlan::addTemporary(std::string description) {
+  const BlockId block = addBlock(std::move(description));
+  blocks_.back().step = step_;
+  return block;
+}
+
+Place MemoryPlan::reserve(BlockId block, unsigned tile, std::size_t bytes, std::size_t alignment) {
+  auto& ofBlock = blocks_[static_cast<std::size_t>(block)].buffers;
+  // Tiles usually come in rising order.
+  const BufferId id =
+      ofBlock.try_emplace(ofBlock.end(), tile, static_cast<BufferId>(buffers_.size()))->second;
+  const auto index = static_cast<std::size_t>(id);
+  if (index == buffers_.size()) buffers_.push_back({block, tile});
+  const std::size_t offset = roundUp(buffers_[index].bytes, alignment);
+  buffers_[index].bytes = offset + bytes;
+  return {id, offset};
+}
+
+void MemoryPlan::keepApart(BufferId first, BufferId second) {
+  buffers_[static_cast<std::size_t>(first)].apartFrom.push_back(second);
+  buffers_[static_cast<std::size_t>(second)].apartFrom.push_back(first);
+}
+
+std::vector<const Block*> MemoryPlan::blocksByStep() const {
+  std::vector<const Block*> order(blocks_.size());
+  std::ranges::transform(blocks_, order.begin(), [](const Block& block) { return &block; });
+  std::ranges::stable_sort(order, {}, [this](const Block* block) {
+    return std::pair(block->step, tiles_ - block->buffers.size());
+  });
+  return order;
+}
+
+std::vector<std::uint32_t> MemoryPlan::checkFit() const {
+  struct Peak {
+    std::size_t bytes;
+    std::size_t step;
+  };
+  const std::size_t fixed = memoryBytes_ + begin_ - end_;
+  std::vector<Level> levels(tiles_, Level(fixed));
+  std::vector<Peak> peaks(tiles_, {fixed, Block::kPermanent});
+  for (const Block* block : blocksByStep()) {
+    for (const auto& [tile, id] : block->buffers) {
+      const std::size_t to =
+          levels[tile].before(*block) + roundUp((*this)[id].bytes, kMaxAlignment);
+      levels[tile].raise(*block, to);
+      if (to > peaks[tile].bytes) peaks[tile] = {to, block->step};
+    }
+  }
+  std::vector<std::uint32_t> used(tiles_);
+  for (unsigned tile = 0; tile < tiles_; ++tile) {
+    if (peaks[tile].bytes > memoryBytes_) refuse(tile, peaks[tile].bytes, peaks[tile].step);
+    used[tile] = static_cast<std::uint32_t>(peaks[tile].bytes);
+  }
+  return used;
+}
+
+void MemoryPlan::refuse(unsigned tile, std::size_t bytes, std::size_t step) const {
+  using Item = std::pair<std::size_t, std::string_view>;
+  std::vector<Item> items = {{begin_ - kMemoryBase, "code"},
+                             {kMemoryBase + memoryBytes_ - end_, "scratch and stack"}};
+  for (const Block& block : blocks_) {
+    const auto found = block.buffers.find(tile);
+    if (found != block.buffers.end() && (block.step == Block::kPermanent || block.step == step)) {
+      items.emplace_back((*this)[found->second].bytes, block.description);
+    }
+  }
+  std::ranges::stable_sort(items, std::greater{}, &Item::first);
+  items.resize(std::min(items.size(), kLargestNamed));
+  std::string largest;
+  for (const auto& [size, description] : items) {
+    largest += fmt::format("{}{} ({} bytes)", largest.empty() ? "" : ", ", description, size);
+  }
+  throw Error(
+      fmt::format("the graph does not fit: tile {} needs at least {} bytes and has {}; the largest "
+                  "things there are {}",
+                  tile, bytes, memoryBytes_, largest));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,55 @@
+#include "compiler/static_data.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tilesim {
+namespace {
+
+/// Most states and tables are no longer, and so are allocated once.
+constexpr std::size_t kUsualBytes = 64;
+
+}  // namespace
+
+std::span<std::byte> StaticData::bytesOf(const Region& region) {
+  const auto buffer = static_cast<std::size_t>(region.place.buffer);
+  if (buffer >= contents_.size()) contents_.resize(buffer + 1);
+  std::vector<std::byte>& bytes = contents_[buffer];
+  bytes.reserve(kUsualBytes);
+  bytes.resize(std::max(bytes.size(), region.place.offset + region.bytes));
+  return std::span(bytes).subspan(region.place.offset, region.bytes);
+}
+
+void StaticData::fill(const Region& region, std::span<const std::byte> pattern) {
+  const std::span<std::byte> bytes = bytesOf(region);
+  for (auto to = bytes.begin(); to != bytes.end();) to = std::ranges::copy(pattern, to).out;
+}
+
+void StaticData::putWord(Place at, std::size_t value) {
+  for (std::byte& byte : bytesOf({at, kWordBytes})) {
+    byte = static_cast<std::byte>(std::exchange(value, value >> 8));
+  }
+}
+
+void StaticData::putAddress(Place at, Place target, Address base) {
+  pointers_.push_back({at, target, base});
+}
+
+void StaticData::putFallback(Place at, const Fallback& fallback) {
+  choices_.push_back({at, fallback});
+}
+
+std::vector<TileBytes> StaticData::link(const Addresses& addresses) && {
+  for (const auto& [at, target, base] : pointers_) putWord(at, addresses[target].address - base);
+  for (const auto& [at, fallback] : choices_) {
+    if (!addresses.areApart(fallback.first, fallback.second)) putWord(at, fallback.entry);
+  }
+  std::vector<TileBytes> linked;
+  for (std::size_t buffer = 0; buffer < contents_.size(); ++buffer) {
+    if (contents_[buffer].empty()) continue;
+    linked.push_back({addresses[{static_cast<BufferId>(buffer), 0}], std::move(contents_[buffer])});
+  }
+  return linked;
+}
+
+}  // namespace tilesim

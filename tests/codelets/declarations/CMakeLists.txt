@@ -1,0 +1,1 @@
+tilesim_add_test(codelet SOURCES codelet_test.cpp LIBRARIES tilesim::codelets)
