@@ -19,6 +19,7 @@ tilesim_add_layer(sim
   src/graph/mapping.cpp
   src/graph/program.cpp
   src/graph/run_list.cpp
+  src/graph/shape.cpp
   src/graph/tensor.cpp
   src/graph/values.cpp
   src/graph/views.cpp)

@@ -105,7 +105,7 @@ class InstructionLog final : public Trace {
 
   /// The tiles of one cycle arrive in an order that depends on how each is simulated.
   void writeCycle() {
-    std::ranges::stable_sort(lines_, {}, &Line::first);
+    std::ranges::sort(lines_, {}, &Line::first);
     for (const Line& line : lines_) out_ << line.second;
     lines_.clear();
   }

@@ -1,5 +1,7 @@
 #include "compiler/variable_places.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 namespace tilesim {
@@ -19,12 +21,17 @@ void VariablePlaces::place(const GraphData& graph, std::size_t index, MemoryPlan
   const BlockId block = memory.addBlock('\'' + variable.name + '\'');
   Placed& placed =
       variables_.emplace_back(Placed{variable.name, variable.constant.has_value(), {}});
+  std::set<unsigned> guarded;
   variable.tiles.split({index, 0, variable.elements}, [&](const Run& run, auto tile) {
     if (!tile) graph.refuseUnmapped(run);
+    if (graph.guardBytes > 0 && guarded.insert(*tile).second) {
+      memory.reserve(block, *tile, graph.guardBytes);
+    }
     const Place start = memory.reserve(block, *tile, run.count * size, size);
     placed.homes.assign({run.offset, run.offset + run.count},
                         {start.buffer, run.offset - start.offset / size});
   });
+  for (const unsigned tile : guarded) memory.reserve(block, tile, graph.guardBytes);
 }
 
 void VariablePlaces::fillConstant(std::size_t index, const Variable& variable,

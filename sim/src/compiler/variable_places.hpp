@@ -43,7 +43,9 @@ class VariablePlaces {
  private:
   struct Home {
     BufferId buffer{};
-    std::size_t elsewhere = 0;  // How many of the variable's earlier elements other tiles hold.
+    /// How many of the variable's earlier elements other tiles hold, less the room of any guard.
+    /// It may wrap round.
+    std::size_t elsewhere = 0;
 
     Place placeOf(const Run& run, std::size_t elementBytes) const {
       return {buffer, (run.offset - elsewhere) * elementBytes};

@@ -64,6 +64,18 @@ void Engine::readTensor(const Tensor& tensor, std::span<std::byte> bytes) const 
   readFromTiles(parts_->simulation, parts_->executable, tensor, bytes);
 }
 
+TileAddress Engine::addressOf(const Tensor& tensor) const {
+  const Executable& executable = parts_->executable;
+  const Tensor first = tensor.flatten()[0];
+  executable.variables.checkHostAccess(first, Access::Input);
+  return executable.addresses[executable.variables.locate(first).front().place];
+}
+
+TileView Engine::tile(TileId tile) {
+  parts_->checkUsable();
+  return parts_->simulation.tile(tile);
+}
+
 void Engine::attach(Observer& observer) { parts_->simulation.attach(observer); }
 
 RunStatistics Engine::run(std::size_t index) {

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "graph/graph_data.hpp"
+#include "graph/multiples.hpp"
 #include "graph/views.hpp"
 
 namespace tilesim {
@@ -143,6 +144,10 @@ Tensor Graph::addConstant(Type type, const Shape& shape, const Values& values, s
   const std::size_t elements = data_->checkVariable(type, shape, name);
   auto bytes = encodeFor(values, type, elements, [&] { return "constant '" + name + "'"; });
   return addRowMajor(*data_, {std::move(name), type, elements, {}, std::move(bytes)}, shape);
+}
+
+void Graph::setGuardBytes(std::uint32_t bytes) {
+  data_->guardBytes = roundUp(bytes, kMaxAlignment);
 }
 
 void Graph::addCodelet(Codelet codelet) {

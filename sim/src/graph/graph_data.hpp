@@ -41,6 +41,7 @@ struct GraphData {
   GraphId id;
   Target target;
   std::vector<Variable> variables;
+  std::size_t guardBytes = 0;
   std::vector<VertexSet> computeSets;
   std::vector<Vertex> vertices;
   /// Those that vertices use, in order of first use.

@@ -9,8 +9,6 @@
 namespace tilesim {
 namespace {
 
-constexpr std::size_t kMaxElements = std::size_t{1} << 40;
-
 /// The fewest loops that make the same walk, and at least one.
 std::vector<Axis> coalesce(const std::vector<Axis>& axes) {
   std::vector<Axis> loops;
@@ -36,24 +34,6 @@ void appendWalk(RunList& to, const RunList& from, std::size_t first, std::span<c
 }
 
 }  // namespace
-
-std::string describeShape(const Shape& shape) {
-  std::string text;
-  for (const std::size_t size : shape) text += (text.empty() ? "" : ", ") + std::to_string(size);
-  return '[' + text + ']';
-}
-
-std::size_t countElements(const Shape& shape) {
-  std::size_t product = 1;  // Without the zeros, so that no part of a shape can overflow either.
-  for (const std::size_t size : shape) {
-    if (size > kMaxElements / product) {
-      throw Error(fmt::format("the shape {} is too large: the limit is {} elements",
-                              describeShape(shape), kMaxElements));
-    }
-    product *= std::max<std::size_t>(size, 1);
-  }
-  return std::ranges::count(shape, 0) > 0 ? 0 : product;
-}
 
 Tensor Views::make(Type type, Shape shape, RunList runs) {
   Tensor tensor;

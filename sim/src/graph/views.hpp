@@ -5,15 +5,10 @@
 #include <vector>
 
 #include "graph/run_list.hpp"
+#include "graph/shape.hpp"
 #include "tilesim/sim/tensor.hpp"
 
 namespace tilesim {
-
-/// "[2, 3]"
-std::string describeShape(const Shape& shape);
-
-/// Throws if there are more than a view may have.
-std::size_t countElements(const Shape& shape);
 
 /// One loop of a walk over flat indices.
 struct Axis {

@@ -1,6 +1,5 @@
 #include "io/host_array.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <new>
@@ -27,32 +26,20 @@ std::byte* allocate(std::size_t bytes) {
   return static_cast<std::byte*>(memory);
 }
 
+Shape checkRank(Shape shape) {
+  constexpr std::size_t kMaxRank = 64;
+  if (shape.size() > kMaxRank) {
+    throw Error(
+        fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(), kMaxRank));
+  }
+  return shape;
+}
+
 }  // namespace
 
-std::size_t countElements(std::span<const std::size_t> shape) {
-  if (shape.size() > kMaxArrayRank) {
-    throw Error(fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(),
-                            kMaxArrayRank));
-  }
-  // As in NumPy, a dimension of zero does not excuse the others.
-  std::uint64_t count = 1;
-  for (const std::size_t extent : shape) {
-    if (extent > kMaxArrayElements / count) {
-      throw Error(fmt::format("the shape {} is past the limit of {} elements", describeShape(shape),
-                              kMaxArrayElements));
-    }
-    count *= std::max<std::size_t>(extent, 1);
-  }
-  return std::ranges::count(shape, 0) == 0 ? count : 0;
-}
-
-std::string describeShape(std::span<const std::size_t> shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-}
-
-HostArray::HostArray(Type type, std::vector<std::size_t> shape)
+HostArray::HostArray(Type type, Shape shape)
     : type_(type),
-      shape_(std::move(shape)),
+      shape_(checkRank(std::move(shape))),
       size_(countElements(shape_)),
       data_(allocate(size_ * sizeOf(type))) {}
 

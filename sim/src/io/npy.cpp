@@ -80,7 +80,7 @@ void reverseEach(std::span<std::byte> bytes) {
 
 template <std::size_t Bytes>
 void gatherRowMajor(const HostArray& columnMajor, HostArray& rowMajor) {
-  const std::vector<std::size_t>& shape = rowMajor.shape();
+  const Shape& shape = rowMajor.shape();
   std::vector<std::size_t> stride(shape.size(), Bytes);
   for (std::size_t d = 1; d < shape.size(); ++d) stride[d] = stride[d - 1] * shape[d - 1];
 

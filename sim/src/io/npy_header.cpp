@@ -4,9 +4,8 @@
 #include <charconv>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "io/host_array.hpp"
 #include "tilesim/isa/error.hpp"
 
 namespace tilesim {
@@ -101,8 +100,9 @@ NpyHeader parseNpyHeader(std::string_view dictionary) {
 
 std::string formatNpyPreamble(const NpyHeader& header) {
   std::string dictionary =
-      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", header.descr,
-                  header.fortranOrder ? "True" : "False", describeShape(header.shape));
+      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}{}), }}", header.descr,
+                  header.fortranOrder ? "True" : "False", fmt::join(header.shape, ", "),
+                  header.shape.size() == 1 ? "," : "");
   constexpr std::size_t kDataAlignment = 64;
   constexpr std::size_t kFixedBytes = kNpyMagic.size() + 4;  // Then the version and the length.
   dictionary.append(kDataAlignment - 1 - (kFixedBytes + dictionary.size()) % kDataAlignment, ' ');

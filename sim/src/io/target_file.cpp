@@ -44,9 +44,10 @@ class TargetReader {
       if (depth > kMaxDepth) throw Error(fmt::format("objects nest past {} deep", kMaxDepth));
       path_.resize(depth - 1);
       path_.push_back(item.get<std::string>());
-    } else if (event == value || event == array_start) {
+    } else if (event == value || event == array_start ||
+               (event == object_end && depth > 0 && item.empty())) {
       if (depth == 0) throw Error(R"(a target is an object, such as {"format": 1, "tiles": 4})");
-      set(fmt::to_string(fmt::join(path_, ".")), event == value ? item : Json::array());
+      set(fmt::to_string(fmt::join(path_, ".")), event == array_start ? Json::array() : item);
     }
   }
 
@@ -61,7 +62,8 @@ class TargetReader {
     const double number = item.is_number() ? item.get<double>() : NAN;
     if (std::trunc(number) != number || number < parameter.min || number > parameter.max) {
       throw Error(fmt::format("{} must be a whole number from {} to {}, not {}", parameter.key,
-                              parameter.min, parameter.max, item.dump()));
+                              parameter.min, parameter.max,
+                              item.is_array() ? "a list" : item.dump()));
     }
     target_.set(parameter.key, static_cast<std::int64_t>(number));
   }

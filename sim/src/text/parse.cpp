@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <optional>
 
 #include <fmt/core.h>
 
-#include "io/host_array.hpp"
+#include "graph/shape.hpp"
 #include "text/names.hpp"
 
 namespace tilesim {
@@ -31,8 +32,8 @@ struct Numeral {
   template <typename T, typename Format>
   std::optional<T> read(Format format) const {
     T value{};
-    const char* const end = digits.data() + digits.size();
-    const auto [stop, error] = std::from_chars(digits.data(), end, value, format);
+    const char* const end = std::to_address(digits.end());
+    const auto [stop, error] = std::from_chars(end - digits.size(), end, value, format);
     if (error != std::errc{} || stop != end || digits.starts_with('-')) return std::nullopt;
     return value;
   }
@@ -113,7 +114,7 @@ Shape parseShape(std::string_view text) {
   std::ranges::replace(list, 'x', ',');
   Shape shape;
   for (const std::string_view extent : splitList(list)) {
-    shape.push_back(parseUnsigned(extent, 0, kMaxArrayElements));
+    shape.push_back(parseUnsigned(extent));
   }
   countElements(shape);
   return shape;

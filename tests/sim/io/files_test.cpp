@@ -167,8 +167,8 @@ TEST_F(Npy, SaysWhenASecondArrayIsIgnored) {
 }
 
 TEST_F(Npy, RefusesHugeShapesBeforeAllocating) {
-  expectRefused(npyBytes("<f4", "(4294967296, 4294967296)", ""), "past the limit");
-  expectRefused(npyBytes("<f4", "(0, 4294967296, 4294967296)", ""), "past the limit");
+  expectRefused(npyBytes("<f4", "(4294967296, 4294967296)", ""), "too large");
+  expectRefused(npyBytes("<f4", "(0, 4294967296, 4294967296)", ""), "too large");
   expectRefused(npyBytes("<f4", "(99999999999999999999999,)", ""), "expected a dimension");
   expectRefused(npyBytes("<f8", "(4294967296,)", "abcd"), "needs 34359738368 bytes");
   expectRefused("\x93NUMPY\2\0\xFF\xFF\xFF\xFF"s, "past the limit of 65535");

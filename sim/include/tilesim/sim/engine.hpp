@@ -8,8 +8,10 @@
 
 #include "tilesim/isa/program.hpp"
 #include "tilesim/model/observer.hpp"
+#include "tilesim/model/schedule.hpp"
 #include "tilesim/model/simulation_options.hpp"
 #include "tilesim/model/statistics.hpp"
+#include "tilesim/model/tile_view.hpp"
 #include "tilesim/sim/graph.hpp"
 #include "tilesim/sim/program.hpp"
 
@@ -41,6 +43,11 @@ class Engine {
     readTensor(tensor, std::as_writable_bytes(std::span(values)));
     return values;
   }
+
+  /// Where the tensor's first element lies.
+  TileAddress addressOf(const Tensor& tensor) const;
+  /// A tile's raw memory, registers and generators, as a debugger would see them.
+  TileView tile(TileId tile);
 
   /// The observer must outlive the runs that follow.
   void attach(Observer& observer);

@@ -88,6 +88,10 @@ class Graph {
   std::vector<std::vector<Interval>> getSortedContiguousRegions(
       const Tensor& tensor, std::span<const Interval> intervals) const;
 
+  /// Leaves this many bytes unused on both sides of each variable on each tile, so that a test can
+  /// look for stray stores. It is rounded up to keep the variables aligned.
+  void setGuardBytes(std::uint32_t bytes);
+
   /// It replaces a built-in of the same name. A name that this graph has used is refused.
   void addCodelet(Codelet codelet);
 
