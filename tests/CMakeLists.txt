@@ -14,6 +14,7 @@ function(tilesim_add_test name)
 endfunction()
 
 add_subdirectory(isa)
+add_subdirectory(model)
 add_subdirectory(codelets/declarations)
 add_subdirectory(codelets/golden)
 add_subdirectory(traces)

@@ -1,0 +1,21 @@
+add_library(model_test_chip OBJECT test_chip.cpp)
+tilesim_configure(model_test_chip)
+target_include_directories(model_test_chip PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(model_test_chip PUBLIC tilesim::model)
+
+tilesim_add_test(model
+  SOURCES
+    chip_test.cpp
+    fault_test.cpp
+    hardware_counts_test.cpp
+    one_answer_test.cpp
+    random_programs.cpp
+    timing_test.cpp
+  LIBRARIES model_test_chip tilesim::model)
+
+# The tests above have a main of their own, and those of isa link no SystemC. This is the third way.
+add_executable(with_sc_main with_sc_main.cpp)
+tilesim_configure(with_sc_main)
+target_link_libraries(with_sc_main PRIVATE model_test_chip tilesim::model)
+add_test(NAME model.Embedding.InAUsersOwnScMain COMMAND with_sc_main)
+set_tests_properties(model.Embedding.InAUsersOwnScMain PROPERTIES FAIL_REGULAR_EXPRESSION "Warning")

@@ -1,0 +1,166 @@
+// However a tile is simulated, it ends in the same state at the same cycle.
+
+#include <functional>
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "model/random_programs.hpp"
+#include "model/test_chip.hpp"
+
+namespace tilesim::test {
+namespace {
+
+/// Registers, then generator words, for each context; then memory.
+std::vector<std::uint32_t> stateOf(TestChip& chip, unsigned tile, std::size_t dataWords) {
+  std::vector<std::uint32_t> state;
+  for (unsigned context = 0; context <= kMaxWorkers; ++context) {
+    const auto id = static_cast<ContextId>(context);
+    for (Register r = 0; r < reg::kCount; ++r) state.push_back(chip.tile(tile).reg(id, r));
+    for (unsigned i = 0; i < 4; ++i) state.push_back(chip.tile(tile).generator(id).word(i));
+  }
+  const std::vector<std::uint32_t> memory = chip.read(tile, kData, dataWords);
+  state.insert(state.end(), memory.begin(), memory.end());
+  return state;
+}
+
+std::string placeOf(std::size_t index) {
+  constexpr std::size_t kEach = reg::kCount + 4;
+  constexpr std::size_t kAll = kEach * (kMaxWorkers + 1);
+  if (index >= kAll) return fmt::format("address {:#x}", kData + 4 * (index - kAll));
+  const auto r = static_cast<Register>(index % kEach);
+  return fmt::format("context {}, {}", index / kEach,
+                     r < reg::kCount ? reg::nameOf(r) : "generator");
+}
+
+void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::size_t dataWords) {
+  ASSERT_TRUE(actual.faults == expected.faults);
+  ASSERT_TRUE(actual.workers == expected.workers);
+  ASSERT_EQ(actual.computeCycles, expected.computeCycles);
+  ASSERT_EQ(actual.statistics.instructions, expected.statistics.instructions);
+  for (unsigned tile = 0; tile < tiles; ++tile) {
+    const auto want = stateOf(expected, tile, dataWords);
+    const auto got = stateOf(actual, tile, dataWords);
+    if (got == want) continue;
+    const auto [wrong, right] = std::ranges::mismatch(got, want);
+    FAIL() << fmt::format("tile {}, {}: {:#x}, not {:#x}", tile, placeOf(wrong - got.begin()),
+                          *wrong, *right);
+  }
+}
+
+/// Runs the program in every way. Returns the clocked run's faults.
+std::vector<FaultReport> expectOneAnswer(const Target& target, const std::string& text,
+                                         const std::vector<std::vector<std::uint32_t>>& data) {
+  SCOPED_TRACE(text);
+  const std::shared_ptr<const Program> program = assembleFor(target, text);
+  std::unique_ptr<TestChip> reference;
+  for (const Way& way : waysToRun(target.tiles)) {
+    SCOPED_TRACE(way.name);
+    auto chip = std::make_unique<TestChip>(target, program, way.options);
+    for (unsigned tile = 0; tile < target.tiles; ++tile) {
+      chip->write(tile, kData, data[tile]);
+      const std::uint32_t* word = &data[tile].back();
+      for (unsigned worker = 0; worker < target.workers; ++worker) {
+        chip->tile(tile).setGenerator(
+            workerId(worker), {0x9E3779B97F4A7C15 * (tile + 1), 0xD1B54A32D192ED03 * (worker + 1)});
+        for (Register r = reg::a(0); r < reg::a(8); ++r)
+          chip->tile(tile).reg(workerId(worker), r) = *word--;
+      }
+    }
+    chip->run();
+    if (reference) {
+      expectSameEnd(*reference, *chip, target.tiles, data.front().size());
+    } else {
+      reference = std::move(chip);
+    }
+  }
+  return reference->faults;
+}
+
+/// Most tiles share most settings, so that groups part and meet, but do not simply shatter.
+std::vector<std::vector<std::uint32_t>> dataFor(ProgramMaker& maker, unsigned tiles) {
+  std::vector<std::uint32_t> common(ProgramMaker::kSettings + ProgramMaker::kArenaWords);
+  const unsigned corners = maker.oneIn(2) ? 0 : maker.below(ProgramMaker::kKindsOfWord);
+  for (std::size_t i = 0; i < common.size(); ++i) {
+    common[i] = i < ProgramMaker::kSettings ? maker.below(5) : maker.word(corners);
+  }
+  const unsigned oddsOfDiffering = std::array{1000U, 60U, 8U}.at(maker.below(3));
+  std::vector<std::vector<std::uint32_t>> data(tiles, common);
+  for (std::vector<std::uint32_t>& own : data) {
+    const auto arena = own.begin() + ProgramMaker::kSettings;
+    std::rotate(arena, arena + maker.below(ProgramMaker::kArenaWords), own.end());
+    for (unsigned i = 0; i < ProgramMaker::kSettings; ++i) {
+      if (maker.oneIn(oddsOfDiffering)) own[i] = maker.below(5);
+    }
+  }
+  return data;
+}
+
+TEST(OneAnswer, RandomPrograms) {
+  constexpr unsigned kPrograms = 240;
+  unsigned halted = 0;
+  for (unsigned seed = 0; seed < kPrograms && !HasFailure(); ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    ProgramMaker maker(seed);
+    Target target =
+        smallTarget(16 + maker.below(6), std::array{6U, 6U, 1U, 4U, 8U}.at(maker.below(5)));
+    if (maker.oneIn(4)) target.set("latency.get", 2);
+    if (maker.oneIn(4)) target.set("latency.supervisor", 1 + maker.below(9));
+    const std::string text = maker.program(seed % 3 == 0);
+    halted += expectOneAnswer(target, text, dataFor(maker, target.tiles)).empty() ? 0 : 1;
+  }
+  // The programs are worth little if hardly any fault, or hardly any finish.
+  EXPECT_GT(halted, kPrograms / 10);
+  EXPECT_LT(halted, kPrograms / 2);
+}
+
+/// Each vector kernel meets each kind of operand in all its lanes at once: one rare value would
+/// otherwise send most of them to the scalar behaviour.
+TEST(OneAnswer, EveryInstructionOnEveryKindOfOperand) {
+  constexpr unsigned kCases = 4 * ProgramMaker::kKindsOfWord;
+  constexpr unsigned kCaseWords = 16;
+  constexpr unsigned kFirstCase = ProgramMaker::kSettings + ProgramMaker::kArenaWords;
+  const Target target = smallTarget(16, 2);
+  ProgramMaker maker(1);
+  std::vector<std::vector<std::uint32_t>> data = dataFor(maker, target.tiles);
+  for (std::vector<std::uint32_t>& own : data) {
+    own[0] = 0;
+    for (unsigned i = 0; i < target.workers * kCases * kCaseWords; ++i) {
+      own.push_back(maker.word(i / kCaseWords % ProgramMaker::kKindsOfWord));
+    }
+  }
+
+  // Worker 1 rounds stochastically. Each case's results and flags replace its operands.
+  const std::string text = R"(
+    .macro MOVE op32, op64
+      .irp i, 0, 1, 2, 3, 4, 5; \op32 $m\i, $m10, \i; .endr
+      .irp i, 0, 1, 2, 3; \op64 $ap\i, $m10, 3 + \i; .endr
+    .endm
+    get $m0, $WSR; shl $m1, $m0, 19; mul $m0, $m0, {0}; setzi $m10, {1}; add $m10, $m10, $m0
+    st32 $m1, $m10, 15; ld32 $a0, $m10, 15; uput $FP_CTL, $a0
+    .rept {2} / 6
+    .irp kind, 0, 1, 2, 3, 4, 5
+      {3}
+      MOVE ld32, ld64
+      uput $TAS, $a7
+      {4}
+      MOVE st32, st64
+      uget $a0, $FP_STS; st32 $a0, $m10, 14; setzi $a0, 15 >> (\kind % 2); uput $FP_CLR, $a0
+      add $m10, $m10, 64
+    .endr
+    .endr
+    exitz $mzero)";
+  for (const Opcode* row : ProgramMaker::straightRows()) {
+    const std::string variants = fmt::format(".if \\kind % 2; {}; .else; {}; .endif",
+                                             maker.instruction(*row), maker.instruction(*row));
+    expectOneAnswer(target,
+                    onAllWorkers(fmt::format(fmt::runtime(text), 4 * kCases * kCaseWords,
+                                             kData + 4 * kFirstCase, kCases,
+                                             ProgramMaker::aimAtArena(), variants)),
+                    data);
+    ASSERT_FALSE(HasFailure()) << row->mnemonic;
+  }
+}
+
+}  // namespace
+}  // namespace tilesim::test
