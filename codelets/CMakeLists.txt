@@ -12,5 +12,6 @@ tilesim_add_layer(codelets
   src/builtins.cpp
   src/code_image.cpp
   src/codelet.cpp
-  src/families/copy.cpp)
+  src/families/copy.cpp
+  src/families/random.cpp)
 target_link_libraries(tilesim_codelets PUBLIC tilesim::isa PRIVATE fmt::fmt)

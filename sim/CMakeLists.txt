@@ -22,7 +22,13 @@ tilesim_add_layer(sim
   src/graph/shape.cpp
   src/graph/tensor.cpp
   src/graph/values.cpp
-  src/graph/views.cpp)
+  src/graph/views.cpp
+  src/random/arguments.cpp
+  src/random/dropout.cpp
+  src/random/kernel.cpp
+  src/random/real_types.cpp
+  src/random/seeds.cpp
+  src/random/uniform.cpp)
 target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt)
 
 add_subdirectory(src)

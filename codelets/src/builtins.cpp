@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::array kFamilies = {
     &copyCodelets,
+    &randomCodelets,
 };
 
 std::vector<Codelet> declareAll() {

@@ -9,5 +9,6 @@ namespace tilesim {
 // Each family declares its variants in a file of this folder, and is listed in builtins.cpp.
 
 std::vector<Codelet> copyCodelets();
+std::vector<Codelet> randomCodelets();
 
 }  // namespace tilesim

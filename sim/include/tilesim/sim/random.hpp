@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tilesim/sim/graph.hpp"
+#include "tilesim/sim/program.hpp"
+
+// Random operations, with the names, the argument order and the bits of Graphcore's poprand.
+//
+// With a `seed`, two uint32 that are read at run time, an operation runs from that seed and
+// `seedModifier`, and leaves the workers' generators as they were. With none, it draws from the
+// generators as they are.
+//
+// The result is a new variable laid out like `reference`, whose type and values are not read.
+// The same seed gives the same values only with the same layout.
+//
+// A call that throws leaves the graph and the program as they were.
+namespace tilesim {
+
+/// Gives every worker of every tile a stream of its own.
+void setSeed(Graph& graph, const Tensor& seed, std::uint32_t seedModifier,
+             program::Sequence& program, const std::string& name = "setSeed");
+
+/// The generators' states: uint32 [tiles, workers, 4], in the order of the $PRNG registers.
+Tensor getHwSeeds(Graph& graph, program::Sequence& program, const std::string& name = "getHwSeeds");
+void setHwSeeds(Graph& graph, const Tensor& hwSeeds, program::Sequence& program,
+                const std::string& name = "setHwSeeds");
+
+/// Float or half, on the closed interval.
+Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+               const Tensor& reference, Type type, double min, double max,
+               program::Sequence& program, const std::string& name = "uniform");
+
+/// Float or half. Each element is kept and scaled with probability floor(65536 keep) / 65536, and
+/// is otherwise zero, even if it was NaN. The work is done on the reference's tiles.
+Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
+               const Tensor& reference, double keep, double scale, program::Sequence& program,
+               const std::string& name = "dropout");
+
+/// Unless `outputClonesRef`, the same values are laid out like the input.
+Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
+               const Tensor& reference, double keep, double scale, bool outputClonesRef,
+               program::Sequence& program, const std::string& name = "dropout");
+
+}  // namespace tilesim

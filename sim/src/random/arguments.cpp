@@ -1,0 +1,70 @@
+#include "random/arguments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "graph/shape.hpp"
+
+namespace tilesim {
+
+void Arguments::refuse(std::string_view reason) const {
+  throw Error(fmt::format("{}: {}", operation_, reason));
+}
+
+void Arguments::require(bool holds, std::string_view argument, double value,
+                        std::string_view need) const {
+  if (!holds) refuse(fmt::format("{} must {}, not {}", argument, need, value));
+}
+
+void Arguments::requireFinite(std::string_view argument, double value) const {
+  require(std::isfinite(value), argument, value, "be finite");
+}
+
+void Arguments::requireProbability(std::string_view argument, double value) const {
+  require(value >= 0 && value <= 1, argument, value, "be from 0 to 1");
+}
+
+void Arguments::requireType(std::string_view argument, Type type,
+                            std::initializer_list<Type> allowed) const {
+  if (std::ranges::find(allowed, type) != allowed.end()) return;
+  std::string names;
+  for (const Type& choice : allowed) {
+    if (!names.empty()) names += &choice + 1 == allowed.end() ? " or " : ", ";
+    names += nameOf(choice);
+  }
+  refuse(fmt::format("{} must be {}, not {}", argument, names, nameOf(type)));
+}
+
+void Arguments::requireWords(const Graph& graph, std::string_view argument, const Tensor& tensor,
+                             const Shape& shape) const {
+  requireType(argument, tensor.elementType(), {Type::UInt32});
+  if (tensor.shape() != shape) {
+    refuse(fmt::format("{} must have the shape {}, not {}", argument, describeShape(shape),
+                       describeShape(tensor.shape())));
+  }
+  isMapped(graph, argument, tensor);  // Either answer will do: it can be mapped later.
+}
+
+void Arguments::requireMapped(const Graph& graph, std::string_view argument,
+                              const Tensor& tensor) const {
+  if (!isMapped(graph, argument, tensor)) {
+    refuse(fmt::format("{} must be mapped to tiles", argument));
+  }
+}
+
+void Arguments::requireSeed(const Graph& graph, const Tensor* seed) const {
+  if (seed != nullptr) requireWords(graph, "seed", *seed, {2});
+}
+
+bool Arguments::isMapped(const Graph& graph, std::string_view argument,
+                         const Tensor& tensor) const {
+  try {
+    return graph.isMapped(tensor);
+  } catch (const Error& error) {
+    refuse(fmt::format("{}: {}", argument, error.what()));
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "tilesim/sim/graph.hpp"
+
+namespace tilesim {
+
+/// Checks one operation's arguments. Each refusal names the operation and the argument.
+class Arguments {
+ public:
+  explicit Arguments(std::string_view operation) : operation_(operation) {}
+
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+  /// `need` follows "must": "be positive".
+  void require(bool holds, std::string_view argument, double value, std::string_view need) const;
+  void requireFinite(std::string_view argument, double value) const;
+  void requireProbability(std::string_view argument, double value) const;
+  void requireType(std::string_view argument, Type type, std::initializer_list<Type> allowed) const;
+
+  /// Each of these also refuses a tensor of another graph.
+  void requireWords(const Graph& graph, std::string_view argument, const Tensor& tensor,
+                    const Shape& shape) const;
+  void requireMapped(const Graph& graph, std::string_view argument, const Tensor& tensor) const;
+  /// Null stands for no seed.
+  void requireSeed(const Graph& graph, const Tensor* seed) const;
+
+ private:
+  bool isMapped(const Graph& graph, std::string_view argument, const Tensor& tensor) const;
+
+  std::string_view operation_;
+};
+
+}  // namespace tilesim

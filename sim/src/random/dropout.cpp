@@ -1,0 +1,60 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "graph/shape.hpp"
+#include "random/arguments.hpp"
+#include "random/kernel.hpp"
+#include "random/real_types.hpp"
+#include "tilesim/sim/random.hpp"
+
+namespace tilesim {
+namespace {
+
+void checkDropout(const Arguments& check, const Graph& graph, const Tensor* seed,
+                  const Tensor& input, const Tensor& reference, double keep, double scale) {
+  check.requireSeed(graph, seed);
+  check.requireType("input", input.elementType(), {Type::Float, Type::Half});
+  check.requireMapped(graph, "input", input);
+  check.requireMapped(graph, "reference", reference);
+  check.requireProbability("keep", keep);
+  check.requireFinite("scale", scale);
+}
+
+/// An infinite scale would turn the dropped elements into NaNs.
+double finiteScale(Type type, double scale) {
+  return nearestIn(type, std::clamp(scale, -largestOf(type), largestOf(type)));
+}
+
+}  // namespace
+
+Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
+               const Tensor& reference, double keep, double scale, program::Sequence& program,
+               const std::string& name) {
+  return dropout(graph, seed, seedModifier, input, reference, keep, scale, true, program, name);
+}
+
+Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
+               const Tensor& reference, double keep, double scale, bool outputClonesRef,
+               program::Sequence& program, const std::string& name) {
+  const Arguments check("dropout");
+  checkDropout(check, graph, seed, input, reference, keep, scale);
+  if (reference.shape() != input.shape()) {
+    check.refuse(fmt::format("reference must have the input's shape {}, not {}",
+                             describeShape(input.shape()), describeShape(reference.shape())));
+  }
+
+  const Type type = input.elementType();
+  const std::uint32_t threshold = thresholdOf(keep);
+  RandomKernel kernel{codeletName(threshold == kKeepAll ? "DropoutKeepAll" : "Dropout", type),
+                      {{"scale", finiteScale(type, scale)}},
+                      {{"in", input}}};
+  if (threshold != kKeepAll) kernel.settings.push_back({"threshold", threshold});
+
+  const TileMapping order = graph.getTileMappingInMemoryOrder(reference);
+  Tensor output = graph.clone(type, outputClonesRef ? reference : input, name);
+  program.add(generate(graph, {seed, seedModifier}, kernel, order, output, name));
+  return output;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "random/seeds.hpp"
+
+namespace tilesim {
+
+struct Setting {
+  std::string field;
+  Values value;
+};
+
+/// A codelet that writes `out`, with all that it needs besides.
+struct RandomKernel {
+  std::string codelet;
+  std::vector<Setting> settings;
+  /// Shaped like the output. A vertex gets the same elements of each.
+  std::vector<Connection> inputs;
+};
+
+/// "Uniform<half>"
+std::string codeletName(std::string_view family, Type type);
+
+/// Steps that fill `output`: a vertex on each tile of `order` takes its elements in that order.
+program::Program generate(Graph& graph, const Seeding& seeding, const RandomKernel& kernel,
+                          const TileMapping& order, const Tensor& output, const std::string& name);
+
+/// The threshold that keeps every lane. The random-mask instructions compare it with 16 bits.
+inline constexpr std::uint32_t kKeepAll = 1U << 16;
+
+inline std::uint32_t thresholdOf(double probability) {
+  return static_cast<std::uint32_t>(probability * kKeepAll);
+}
+
+}  // namespace tilesim
