@@ -1,6 +1,7 @@
 tilesim_add_layer(sim
   src/compiler/allocator.cpp
   src/compiler/compiler.cpp
+  src/compiler/compute_set_checks.cpp
   src/compiler/compute_step.cpp
   src/compiler/copy_lists.cpp
   src/compiler/copy_step.cpp

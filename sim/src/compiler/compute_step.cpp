@@ -1,66 +1,14 @@
 #include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
-
+#include "compiler/compute_set_checks.hpp"
 #include "compiler/steps.hpp"
 #include "compiler/transfer.hpp"
 #include "compiler/vertex_table.hpp"
-#include "compiler/write_set.hpp"
 
 namespace tilesim {
 namespace {
-
-void checkComplete(const GraphData& graph, const VertexSet& set, std::size_t index) {
-  const auto refuse = [&](std::string_view why) {
-    throw Error(
-        fmt::format("in compute set '{}', {} {}", set.name, graph.describeVertex(index), why));
-  };
-  const Vertex& vertex = graph.vertices[index];
-  if (!vertex.tile) refuse("is not mapped to a tile");
-  const std::vector<Field>& fields = graph.codelets[vertex.codelet].fields;
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (!std::holds_alternative<std::monostate>(vertex.bindings[i])) continue;
-    if (std::holds_alternative<TensorField>(fields[i].kind)) {
-      refuse(fmt::format("has nothing connected to field '{}'", fields[i].name));
-    }
-    if (std::holds_alternative<ScalarField>(fields[i].kind)) {
-      refuse(fmt::format("has no value for field '{}'", fields[i].name));
-    }
-  }
-}
-
-void checkIndependent(const GraphData& graph, const VertexSet& set) {
-  std::vector<Use> reads;
-  std::vector<Use> writes;
-  for (const std::size_t index : set.vertices) {
-    const Vertex& vertex = graph.vertices[index];
-    for (std::size_t i = 0; i < vertex.bindings.size(); ++i) {
-      const auto* field = std::get_if<TensorField>(&graph.codelets[vertex.codelet].fields[i].kind);
-      if (field == nullptr) continue;
-      for (const Tensor& tensor : std::get<std::vector<Tensor>>(vertex.bindings[i])) {
-        (field->access == Access::Input ? reads : writes).push_back({&tensor, index});
-      }
-    }
-  }
-  const auto refuse = [&](const Clash& clash, std::string_view other) {
-    throw Error(fmt::format("in compute set '{}', {} is written by {} and {}", set.name,
-                            graph.describeElement(clash.variable, clash.offset),
-                            graph.describeVertex(clash.writer), other));
-  };
-  const WriteSet written(writes);
-  if (const auto clash = written.findDoubleWrite()) {
-    refuse(*clash, clash->other == clash->writer ? "again by the same vertex"
-                                                 : "by " + graph.describeVertex(clash->other));
-  }
-  for (const Use& read : reads) {
-    if (const auto clash = written.findOtherWriter(read)) {
-      refuse(*clash, "read by " + graph.describeVertex(clash->other));
-    }
-  }
-}
 
 /// Keeps apart in time the single-worker vertices that write parts of one word.
 class Waves {
@@ -223,7 +171,7 @@ class StateWriter {
 std::vector<PlannedStep> planComputeSet(Compilation& compilation, const VertexSet& computeSet) {
   const GraphData& graph = compilation.graph;
   const std::string& name = computeSet.name;
-  for (const std::size_t vertex : computeSet.vertices) checkComplete(graph, computeSet, vertex);
+  checkComplete(graph, computeSet);
 
   const auto tileOf = [&](std::size_t vertex) { return *graph.vertices[vertex].tile; };
   std::vector<std::size_t> byTile = computeSet.vertices;
@@ -239,7 +187,7 @@ std::vector<PlannedStep> planComputeSet(Compilation& compilation, const VertexSe
     compute.vertexTables.push_back(addVertexTable(compilation, tables, launches));
     launches.clear();
   }
-  checkIndependent(graph, computeSet);
+  checkIndependent(graph, computeSet);  // Only now, when no view can be larger than a tile.
 
   PlannedStep fetch =
       planTransfer(compilation, states.fetches(), name + "/fetch", name + "/gather");

@@ -13,6 +13,13 @@ namespace {
 
 constexpr std::size_t kLargestNamed = 5;
 
+/// The first buffer on that tile or a higher one. Tiles usually come in rising order.
+auto firstFrom(const std::vector<Block::OnTile>& parts, unsigned tile) {
+  if (parts.empty() || parts.back().tile < tile) return parts.end();
+  if (parts.back().tile == tile) return parts.end() - 1;
+  return std::ranges::lower_bound(parts, tile, {}, &Block::OnTile::tile);
+}
+
 }  // namespace
 
 MemoryPlan::MemoryPlan(const Target& target, Address codeEnd, Address reservedBegin)
@@ -33,15 +40,16 @@ BlockId MemoryPlan::addTemporary(std::string description) {
 }
 
 Place MemoryPlan::reserve(BlockId block, unsigned tile, std::size_t bytes, std::size_t alignment) {
-  auto& ofBlock = blocks_[static_cast<std::size_t>(block)].buffers;
-  // Tiles usually come in rising order.
-  const BufferId id =
-      ofBlock.try_emplace(ofBlock.end(), tile, static_cast<BufferId>(buffers_.size()))->second;
-  const auto index = static_cast<std::size_t>(id);
-  if (index == buffers_.size()) buffers_.push_back({block, tile});
-  const std::size_t offset = roundUp(buffers_[index].bytes, alignment);
-  buffers_[index].bytes = offset + bytes;
-  return {id, offset};
+  auto& parts = blocks_[static_cast<std::size_t>(block)].buffers;
+  auto part = firstFrom(parts, tile);
+  if (part == parts.end() || part->tile != tile) {
+    part = parts.insert(part, {tile, static_cast<BufferId>(buffers_.size())});
+    buffers_.push_back({tile});
+  }
+  Buffer& buffer = buffers_[static_cast<std::size_t>(part->id)];
+  const std::size_t offset = roundUp(buffer.bytes, alignment);
+  buffer.bytes = offset + bytes;
+  return {part->id, offset};
 }
 
 void MemoryPlan::keepApart(BufferId first, BufferId second) {
@@ -87,9 +95,9 @@ void MemoryPlan::refuse(unsigned tile, std::size_t bytes, std::size_t step) cons
   std::vector<Item> items = {{begin_ - kMemoryBase, "code"},
                              {kMemoryBase + memoryBytes_ - end_, "scratch and stack"}};
   for (const Block& block : blocks_) {
-    const auto found = block.buffers.find(tile);
+    const auto found = std::ranges::find(block.buffers, tile, &Block::OnTile::tile);
     if (found != block.buffers.end() && (block.step == Block::kPermanent || block.step == step)) {
-      items.emplace_back((*this)[found->second].bytes, block.description);
+      items.emplace_back((*this)[found->id].bytes, block.description);
     }
   }
   std::ranges::stable_sort(items, std::greater{}, &Item::first);

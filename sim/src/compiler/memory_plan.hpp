@@ -3,7 +3,6 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -38,7 +37,6 @@ struct Region {
 
 /// A block's part on one tile.
 struct Buffer {
-  BlockId block;
   unsigned tile;
   std::size_t bytes = 0;
   /// Those that should be in other memory elements.
@@ -49,10 +47,15 @@ struct Buffer {
 struct Block {
   static constexpr std::size_t kPermanent = 0;
 
+  struct OnTile {
+    unsigned tile;
+    BufferId id;
+  };
+
   std::string description;
   /// A temporary lives for one step, and shares its space with those of other steps.
   std::size_t step = kPermanent;
-  std::map<unsigned, BufferId> buffers;  // By tile.
+  std::vector<OnTile> buffers;  // By rising tile.
 };
 
 /// Everything that needs room in tile memory, between the code and the reserved bytes at the top.

@@ -5,7 +5,7 @@
 namespace tilesim::test {
 
 /// "Xor", on one worker, byte by byte: each span of `out` becomes that of `in` xor `key`, and xor
-/// its old contents if it is in-out. It traps on a span that is not aligned as declared.
+/// its old contents if it is in-out. It faults on a span that is not aligned as declared.
 Codelet xorCodelet(Type type, unsigned alignment, Access out = Access::Output);
 
 /// "Sign": each worker writes its number plus `*base` to the words of its share of `out`, in grains
