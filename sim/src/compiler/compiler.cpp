@@ -87,8 +87,8 @@ class Sequencer {
 std::vector<Message> multicast(std::vector<Send> sends, const Addresses& addresses) {
   const auto payload = [](const Send& send) { return std::tie(send.source, send.words); };
   const auto receiver = [&](const Send& send) { return addresses[send.destination].tile; };
-  std::ranges::stable_sort(sends, {}, [&](const Send& send) {
-    return std::tuple(send.source, send.words, receiver(send));
+  std::ranges::sort(sends, {}, [&](const Send& send) {
+    return std::tuple(send.source, send.words, receiver(send), send.destination);
   });
   std::vector<Message> messages;
   std::size_t first = 0;  // Of the messages with this payload.

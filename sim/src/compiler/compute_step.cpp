@@ -45,7 +45,8 @@ class StateWriter {
         lists_(compilation.memory.addBlock("span lists of '" + name + "'")) {}
 
   /// Vertices must come tile by tile.
-  Launch add(const Vertex& vertex) {
+  Launch add(std::size_t index) {
+    const Vertex& vertex = compilation_.graph.vertices[index];
     if (std::exchange(tile_, *vertex.tile) != *vertex.tile) temporariesUsed_ = 0;
     const Codelet& codelet = compilation_.graph.codelets[vertex.codelet];
     const StateLayout& layout = compilation_.layouts[vertex.codelet];
@@ -55,8 +56,12 @@ class StateWriter {
     for (std::size_t i = 0; i < codelet.fields.size(); ++i) {
       writeField(vertex, codelet, i, state_ + layout.offsets[i]);
     }
-    return {codelet.kind, compilation_.code.label(vertex.codelet, codelet.entry), state_,
-            waves_.assign(), separate(vertex, codelet)};
+    return {codelet.kind,
+            compilation_.code.label(vertex.codelet, codelet.entry),
+            state_,
+            waves_.assign(),
+            separate(vertex, codelet),
+            index};
   }
 
   const std::vector<Move>& fetches() const { return fetches_; }
@@ -175,14 +180,15 @@ std::vector<PlannedStep> planComputeSet(Compilation& compilation, const VertexSe
 
   const auto tileOf = [&](std::size_t vertex) { return *graph.vertices[vertex].tile; };
   std::vector<std::size_t> byTile = computeSet.vertices;
-  std::ranges::stable_sort(byTile, {}, tileOf);
+  std::ranges::sort(byTile, {},
+                    [&](std::size_t vertex) { return std::pair(tileOf(vertex), vertex); });
 
   PlannedStep compute{.computeName = name};
   StateWriter states(compilation, name);
   const BlockId tables = compilation.memory.addBlock("vertex table of '" + name + "'");
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < byTile.size(); ++i) {
-    launches.push_back(states.add(graph.vertices[byTile[i]]));
+    launches.push_back(states.add(byTile[i]));
     if (i + 1 < byTile.size() && tileOf(byTile[i + 1]) == tileOf(byTile[i])) continue;
     compute.vertexTables.push_back(addVertexTable(compilation, tables, launches));
     launches.clear();

@@ -119,10 +119,13 @@ void spreadByAddress(std::span<PlannedPiece> pieces, Lists& lists) {
 Lists planCopyLists(std::span<const Move> moves, unsigned workers) {
   std::vector<PlannedPiece> pieces;
   for (const Move& move : foldSeries(moves)) addMove(pieces, move);
-  const auto partial = std::ranges::stable_partition(
-      pieces, [](const PlannedPiece& piece) { return piece.routine->unitBytes >= kWordBytes; });
+  std::vector<PlannedPiece> whole;
+  std::vector<PlannedPiece> partial;
+  for (const PlannedPiece& piece : pieces) {
+    (piece.routine->unitBytes >= kWordBytes ? whole : partial).push_back(piece);
+  }
   Lists lists(workers);
-  spreadByTime({pieces.begin(), partial.begin()}, lists);
+  spreadByTime(whole, lists);
   spreadByAddress(partial, lists);
   return lists;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -60,8 +61,8 @@ void MemoryPlan::keepApart(BufferId first, BufferId second) {
 std::vector<const Block*> MemoryPlan::blocksByStep() const {
   std::vector<const Block*> order(blocks_.size());
   std::ranges::transform(blocks_, order.begin(), [](const Block& block) { return &block; });
-  std::ranges::stable_sort(order, {}, [this](const Block* block) {
-    return std::pair(block->step, tiles_ - block->buffers.size());
+  std::ranges::sort(order, {}, [this](const Block* block) {
+    return std::tuple(block->step, tiles_ - block->buffers.size(), block);
   });
   return order;
 }
@@ -100,7 +101,7 @@ void MemoryPlan::refuse(unsigned tile, std::size_t bytes, std::size_t step) cons
       items.emplace_back((*this)[found->id].bytes, block.description);
     }
   }
-  std::ranges::stable_sort(items, std::greater{}, &Item::first);
+  std::ranges::sort(items, std::greater{});
   items.resize(std::min(items.size(), kLargestNamed));
   std::string largest;
   for (const auto& [size, description] : items) {

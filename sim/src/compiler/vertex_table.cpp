@@ -29,7 +29,8 @@ Place addVertexTable(Compilation& compilation, BlockId block, std::span<Launch> 
     return row;
   };
 
-  if (launches.size() > 1) std::ranges::stable_sort(launches, {}, turnOf);
+  std::ranges::sort(launches, {},
+                    [](const Launch& launch) { return std::pair(turnOf(launch), launch.vertex); });
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const Launch& launch = launches[i];
     const bool single = launch.kind == VertexKind::Vertex;

@@ -94,7 +94,7 @@ TEST(CodeImage, PredefinesOffsetsAndTheTilesParameters) {
   const CodeImage image({&codelet, 1}, kTile);
   std::vector<std::uint32_t> values;
   for (const Bundle& bundle : image.program()->bundles) {
-    if (bundle.address >= image.program()->globals.at("Test")) {
+    if (bundle.address >= image.label(0, "start")) {
       values.push_back(bundle.first().operands[1].value);
     }
   }
