@@ -12,6 +12,13 @@ function(tilesim_configure target)
     $<$<BOOL:${TILESIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
+# For the code that runs once a simulated cycle. Its loops over lanes must be unrolled, and its small
+# structures left alone: loading as a vector what was just stored by fields stalls the host.
+function(tilesim_optimise_hard target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O3>
+    -fno-semantic-interposition -fno-tree-slp-vectorize)
+endfunction()
+
 # A layer is the library tilesim::NAME. It exports include/ and keeps src/ to itself.
 function(tilesim_add_layer name)
   add_library(tilesim_${name} STATIC ${ARGN})

@@ -21,3 +21,4 @@ tilesim_add_layer(isa
   src/type.cpp)
 target_link_libraries(tilesim_isa PRIVATE fmt::fmt)
 add_subdirectory(src/assembler)
+tilesim_optimise_hard(tilesim_isa)

@@ -33,3 +33,4 @@ tilesim_add_layer(model
 target_link_libraries(tilesim_model
   PUBLIC tilesim::isa SystemC::systemc
   PRIVATE fmt::fmt hwy::hwy Threads::Threads)
+tilesim_optimise_hard(tilesim_model)

@@ -21,6 +21,8 @@ std::vector<std::uint32_t> stateOf(TestChip& chip, unsigned tile, std::size_t da
   }
   const std::vector<std::uint32_t> memory = chip.read(tile, kData, dataWords);
   state.insert(state.end(), memory.begin(), memory.end());
+  // A scattered store points paused lanes at the first words, and must leave those as they were.
+  EXPECT_EQ(chip.read(tile, kMemoryBase, 2), std::vector<std::uint32_t>(2));
   return state;
 }
 

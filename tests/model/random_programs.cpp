@@ -175,11 +175,12 @@ std::string ProgramMaker::block(bool wild) {
   }
 }
 
-std::string ProgramMaker::launch() {
+std::string ProgramMaker::launch(bool wild) {
   const auto setting = [this] { return fmt::format("ld32 $m2, $m0, {}\n", below(kSettings)); };
   const std::string skip = label();
   // A setting's low two bits switch on stochastic rounding and NaN on overflow.
-  std::string text = setting() + "shl $m2, $m2, 19; put $FP_ICTL, $m2\n";
+  std::string text = setting() + "shl $m2, $m2, 19\n";
+  text += fmt::format("or $m2, $m2, {}; put $FP_ICTL, $m2\n", wild && oneIn(2) ? below(8) : 0);
   text += fmt::format("setzi $m1, routine{}\n", below(2));
   if (oneIn(3)) text += setting() + "brz $m2, " + skip + '\n';
   if (oneIn(3)) {
@@ -194,7 +195,7 @@ std::string ProgramMaker::launch() {
 }
 
 std::string ProgramMaker::program(bool wild) {
-  std::string text = ".supervisor\n" + launch() + launch() + "sync 3\n.worker\n";
+  std::string text = ".supervisor\n" + launch(wild) + launch(wild) + "sync 3\n.worker\n";
   for (unsigned routine = 0; routine < 2; ++routine) {
     text += fmt::format("routine{}:\n", routine);
     for (unsigned left = 2 + below(5); left != 0; --left) text += block(wild);

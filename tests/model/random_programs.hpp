@@ -23,7 +23,7 @@ class ProgramMaker {
   unsigned below(unsigned limit) { return static_cast<unsigned>(random_() % limit); }
   bool oneIn(unsigned odds) { return below(odds) == 0; }
 
-  /// With `wild`, a few instructions have operands that are likely to fault.
+  /// With `wild`, traps may be on, and a few instructions have operands that are likely to fault.
   std::string program(bool wild);
 
   /// Operands are $m0-5 and $a0-7, or those that keep a memory access in the arena.
@@ -45,7 +45,7 @@ class ProgramMaker {
   std::string straightCode(bool wild);
   std::string loadSetting(const std::string& target, bool perWorker);
   std::string block(bool wild);
-  std::string launch();
+  std::string launch(bool wild);
   std::string label() { return ".L" + std::to_string(labels_++); }
 
   std::mt19937 random_;

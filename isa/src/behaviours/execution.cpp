@@ -64,16 +64,15 @@ bool Execution::claim(std::initializer_list<Access> accesses) {
 }
 
 std::array<Pair, 2> Execution::load(Access access) {
-  const std::size_t first = wordIndex(access.address);
-  std::array<Pair, 2> data{};
-  if (access.bytes < 4) {
-    data[0] = context_.memory[first] >> 8 * (access.address % 4) & ((1U << 8 * access.bytes) - 1);
-  }
-  for (unsigned i = 0; i < access.bytes / 4U; ++i) {
-    data[i / 2] |= Pair{context_.memory[first + i]} << i % 2 * 32;
-  }
-  effects_.memory.push({access.address, access.bytes, false, data});
-  return data;
+  const auto word = [&](unsigned i) {
+    return Pair{context_.memory[wordIndex(access.address) + i]};
+  };
+  const Pair low = access.bytes >= 8
+                       ? word(0) | word(1) << 32
+                       : word(0) >> 8 * (access.address % 4) & ((1ULL << 8 * access.bytes) - 1);
+  const Pair high = access.bytes == 16 ? word(2) | word(3) << 32 : 0;
+  effects_.memory.push({access.address, access.bytes, false, {low, high}});
+  return {low, high};
 }
 
 void Execution::store(Access access, Pair value) {

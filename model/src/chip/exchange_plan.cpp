@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <queue>
-#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -23,7 +22,7 @@ void checkEnd(TileAddress end, std::uint32_t words, const Target& target) {
 /// A blocked message queues at one busy port, and tries again when that comes free.
 class Planner {
  public:
-  explicit Planner(const Target& target) : target_(target) {}
+  explicit Planner(const Target& target) : target_(target), ports_(std::size_t{2} * target.tiles) {}
 
   ExchangePlan plan(std::span<const Message> messages) && {
     for (const Message& message : messages) offer(message, 0);
@@ -35,7 +34,7 @@ class Planner {
         offer(*port.queue[port.served++], now);
       }
     }
-    std::ranges::stable_sort(plan_.transfers, {}, &ExchangePlan::Transfer::arrived);
+    std::ranges::sort(plan_.transfers, {}, &ExchangePlan::Transfer::arrived);
     return std::move(plan_);
   }
 
@@ -71,7 +70,7 @@ class Planner {
   }
 
   const Target& target_;
-  std::unordered_map<unsigned, Port> ports_;
+  std::vector<Port> ports_;  // A tile's send port, then its receive port.
   std::priority_queue<Release, std::vector<Release>, std::greater<>> releases_;
   ExchangePlan plan_;
 };

@@ -5,6 +5,8 @@
 namespace tilesim {
 namespace {
 
+constexpr unsigned kWordsInBundle = 2;
+
 void copyRow(const std::uint32_t* from, std::uint32_t* to, const Frame& frame) {
   if (frame.active == kAllLanes) {
     std::copy_n(from, kLanes, to);
@@ -38,6 +40,7 @@ void CohortRunner::run(std::vector<Cohort>& successors) {
 
   const Cycles checkpoint = control_.cycle() + kCheckpointInterval;
   while (control_.cycle() < checkpoint) {
+    if (control_.allStartAPass()) cruise(std::min(checkpoint, deadline));
     const ContextId issuer = control_.nextIssuer();
     if (control_.cycle() + kMaxWorkers <= deadline && issueVector(issuer)) continue;
     if (!issueScalar(issuer, successors)) return;
@@ -46,36 +49,102 @@ void CohortRunner::run(std::vector<Cohort>& successors) {
   successors.push_back({frame_.active, control_});
 }
 
+bool CohortRunner::canCruise(std::span<const Decoded> body) const {
+  for (std::size_t i = 0; i < body.size(); i += kWordsInBundle) {
+    const VectorBundle& bundle = bundles_[&body[i] - control_.code().all().data()];
+    if (!isVector(bundle) || body[i].inRepeatBody != FaultCause::None || body[i].slots != 1) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void CohortRunner::cruise(Cycles until) {
+  const Code& code = control_.code();
+  const unsigned workers = code.target().workers;
+  const Cursor& cursor = control_.cursor(workerId(0));
+  const std::size_t begin = code.indexOf(cursor.repeatFirst);
+  const std::size_t words = (cursor.repeatEnd - cursor.repeatFirst) / kInstructionBytes;
+  if (begin + words > code.all().size() || until <= control_.cycle()) return;
+
+  Cycles passes = (until - control_.cycle()) / (words / kWordsInBundle * workers);
+  for (unsigned worker = 0; worker < workers; ++worker) {
+    passes = std::min<Cycles>(passes,
+                              credit_.surePasses(group_.contexts[worker], worker, frame_.active));
+  }
+  if (passes == 0 || !canCruise(code.all().subspan(begin, words))) return;
+
+  const auto catchUp = [&](Cycles passesMade, std::size_t wordsIntoBody) {
+    for (unsigned worker = 0; worker < workers; ++worker) credit_.spend(worker, passesMade);
+    control_.repeatTogether(passesMade, wordsIntoBody / kWordsInBundle);
+  };
+  const VectorBundle* body = &bundles_[begin];
+  for (Cycles pass = 0; pass < passes; ++pass) {
+    for (std::size_t i = 0; i < words; i += kWordsInBundle) {
+      // No kernel that a body may hold uses the next address.
+      const unsigned count = runKernels(body[i], 0, 0, workers);
+      if (count == workers) [[likely]]
+        continue;
+      catchUp(pass, i);
+      if (count != 0) retire(workerId(0), code.all()[begin + i], count, {}, true);
+      return;
+    }
+  }
+  catchUp(passes, 0);
+}
+
 bool CohortRunner::issueVector(ContextId issuer) {
   const Code& code = control_.code();
   const std::size_t index = code.indexOf(control_.pc(issuer));
   const Decoded& decoded = code.all()[index];
   const VectorBundle& bundle = bundles_[index];
-  if (!bundle.isHot || (bundle.setsFlags && trapsEnabled_) ||
-      control_.issueFault(issuer, decoded) != FaultCause::None) {
-    return false;
-  }
+  if (!isVector(bundle) || control_.issueFault(issuer, decoded) != FaultCause::None) return false;
 
-  const unsigned first = indexOf(issuer);
   unsigned count = control_.convoy(issuer);
-  const bool endsPass = control_.endsPass(issuer, decoded);
   bool goesAgain = false;
-  if (endsPass) count = limitToSamePass(first, count, goesAgain);
-
-  // The aux halves touch only their own workers, so they can all wait for the main halves.
-  const Convoy convoy(&group_.contexts[first], count);
+  if (control_.endsPass(issuer, decoded))
+    count = limitToSamePass(indexOf(issuer), count, goesAgain);
   frame_.flow = {};
-  if (bundle.main != nullptr)
-    count = bundle.main(bundle.mainOperands, decoded.next, frame_, convoy);
-  if (count == 0) return false;
-  if (bundle.aux != nullptr) runAux(bundle, first, convoy.first(count));
+  count = runKernels(bundle, decoded.next, indexOf(issuer), count);
+  if (count != 0) retire(issuer, decoded, count, frame_.flow, goesAgain);
+  return count != 0;
+}
 
-  if (endsPass) {
-    for (unsigned i = 0; i < count; ++i) credit_.endPass(first + i);
-    if (goesAgain) frame_.flow = {Flow::Kind::Jump, control_.cursor(issuer).repeatFirst};
+/// The aux halves touch only their own workers, so they can all wait for the main halves.
+inline unsigned CohortRunner::runKernels(const VectorBundle& bundle, Address next, unsigned first,
+                                         unsigned count) {
+  ContextState* contexts = &group_.contexts[first];
+  if (bundle.main != nullptr)
+    count = bundle.main(bundle.mainOperands, next, frame_, {contexts, count});
+  const Convoy convoy(contexts, count);
+  if (bundle.aux != nullptr && bundle.aux(bundle.auxOperands, frame_, convoy)) [[unlikely]] {
+    finishDeclined(bundle, first, count);
   }
-  control_.retire(issuer, decoded, frame_.flow, count);
-  return true;
+  for (unsigned part = 0; part < bundle.heldBack.registers; ++part) {
+    for (ContextState& state : convoy) {
+      copyRow(state.row(ContextState::kShadow + part), state.row(bundle.heldBack.value + part),
+              frame_);
+    }
+  }
+  return count;
+}
+
+void CohortRunner::finishDeclined(const VectorBundle& bundle, unsigned first, unsigned count) {
+  for (unsigned i = 0; i < count; ++i) {
+    forEachLane(std::exchange(frame_.declined[i], 0), [&](unsigned lane) {
+      job_.lanes[lane].executeAside(control_, workerId(first + i), bundle.auxAlone);
+    });
+  }
+}
+
+/// `goesAgain` counts only at the end of a repeat body.
+void CohortRunner::retire(ContextId issuer, const Decoded& decoded, unsigned count, Flow flow,
+                          bool goesAgain) {
+  if (control_.endsPass(issuer, decoded)) {
+    for (unsigned i = 0; i < count; ++i) credit_.spend(indexOf(issuer) + i, 1);
+    if (goesAgain) flow = {Flow::Kind::Jump, control_.cursor(issuer).repeatFirst};
+  }
+  control_.retire(issuer, decoded, flow, count);
 }
 
 /// Cuts a convoy at the end of a repeat body down to the workers that go the way of the first.
@@ -87,22 +156,6 @@ unsigned CohortRunner::limitToSamePass(unsigned first, unsigned count, bool& goe
     goesAgain = *again;
   }
   return count;
-}
-
-void CohortRunner::runAux(const VectorBundle& bundle, unsigned first, Convoy convoy) {
-  if (bundle.aux(bundle.auxOperands, frame_, convoy)) {
-    for (unsigned i = 0; i < convoy.size(); ++i) {
-      forEachLane(std::exchange(frame_.declined[i], 0), [&](unsigned lane) {
-        job_.lanes[lane].executeAside(control_, workerId(first + i), bundle.auxAlone);
-      });
-    }
-  }
-  for (unsigned part = 0; part < bundle.heldBack.registers; ++part) {
-    for (ContextState& state : convoy) {
-      copyRow(state.row(ContextState::kShadow + part), state.row(bundle.heldBack.value + part),
-              frame_);
-    }
-  }
 }
 
 bool CohortRunner::issueScalar(ContextId issuer, std::vector<Cohort>& successors) {

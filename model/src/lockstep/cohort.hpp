@@ -27,10 +27,20 @@ class CohortRunner {
   void run(std::vector<Cohort>& successors);
 
  private:
+  /// Makes the passes of a repeat body that all the workers make together, without the control.
+  void cruise(Cycles until);
+  bool canCruise(std::span<const Decoded> body) const;
+
+  bool isVector(const VectorBundle& bundle) const {
+    return bundle.isHot && !(bundle.setsFlags && trapsEnabled_);
+  }
   /// Returns false if the issuer's bundle needs the scalar behaviour.
   bool issueVector(ContextId issuer);
+  void retire(ContextId issuer, const Decoded& decoded, unsigned count, Flow flow, bool goesAgain);
   unsigned limitToSamePass(unsigned first, unsigned count, bool& goesAgain);
-  void runAux(const VectorBundle& bundle, unsigned first, Convoy convoy);
+  /// Returns how many of the convoy it ran.
+  unsigned runKernels(const VectorBundle& bundle, Address next, unsigned first, unsigned count);
+  void finishDeclined(const VectorBundle& bundle, unsigned first, unsigned count);
 
   /// Returns false if the run should stop, after adding the successors.
   bool issueScalar(ContextId issuer, std::vector<Cohort>& successors);

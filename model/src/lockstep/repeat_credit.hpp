@@ -13,15 +13,22 @@ namespace tilesim {
 /// passes that all lanes are sure to make come off their counts at once, and are counted here.
 class RepeatCredit {
  public:
-  /// Whether the worker goes round again after this pass. Nothing, if its lanes disagree.
-  std::optional<bool> goesAgain(ContextState& state, unsigned worker, LaneMask lanes) {
+  /// How many passes, from this one on, every lane will follow with another.
+  std::uint32_t surePasses(ContextState& state, unsigned worker, LaneMask lanes) {
     Account& account = accounts_[worker];
     if (account.passes == 0) account = draw(state, lanes);
-    if (account.passes == 0) return std::nullopt;
-    return account.passes > 1 || !account.endsTheLoop;
+    return account.passes - (account.endsTheLoop ? 1 : 0);
   }
 
-  void endPass(unsigned worker) { --accounts_[worker].passes; }
+  /// Whether the worker goes round again after this pass. Nothing, if its lanes disagree.
+  std::optional<bool> goesAgain(ContextState& state, unsigned worker, LaneMask lanes) {
+    if (surePasses(state, worker, lanes) != 0) return true;
+    return accounts_[worker].endsTheLoop ? std::optional(false) : std::nullopt;
+  }
+
+  void spend(unsigned worker, std::uint64_t passes) {
+    accounts_[worker].passes -= static_cast<std::uint32_t>(passes);
+  }
 
   /// Makes the worker's $REPEAT_COUNT true again.
   void refund(ContextState& state, unsigned worker, LaneMask lanes) {

@@ -31,6 +31,7 @@ Chip::Chip(const sc_core::sc_module_name& name, const Target& target,
     // NOLINTNEXTLINE(modernize-make-unique): the constructor is for friends.
     tile.reset(new Tile(tileName.c_str(), target.workers, store_.view(id)));
     tile->clock(clock_);
+    tile->setProbing(false);
   }
   SC_METHOD(sequence);
   sensitive << phaseOver_ << exchange_.done();
@@ -152,6 +153,7 @@ void Chip::beginCompute() {
 void Chip::driveClock() {
   if (!clock_.read()) {
     clock_ = true;
+    Tile::tickAll(ticking_);
     for (Core& follower : followers_) follower.tick();
     return clockEdge_.notify(time_.halfPeriod());
   }

@@ -8,12 +8,12 @@
 namespace tilesim {
 
 /// The context that launches workers and waits at barriers. It has no aux pipe, and so no ports.
-class Supervisor final : public sc_core::sc_module {
+class Supervisor final : public sc_core::sc_module, public Probed {
  public:
   explicit Supervisor(const sc_core::sc_module_name& name) : sc_module(name) {}
 
   void issue(Core& core) {
-    pc = core.pc(ContextId::Supervisor);
+    if (isProbing()) pc = core.pc(ContextId::Supervisor);
     core.issue(ContextId::Supervisor);
   }
 
@@ -21,12 +21,18 @@ class Supervisor final : public sc_core::sc_module {
 };
 
 /// A worker context. Its instructions reach the tile's units through its ports.
-class Worker final : public sc_core::sc_module, private Datapath {
+class Worker final : public sc_core::sc_module, public Datapath, public Probed {
+  ContextId id_;
+  // What the ports are bound to. Each port is a cache line or two away.
+  PrngInterface* prng_ = nullptr;
+  RmaskInterface* rmask_ = nullptr;
+  RoundingInterface* rounding_ = nullptr;
+
  public:
   Worker(const sc_core::sc_module_name& name, ContextId id) : sc_module(name), id_(id) {}
 
   void issue(Core& core) {
-    pc = core.pc(id_);
+    if (isProbing()) pc = core.pc(id_);
     core.issue(id_, *this);
   }
 
@@ -36,17 +42,21 @@ class Worker final : public sc_core::sc_module, private Datapath {
   sc_core::sc_port<RoundingInterface> rounding{"rounding"};
 
  private:
-  Draw draw() override { return prng->draw(id_); }
-  GeneratorState generator() const override { return prng->state(id_); }
-  void setGenerator(GeneratorState state) override { prng->setState(id_, state); }
-  std::uint64_t mask(const MaskRequest& request, const Draw& bits) override {
-    return rmask->mask(request, bits);
-  }
-  RoundingResult round(const RoundingRequest& request, const Draw& bits) override {
-    return rounding->round(request, bits);
+  void end_of_elaboration() override {
+    prng_ = prng[0];
+    rmask_ = rmask[0];
+    rounding_ = rounding[0];
   }
 
-  ContextId id_;
+  Draw draw() override { return prng_->draw(id_); }
+  GeneratorState generator() const override { return prng_->state(id_); }
+  void setGenerator(GeneratorState state) override { prng_->setState(id_, state); }
+  std::uint64_t mask(const MaskRequest& request, const Draw& bits) override {
+    return rmask_->mask(request, bits);
+  }
+  RoundingResult round(const RoundingRequest& request, const Draw& bits) override {
+    return rounding_->round(request, bits);
+  }
 };
 
 }  // namespace tilesim

@@ -20,6 +20,13 @@ struct Surroundings {
   Cycles cycles = 0;
 };
 
+/// GCC takes a function that only prefetches for one that does nothing, unless it is inlined first.
+[[gnu::always_inline]] inline void prefetch(const void* object, std::size_t bytes) {
+  const char* first = static_cast<const char*>(object);
+  for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(first + offset);
+  __builtin_prefetch(first + bytes - 1);
+}
+
 Target withOneTile(Target target) {
   target.tiles = 1;
   target.validate();
@@ -38,7 +45,9 @@ struct Tile::Parts {
     }
   }
 
-  std::optional<Core> core;  // While running.
+  bool probing = true;
+  bool running = false;
+  std::optional<Core> core;
   TileView state;
   Supervisor supervisor{"supervisor"};
   std::array<std::optional<Worker>, kMaxWorkers> workers;
@@ -48,15 +57,15 @@ struct Tile::Parts {
 Tile::Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state)
     : sc_module(name), parts_(std::make_unique<Parts>(*this, workers, state)) {
   socket.bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
-  SC_METHOD(tick);
-  sensitive << clock.pos();
-  dont_initialize();
 }
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
     : Tile(name, withOneTile(target).workers, {}) {
   parts_->alone = std::make_unique<Surroundings>(withOneTile(target));
   parts_->state = parts_->alone->store.view(TileId{0});
+  SC_METHOD(tick);
+  sensitive << clock.pos();
+  dont_initialize();
 }
 
 Tile::~Tile() = default;
@@ -80,19 +89,29 @@ void Tile::start(Address entry, Address argument) {
 
 void Tile::start(const Core& core) {
   parts_->core = core;
+  parts_->running = true;
   for (unsigned i = 0; i < kMaxWorkers; ++i) {
     prng.setState(workerId(i), view().generator(workerId(i)));
   }
 }
 
-void Tile::tick() {
-  if (!parts_->core) {
-    issuer = kNoIssuer;
-    return;
+void Tile::setProbing(bool on) {
+  parts_->probing = on;
+  for (Probed* module :
+       std::initializer_list<Probed*>{&prng, &rmask, &rounding, &parts_->supervisor}) {
+    module->setProbing(on);
   }
+  for (std::optional<Worker>& worker : parts_->workers) {
+    if (worker) worker->setProbing(on);
+  }
+}
+
+void Tile::tick() {
+  const std::optional<ContextId> context = isRunning() ? parts_->core->issuer() : std::nullopt;
+  if (parts_->probing) issuer = context ? indexOf(*context) : kNoIssuer;
+  if (!isRunning()) return;
+
   Core& core = *parts_->core;
-  const std::optional<ContextId> context = core.issuer();
-  issuer = context ? indexOf(*context) : kNoIssuer;
   if (!context) {
     core.idle();
   } else if (*context == ContextId::Supervisor) {
@@ -103,16 +122,34 @@ void Tile::tick() {
   if (!core.isRunning()) stop();
 }
 
+/// A cycle of a thousand tiles touches more than the host's cache holds, and each tile's state is a
+/// chain of pointers. So the links are fetched some tiles ahead, guessing at the same issuer.
+void Tile::tickAll(std::span<Tile* const> tiles) {
+  constexpr std::size_t kAhead = 2;
+  for (std::size_t i = 0; i < tiles.size(); ++i) {
+    if (i + 2 * kAhead < tiles.size()) {
+      const unsigned worker = tiles[i]->parts_->core->position();
+      const Tile& next = *tiles[i + kAhead];
+      prefetch(&tiles[i + 2 * kAhead]->parts_, 1);
+      prefetch(next.parts_.get(), 256);  // As far as the cursors in the core's control.
+      prefetch(static_cast<const Datapath*>(&*next.parts_->workers[worker]), 48);
+      prefetch(static_cast<const PrngInterface*>(&next.prng), 40 + 16 * worker);
+      prefetch(static_cast<const RmaskInterface*>(&next.rmask), 32);
+    }
+    tiles[i]->tick();
+  }
+}
+
 void Tile::stop() {
   for (unsigned i = 0; i < kMaxWorkers; ++i) {
     view().setGenerator(workerId(i), prng.state(workerId(i)));
   }
   if (parts_->alone) parts_->alone->cycles = parts_->alone->record.arrivals.back().cycle;
-  parts_->core.reset();
+  parts_->running = false;
   stopped_.notify(sc_core::SC_ZERO_TIME);
 }
 
-bool Tile::isRunning() const { return parts_->core.has_value(); }
+bool Tile::isRunning() const { return parts_->running; }
 
 Cycles Tile::cycles() const { return parts_->alone->cycles; }
 

@@ -45,6 +45,7 @@ class Control {
 
   const Code& code() const { return *code_; }
   Cycles cycle() const { return cycle_; }
+  unsigned position() const { return position_; }
   bool isActive(unsigned worker) const { return (active_ >> worker & 1) != 0; }
   bool anyActive() const { return active_ != 0; }
   unsigned lowestIdleWorker() const { return std::countr_one(active_); }
@@ -110,6 +111,25 @@ class Control {
     counts_.bundles += count;
     counts_.instructions += std::uint64_t{count} * decoded.instructions;
     advance(count);
+  }
+
+  /// Whether a rotation is about to start, and with it a pass of one repeat body by every worker.
+  bool allStartAPass() const {
+    const Cursor& first = cursors_.front();
+    return position_ == 0 && first.pc == first.repeatFirst && first.wait == 0 && isActive(0) &&
+           convoy(workerId(0)) == workerCount_;
+  }
+
+  /// From there, retires whole passes and then some more of the body's one-slot bundles.
+  void repeatTogether(std::uint64_t passes, std::size_t bundles) {
+    const Cursor& first = cursors_.front();
+    const Cycles cycles =
+        (passes * (first.repeatEnd - first.repeatFirst) / 8 + bundles) * workerCount_;
+    for (unsigned worker = 0; worker < workerCount_; ++worker)
+      cursors_[worker].pc += static_cast<Address>(8 * bundles);
+    cycle_ += cycles;
+    counts_.bundles += cycles;
+    counts_.instructions += 2 * cycles;
   }
 
   /// What has issued since the last call.

@@ -14,11 +14,11 @@ class Core {
   /// The listener may be null.
   Core(const Lane& lane, const Code& code, Address entry, ComputeRecord& record,
        const IssueListener* listener = nullptr)
-      : lane_(lane), control_(code, entry), record_(&record), listener_(listener) {}
+      : lane_(lane), record_(&record), listener_(listener), control_(code, entry) {}
 
-  const Lane& lane() const { return lane_; }
   bool isRunning() const { return running_; }
   std::optional<ContextId> issuer() const { return control_.issuer(); }
+  unsigned position() const { return control_.position(); }
   Address pc(ContextId context) const { return control_.pc(context); }
 
   // Each of these takes one cycle.
@@ -37,9 +37,9 @@ class Core {
 
   Lane lane_;
   bool running_ = true;
-  Control control_;
   ComputeRecord* record_;
   const IssueListener* listener_;
+  Control control_;
 };
 
 }  // namespace tilesim

@@ -42,7 +42,7 @@ struct MemoryAccess {
 
 /// Where a context goes after a bundle.
 struct Flow {
-  enum class Kind : std::uint8_t {
+  enum class Kind : std::uint32_t {
     Next,
     Jump,
     Repeat,  // The body runs from the next bundle up to `target`.

@@ -17,7 +17,10 @@ class PrngInterface : public virtual sc_core::sc_interface {
 };
 
 /// A tile's random number generator. It keeps a state for each worker.
-class Prng final : public sc_core::sc_module, public PrngInterface {
+class Prng final : public sc_core::sc_module, public PrngInterface, public Probed {
+  std::uint64_t draws_ = 0;
+  std::array<GeneratorState, kMaxWorkers> states_{};
+
  public:
   explicit Prng(const sc_core::sc_module_name& name) : sc_module(name) {}
 
@@ -34,10 +37,6 @@ class Prng final : public sc_core::sc_module, public PrngInterface {
   Probe<std::uint64_t> r1{"r1"};
   Probe<std::uint64_t> s0{"s0"};
   Probe<std::uint64_t> s1{"s1"};
-
- private:
-  std::uint64_t draws_ = 0;
-  std::array<GeneratorState, kMaxWorkers> states_{};
 };
 
 }  // namespace tilesim

@@ -14,7 +14,10 @@ class RmaskInterface : public virtual sc_core::sc_interface {
 };
 
 /// Keeps or clears each lane of a vector at random.
-class RmaskUnit final : public sc_core::sc_module, public RmaskInterface {
+class RmaskUnit final : public sc_core::sc_module, public RmaskInterface, public Probed {
+  std::uint64_t lanesSeen_ = 0;
+  std::uint64_t lanesCleared_ = 0;
+
  public:
   explicit RmaskUnit(const sc_core::sc_module_name& name) : sc_module(name) {}
 
@@ -25,10 +28,6 @@ class RmaskUnit final : public sc_core::sc_module, public RmaskInterface {
 
   Probe<std::uint32_t> probability{"probability"};
   Probe<std::uint32_t> kept{"kept"};  // A bit for each lane.
-
- private:
-  std::uint64_t lanesSeen_ = 0;
-  std::uint64_t lanesCleared_ = 0;
 };
 
 }  // namespace tilesim

@@ -13,7 +13,11 @@ class RoundingInterface : public virtual sc_core::sc_interface {
 };
 
 /// Rounds floats to halves, to nearest or stochastically.
-class RoundingUnit final : public sc_core::sc_module, public RoundingInterface {
+class RoundingUnit final : public sc_core::sc_module, public RoundingInterface, public Probed {
+  std::uint64_t lanesSeen_ = 0;
+  std::uint64_t roundedUp_ = 0;
+  std::uint64_t roundedDown_ = 0;
+
  public:
   explicit RoundingUnit(const sc_core::sc_module_name& name) : sc_module(name) {}
 
@@ -28,11 +32,6 @@ class RoundingUnit final : public sc_core::sc_module, public RoundingInterface {
   Probe<float> input{"input"};
   Probe<std::uint32_t> noise{"noise"};
   Probe<std::uint16_t> result{"result"};
-
- private:
-  std::uint64_t lanesSeen_ = 0;
-  std::uint64_t roundedUp_ = 0;
-  std::uint64_t roundedDown_ = 0;
 };
 
 }  // namespace tilesim

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <tlm>
 
 #include "tilesim/isa/program.hpp"
@@ -41,6 +42,9 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   /// Registers, generators and memory, while the tile is not running.
   TileView view() const;
 
+  /// Whether the probes of the tile and all its modules are driven. They are, to begin with.
+  void setProbing(bool on);
+
   sc_core::sc_in<bool> clock{"clock"};
   /// Memory, at the tile's own addresses. An access takes no time. It may be left unbound.
   tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 1, sc_core::SC_ZERO_OR_MORE_BOUND>
@@ -58,9 +62,10 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   struct Parts;
   SC_HAS_PROCESS(Tile);
 
-  /// A tile whose state and code are a chip's.
+  /// A tile whose state and code are a chip's. The chip's clock process ticks it.
   Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state);
   void start(const Core& core);
+  static void tickAll(std::span<Tile* const> tiles);
   void tick();
   void stop();
 
