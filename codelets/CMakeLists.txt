@@ -12,6 +12,10 @@ tilesim_add_layer(codelets
   src/builtins.cpp
   src/code_image.cpp
   src/codelet.cpp
+  src/families/cast.cpp
   src/families/copy.cpp
+  src/families/elementwise.cpp
+  src/families/fill.cpp
+  src/families/float_mode.cpp
   src/families/random.cpp)
 target_link_libraries(tilesim_codelets PUBLIC tilesim::isa PRIVATE fmt::fmt)

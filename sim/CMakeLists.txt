@@ -24,6 +24,13 @@ tilesim_add_layer(sim
   src/graph/tensor.cpp
   src/graph/values.cpp
   src/graph/views.cpp
+  src/ops/aliases.cpp
+  src/ops/broadcast.cpp
+  src/ops/cast.cpp
+  src/ops/elementwise.cpp
+  src/ops/fill.cpp
+  src/ops/float_mode.cpp
+  src/ops/tile_shares.cpp
   src/random/arguments.cpp
   src/random/dropout.cpp
   src/random/kernel.cpp

@@ -14,8 +14,8 @@ namespace tilesim {
 namespace {
 
 constexpr std::array kFamilies = {
-    &copyCodelets,
-    &randomCodelets,
+    &castCodelets, &copyCodelets,      &elementwiseCodelets,
+    &fillCodelets, &floatModeCodelets, &randomCodelets,
 };
 
 std::vector<Codelet> declareAll() {

@@ -44,6 +44,15 @@ std::span<const Type> allTypes() { return kTypes; }
 
 unsigned sizeOf(Type type) { return rowOf(type).bytes; }
 
+bool isReal(Type type) {
+  return type == Type::Half || type == Type::Float || type == Type::Quarter;
+}
+
+bool isSignedInteger(Type type) {
+  return type == Type::Char || type == Type::Int8 || type == Type::Int16 || type == Type::Int32 ||
+         type == Type::Int64;
+}
+
 std::string_view nameOf(Type type) { return rowOf(type).name; }
 
 std::optional<Type> parseType(std::string_view name) {

@@ -93,6 +93,15 @@ void Graph::setTileMapping(const Tensor& tensor, const TileMapping& mapping) {
   }
 }
 
+bool Graph::containsConstant(const Tensor& tensor) const {
+  Views::checkGraph(tensor, data_->id);
+  bool found = false;
+  Views::forEachRun(tensor, [&](const Run& run) {
+    found = found || data_->variables[run.variable].constant.has_value();
+  });
+  return found;
+}
+
 bool Graph::isMapped(const Tensor& tensor) const {
   bool mapped = true;
   forEachPiece(*data_, tensor, [&](const Piece& piece) { mapped = mapped && piece.tile; });

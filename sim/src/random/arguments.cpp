@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "graph/shape.hpp"
+#include "ops/aliases.hpp"
 
 namespace tilesim {
 
@@ -27,11 +28,11 @@ void Arguments::requireProbability(std::string_view argument, double value) cons
 }
 
 void Arguments::requireType(std::string_view argument, Type type,
-                            std::initializer_list<Type> allowed) const {
+                            const std::vector<Type>& allowed) const {
   if (std::ranges::find(allowed, type) != allowed.end()) return;
   std::string names;
   for (const Type& choice : allowed) {
-    if (!names.empty()) names += &choice + 1 == allowed.end() ? " or " : ", ";
+    if (!names.empty()) names += &choice == &allowed.back() ? " or " : ", ";
     names += nameOf(choice);
   }
   refuse(fmt::format("{} must be {}, not {}", argument, names, nameOf(type)));
@@ -54,17 +55,21 @@ void Arguments::requireMapped(const Graph& graph, std::string_view argument,
   }
 }
 
+void Arguments::requireWritable(const Graph& graph, std::string_view argument,
+                                const Tensor& tensor) const {
+  if (blame(argument, [&] { return graph.containsConstant(tensor); })) {
+    refuse(fmt::format("{} must not contain a constant", argument));
+  }
+  if (containsAliases(tensor)) refuse(fmt::format("{} must not name an element twice", argument));
+}
+
 void Arguments::requireSeed(const Graph& graph, const Tensor* seed) const {
   if (seed != nullptr) requireWords(graph, "seed", *seed, {2});
 }
 
 bool Arguments::isMapped(const Graph& graph, std::string_view argument,
                          const Tensor& tensor) const {
-  try {
-    return graph.isMapped(tensor);
-  } catch (const Error& error) {
-    refuse(fmt::format("{}: {}", argument, error.what()));
-  }
+  return blame(argument, [&] { return graph.isMapped(tensor); });
 }
 
 }  // namespace tilesim

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <initializer_list>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "tilesim/sim/graph.hpp"
 
@@ -14,16 +15,27 @@ class Arguments {
 
   [[noreturn]] void refuse(std::string_view reason) const;
 
+  /// Returns what `use` does. If that throws an `Error`, the argument gets the blame.
+  auto blame(std::string_view argument, auto&& use) const {
+    try {
+      return use();
+    } catch (const Error& error) {
+      refuse(std::string(argument) + ": " + error.what());
+    }
+  }
+
   /// `need` follows "must": "be positive".
   void require(bool holds, std::string_view argument, double value, std::string_view need) const;
   void requireFinite(std::string_view argument, double value) const;
   void requireProbability(std::string_view argument, double value) const;
-  void requireType(std::string_view argument, Type type, std::initializer_list<Type> allowed) const;
+  void requireType(std::string_view argument, Type type, const std::vector<Type>& allowed) const;
 
   /// Each of these also refuses a tensor of another graph.
   void requireWords(const Graph& graph, std::string_view argument, const Tensor& tensor,
                     const Shape& shape) const;
   void requireMapped(const Graph& graph, std::string_view argument, const Tensor& tensor) const;
+  /// No constant, and no element twice.
+  void requireWritable(const Graph& graph, std::string_view argument, const Tensor& tensor) const;
   /// Null stands for no seed.
   void requireSeed(const Graph& graph, const Tensor* seed) const;
 

@@ -29,6 +29,10 @@ std::span<const Type> allTypes();
 /// In bytes.
 unsigned sizeOf(Type type);
 
+/// Float, half or quarter.
+bool isReal(Type type);
+bool isSignedInteger(Type type);
+
 /// NumPy's name where it has one: "float16", "uint32".
 std::string_view nameOf(Type type);
 

@@ -76,6 +76,8 @@ class Graph {
   void setTileMapping(const Tensor& tensor, unsigned tile);
   void setTileMapping(const Tensor& tensor, const TileMapping& mapping);
 
+  bool containsConstant(const Tensor& tensor) const;
+
   /// Whether every element is on a tile. The next two queries refuse a tensor where one is not.
   bool isMapped(const Tensor& tensor) const;
   /// A list for every tile of the target, by rising flat index.

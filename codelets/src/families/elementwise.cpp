@@ -1,0 +1,88 @@
+#include <array>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "families/families.hpp"
+#include "tilesim/codelets/variants.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::array<std::string_view, 1> kUnary = {"x"};
+constexpr std::array<std::string_view, 2> kBinary = {"x", "y"};
+constexpr std::array<std::string_view, 3> kBounded = {"x", "low", "high"};
+constexpr std::array kReals = {Type::Float, Type::Half};
+constexpr std::array kNumbers = {Type::Float, Type::Half, Type::Int32};
+constexpr unsigned kBothBounds = 0b110;
+
+}  // namespace
+
+namespace elementwise {
+const ElementwiseKind kAdd{"Add", kBinary, kNumbers};
+const ElementwiseKind kSubtract{"Subtract", kBinary, kNumbers};
+const ElementwiseKind kMultiply{"Multiply", kBinary, kNumbers};
+const ElementwiseKind kExp{"Exp", kUnary, kReals};
+const ElementwiseKind kClamp{"Clamp", kBounded, kNumbers};
+}  // namespace elementwise
+
+namespace {
+
+using namespace elementwise;
+
+bool isScalar(unsigned scalars, std::size_t operand) { return (scalars >> operand & 1) != 0; }
+
+/// "Add<float>", or "Add<float,tensor,scalar>".
+std::string nameOf(const ElementwiseKind& kind, Type type, unsigned scalars) {
+  std::string operands;
+  for (std::size_t i = 0; scalars != 0 && i < kind.operands.size(); ++i) {
+    operands += isScalar(scalars, i) ? ",scalar" : ",tensor";
+  }
+  return fmt::format("{}<{}{}>", kind.name, spell(type), operands);
+}
+
+Codelet declare(const ElementwiseKind& kind, Type type, unsigned scalars) {
+  const unsigned size = sizeOf(type);
+  const bool vectors = isReal(type) && (&kind != &kClamp || scalars == kBothBounds);
+  const bool paced = vectors && &kind != &kExp;  // Memory does not hold up an exponential.
+  const unsigned grainBytes = vectors ? 8 : 4;
+  Codelet codelet{.name = nameOf(kind, type, scalars),
+                  .source = builtinSource("elementwise.S", {{std::string(kind.name), 1},
+                                                            {"ELEMENT_BYTES", size},
+                                                            {"REAL", isReal(type)},
+                                                            {"OPERANDS", kind.operands.size()},
+                                                            {"SCALARS", scalars},
+                                                            {"VECTORS", vectors},
+                                                            {"PACED", paced}}),
+                  .entry = paced ? "apart" : "anywhere",
+                  .fields = {field::shares("shares", "result", grainBytes / size),
+                             field::output("result", type, Layout::Pointer, grainBytes)}};
+  for (std::size_t i = 0; i < kind.operands.size(); ++i) {
+    const std::string operand(kind.operands[i]);
+    const bool scalar = isScalar(scalars, i);
+    codelet.fields.push_back(
+        field::input(operand, type, Layout::Pointer, scalar ? size : grainBytes));
+    if (paced && !scalar) codelet.separation = {operand, "result", "anywhere"};
+  }
+  return codelet;
+}
+
+}  // namespace
+
+const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsigned scalars) {
+  return builtinCodelet(nameOf(kind, type, scalars));
+}
+
+std::vector<Codelet> elementwiseCodelets() {
+  std::vector<Codelet> all;
+  for (const ElementwiseKind* kind : {&kAdd, &kSubtract, &kMultiply, &kExp, &kClamp}) {
+    for (const Type type : kind->types) {
+      for (unsigned scalars = 0; scalars < kind->scalarChoices(); ++scalars) {
+        all.push_back(declare(*kind, type, scalars));
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,102 @@
+#include "tilesim/sim/elementwise.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "graph/shape.hpp"
+#include "ops/aliases.hpp"
+#include "ops/broadcast.hpp"
+#include "ops/tile_shares.hpp"
+#include "random/arguments.hpp"
+#include "tilesim/codelets/variants.hpp"
+#include "tilesim/sim/mapping.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Checks the operands, and returns them in the shape of the result.
+std::vector<Tensor> broadcastOperands(const Arguments& arguments, const Graph& graph,
+                                      const ElementwiseKind& kind, std::vector<Tensor> operands) {
+  const Type type = operands.front().elementType();
+  arguments.requireType(kind.operands.front(), type, {kind.types.begin(), kind.types.end()});
+  Shape shape;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Tensor& operand = operands[i];
+    const std::string_view argument = kind.operands[i];
+    arguments.requireType(argument, operand.elementType(), {type});
+    arguments.requireMapped(graph, argument, operand);
+    const std::optional<Shape> common = commonShape(shape, operand.shape());
+    if (!common) {
+      arguments.refuse(fmt::format("{} has the shape {}, which does not broadcast with {}",
+                                   argument, describeShape(operand.shape()), describeShape(shape)));
+    }
+    shape = *common;
+  }
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    operands[i] = arguments.blame(kind.operands[i], [&] { return operands[i].broadcastTo(shape); });
+  }
+  return operands;
+}
+
+Tensor addResult(Graph& graph, const std::vector<Tensor>& operands, const std::string& name) {
+  const auto model = std::ranges::find_if_not(operands, containsAliases);
+  if (model != operands.end()) return graph.clone(*model, name);
+  Tensor result = graph.addVariable(operands[0].elementType(), operands[0].shape(), name);
+  mapTensorLinearly(graph, result);
+  return result;
+}
+
+Tensor apply(Graph& graph, std::string_view operation, const ElementwiseKind& kind,
+             const std::vector<Tensor>& given, program::Sequence& program,
+             const std::string& name) {
+  const std::vector<Tensor> operands = broadcastOperands(Arguments(operation), graph, kind, given);
+  Tensor result = addResult(graph, operands, name);
+  if (result.numElements() == 0) return result;
+
+  SharedOut fields{.output = {"result", result}};
+  unsigned scalars = 0;
+  for (std::size_t i = operands.size(); i-- > 0;) {
+    const std::string field(kind.operands[i]);
+    // A kernel steps through at least one operand.
+    if (isScalar(operands[i]) && (i > 0 || !fields.inputs.empty())) {
+      scalars |= 1U << i;
+      fields.parameters.push_back({field, operands[i].flatten()[0]});
+    } else {
+      fields.inputs.push_back({field, operands[i]});
+    }
+  }
+  const std::string_view codelet = elementwiseCodelet(kind, result.elementType(), scalars).name;
+  const ComputeSet computeSet = graph.addComputeSet(name);
+  addVertexPerTile(graph, computeSet, fields, [&](std::size_t) { return codelet; });
+  program.add(program::Execute{computeSet});
+  return result;
+}
+
+}  // namespace
+
+Tensor add(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
+           const std::string& name) {
+  return apply(graph, "add", elementwise::kAdd, {x, y}, program, name);
+}
+
+Tensor sub(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
+           const std::string& name) {
+  return apply(graph, "subtract", elementwise::kSubtract, {x, y}, program, name);
+}
+
+Tensor mul(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
+           const std::string& name) {
+  return apply(graph, "multiply", elementwise::kMultiply, {x, y}, program, name);
+}
+
+Tensor exp(Graph& graph, const Tensor& x, program::Sequence& program, const std::string& name) {
+  return apply(graph, "exp", elementwise::kExp, {x}, program, name);
+}
+
+Tensor clamp(Graph& graph, const Tensor& x, const Tensor& low, const Tensor& high,
+             program::Sequence& program, const std::string& name) {
+  return apply(graph, "clamp", elementwise::kClamp, {x, low, high}, program, name);
+}
+
+}  // namespace tilesim

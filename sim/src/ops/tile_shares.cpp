@@ -1,0 +1,26 @@
+#include "ops/tile_shares.hpp"
+
+namespace tilesim {
+
+void addVertexPerTile(Graph& graph, ComputeSet computeSet, const SharedOut& fields,
+                      const std::function<std::string_view(std::size_t)>& codeletFor) {
+  const TileMapping mapping = graph.getTileMappingInMemoryOrder(fields.output.tensor);
+  for (unsigned tile = 0; tile < mapping.size(); ++tile) {
+    if (mapping[tile].empty()) continue;
+    const Tensor share = fields.output.tensor.select(mapping[tile]);
+    std::vector<Connection> connections = fields.parameters;
+    connections.push_back({fields.output.field, share});
+    for (const auto& [field, input] : fields.inputs) {
+      connections.push_back({field, input.select(mapping[tile])});
+    }
+    const std::string_view codelet = codeletFor(share.numElements());
+    graph.setTileMapping(graph.addVertex(computeSet, codelet, connections), tile);
+  }
+}
+
+Connection connectBits(const Codelet& codelet, std::string_view field, const Tensor& tensor) {
+  const Field& declared = codelet.fields[codelet.fieldIndex(field)];
+  return {declared.name, tensor.reinterpret(std::get<TensorField>(declared.kind).type)};
+}
+
+}  // namespace tilesim

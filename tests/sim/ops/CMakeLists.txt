@@ -1,0 +1,3 @@
+tilesim_add_test(ops
+  SOURCES cast_test.cpp elementwise_test.cpp fill_test.cpp rig.cpp ../graph/support.cpp
+  LIBRARIES tilesim::sim tilesim::golden)
