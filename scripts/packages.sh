@@ -1,0 +1,30 @@
+# Sourced by the other scripts: the Debian 12 packages that they need, and a way to get them.
+# shellcheck shell=bash disable=SC2034
+
+build_packages=(
+  g++ cmake ninja-build libboost-dev libboost-program-options-dev libfmt-dev libhwy-dev
+  libsystemc-dev nlohmann-json3-dev zlib1g-dev
+)
+test_packages=(libbenchmark-dev libgmock-dev libgtest-dev)
+lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)
+
+# Installs those of the named packages that are missing. Away from Debian it only lists them.
+require_packages() {
+  if ! grep -qsx 'ID=debian' /etc/os-release; then
+    echo "This is not Debian, so nothing is installed. You need the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>&1) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}"
+}
