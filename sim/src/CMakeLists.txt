@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -12,11 +13,40 @@ add_library(tilesim_jobs STATIC
   io/output_file.cpp
   io/process.cpp
   io/target_file.cpp
+  registry/job.cpp
+  registry/operations.cpp
+  registry/operations/cast.cpp
+  registry/operations/dropout.cpp
+  registry/operations/uniform.cpp
   registry/options.cpp
   text/names.cpp
   text/parse.cpp
-  text/table.cpp)
+  text/table.cpp
+  verify/awkward_values.cpp
+  verify/golden_check.cpp
+  verify/guards.cpp
+  verify/harness.cpp
+  verify/probes.cpp)
 target_include_directories(tilesim_jobs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tilesim_jobs
   PUBLIC tilesim::sim tilesim::golden fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 tilesim_configure(tilesim_jobs)
+
+add_executable(tilesim
+  cli/arguments.cpp
+  cli/asm_command.cpp
+  cli/console.cpp
+  cli/data_flags.cpp
+  cli/info_command.cpp
+  cli/machine_flags.cpp
+  cli/main.cpp
+  cli/progress_bar.cpp
+  cli/run_command.cpp
+  cli/summary.cpp
+  cli/trace_files.cpp
+  cli/verify_command.cpp)
+target_link_libraries(tilesim PRIVATE tilesim_jobs tilesim::traces Boost::program_options)
+set_source_files_properties(cli/main.cpp
+  PROPERTIES COMPILE_DEFINITIONS TILESIM_VERSION="${PROJECT_VERSION}")
+set_target_properties(tilesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+tilesim_configure(tilesim)

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/narrowing.hpp"
+#include "io/npy.hpp"
 #include "registry/options.hpp"
 #include "tilesim/golden/array.hpp"
 #include "tilesim/golden/chip.hpp"
@@ -70,9 +70,9 @@ struct Operation {
   golden::Array (*golden)(const GoldenCall&) = nullptr;
   std::vector<CodeletCheck> checks;
 
-  /// How to read a float64 input.
-  Narrowing (*narrowing)(const OptionValues&) = [](const OptionValues&) {
-    return Narrowing::Nearest;
+  /// How to read float64 and int64 inputs. The second is narrowed only if `types` has int32.
+  NpyOptions (*narrowing)(const OptionValues&) = [](const OptionValues&) {
+    return NpyOptions{.narrowInt64 = true};
   };
 };
 

@@ -55,12 +55,14 @@ std::string listOf(const Names& names, std::string_view conjunction) {
   return list;
 }
 
-Error unknownName(std::string_view kind, std::string_view name, const Names& known) {
+Error unknownName(std::string_view kind, std::string_view name, Names known) {
   constexpr std::size_t kMostToList = 20;
+  known.erase(std::unique(known.begin(), known.end()), known.end());
   Names near = known;
   std::erase_if(near, [&](const std::string& one) { return !isNear(essence(name), essence(one)); });
 
   std::string message = fmt::format("unknown {} '{}'", kind, name);
+  near.resize(std::min(near.size(), kMostToList));
   if (!near.empty()) {
     message += fmt::format("; did you mean {}?", listOf(near));
   } else if (!known.empty() && known.size() <= kMostToList) {

@@ -29,7 +29,7 @@ std::string listOf(const Names& names, std::string_view conjunction = "or");
 
 /// "unknown operation 'dropuot'; did you mean dropout?". Where no name is near, it lists them all
 /// if they are few.
-Error unknownName(std::string_view kind, std::string_view name, const Names& known);
+Error unknownName(std::string_view kind, std::string_view name, Names known);
 
 /// The item whose name has the same `essence`, or else an `unknownName` error.
 template <typename Range, typename Projection>

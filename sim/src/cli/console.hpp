@@ -1,0 +1,25 @@
+#pragma once
+
+#include <atomic>
+#include <string_view>
+
+namespace tilesim::cli {
+
+/// To standard output. A failed write is an `Error`.
+void print(std::string_view text);
+
+/// To standard error, as one line.
+void printMessage(std::string_view message);
+void printNote(std::string_view note);
+
+/// From now on Ctrl-C, and the other signals that ask a program to end, only set the flag that
+/// this returns, so that the command can complete its traces and remove its drafts.
+const std::atomic<bool>& catchInterrupts();
+
+/// Throws `Interrupted` if one of them has come.
+void checkForInterrupt();
+
+/// If one has, ends the process by it, so that a shell loop stops too.
+void passOnInterrupt();
+
+}  // namespace tilesim::cli

@@ -1,0 +1,168 @@
+#include "cli/data_flags.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "io/npy.hpp"
+#include "text/names.hpp"
+#include "text/parse.hpp"
+
+namespace tilesim::cli {
+namespace {
+
+struct NamedValue {
+  std::size_t index;  // Of the name.
+  std::string value;
+};
+
+/// Splits "[NAME=]VALUE". Without a name, the value belongs to the first of `names`.
+NamedValue splitName(const std::string& text, std::span<const std::string_view> names) {
+  const auto end =
+      std::ranges::find_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+  if (end == text.begin() || end == text.end() || *end != '=') return {0, text};
+  const std::string name(text.begin(), end);
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    throw Error(fmt::format("the name before '=' must be {}, not '{}'; write ./{} for a file",
+                            listOf(Names(names.begin(), names.end())), name, text));
+  }
+  return {static_cast<std::size_t>(found - names.begin()), {end + 1, text.end()}};
+}
+
+/// Gathers an operation's inputs from --in and --values, as --type and --shape describe them.
+class InputReader {
+ public:
+  InputReader(const Arguments& arguments, const Job& job)
+      : operation_(*job.operation),
+        narrowing_(operation_.narrowing(job.options)),
+        inputs_(operation_.inputs.size()) {
+    arguments.forEach("--type", [&](auto& text) { type_ = parseTypeName(text); });
+    arguments.forEach("--shape", [&](auto& text) { shape_ = parseShape(text); });
+    for (const std::string& text : arguments.values("--in")) {
+      const auto [index, path] = claim("--in", text);
+      inputs_[index] = readFile(path);
+    }
+    for (const std::string& text : arguments.values("--values")) {
+      const auto [index, list] = claim("--values", text);
+      inputs_[index] = inContext("--values", [&, &items = list] { return parseValues(items); });
+    }
+  }
+
+  std::vector<std::string> moveInto(Job& job) && {
+    job.type = type();
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      job.inputs.push_back(inputs_[i] ? *std::move(inputs_[i]) : standIn(operation_.inputs[i]));
+    }
+    if (job.inputs.empty() && !shape_)
+      throw Error(fmt::format("{} needs --shape", operation_.name));
+    job.shape = job.inputs.empty() ? *shape_ : job.inputs.front().shape();
+    return std::move(notes_);
+  }
+
+ private:
+  Type type() const { return type_.value_or(Type::Float); }
+
+  NamedValue claim(std::string_view flag, const std::string& text) const {
+    if (inputs_.empty()) {
+      throw Error(fmt::format("{} has no input for {}; give --shape", operation_.name, flag));
+    }
+    NamedValue named = inContext(flag, [&] { return splitName(text, operation_.inputs); });
+    if (inputs_[named.index]) {
+      throw Error(fmt::format("the input {} is given twice", operation_.inputs[named.index]));
+    }
+    return named;
+  }
+
+  bool narrowsInt64() const {
+    if (type_) return *type_ == Type::Int32;
+    return narrowing_.narrowInt64 && std::ranges::count(operation_.types, Type::Int32) > 0;
+  }
+
+  HostArray readFile(const std::string& path) {
+    NpyContents file = readNpy(path, {narrowing_.float64, narrowsInt64()});
+    inContext(path, [&] { checkAgreement(file); });
+    type_ = file.array.type();
+    for (const std::string& note : file.notes) notes_.push_back(fmt::format("{}: {}", path, note));
+    return std::move(file.array);
+  }
+
+  void checkAgreement(const NpyContents& file) const {
+    const HostArray& array = file.array;
+    if (file.holdsCodes) {
+      throw Error(fmt::format(
+          "it holds {}-byte codes of an unnamed format, as ml_dtypes saves narrow floats, and {} "
+          "needs numbers; save array.astype('float32')",
+          sizeOf(array.type()), operation_.name));
+    }
+    if (type_ && array.type() != *type_) {
+      throw Error(fmt::format("it is read as {}, which conflicts with the type {}",
+                              nameOf(array.type()), nameOf(*type_)));
+    }
+    if (shape_ && array.shape() != *shape_) {
+      throw Error(fmt::format("its shape is {}, and --shape is {}", describeShape(array.shape()),
+                              describeShape(*shape_)));
+    }
+  }
+
+  std::uint64_t parseElement(std::string_view text) const {
+    if (type() != Type::Float) return parseScalar(text).bitsAs(type());
+    return std::bit_cast<std::uint32_t>(narrow(parseReal(text), narrowing_.float64));
+  }
+
+  HostArray parseValues(std::string_view list) const {
+    std::vector<std::uint64_t> elements;
+    for (const std::string_view text : splitList(list)) elements.push_back(parseElement(text));
+    HostArray array(type(), shape_.value_or(Shape{elements.size()}));
+    if (elements.size() != 1 && elements.size() != array.size()) {
+      throw Error(fmt::format("the shape {} takes one value or {}, not {}",
+                              describeShape(array.shape()), array.size(), elements.size()));
+    }
+    for (std::size_t i = 0; i < array.size(); ++i) {
+      array.setBits(i, elements[elements.size() == 1 ? 0 : i]);
+    }
+    return array;
+  }
+
+  /// Someone who wants only the cycles need not make a file.
+  HostArray standIn(std::string_view name) {
+    if (!shape_) {
+      throw Error(fmt::format("{} needs its input {}: give --in, --values or --shape",
+                              operation_.name, name));
+    }
+    notes_.push_back(fmt::format("the input {} was not given, so it is all ones", name));
+    return parseValues("1");
+  }
+
+  const Operation& operation_;
+  NpyOptions narrowing_;
+  std::optional<Type> type_;
+  std::optional<Shape> shape_;
+  std::vector<std::optional<HostArray>> inputs_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+FlagGroup dataFlags() {
+  return {"Data",
+          {{"--in", "[NAME=]FILE.npy", "an input", true},
+           {"--values", "[NAME=]1.5,2", "an input's elements, or one for all of --shape", true},
+           {"--shape", "8,128", "the shape; an input that is not given is then all ones"},
+           {"--type", "TYPE", "NumPy's name for the type (default: the input's, or float32)"},
+           {"--out", "[NAME=]FILE.npy", "where the result goes; a small one is also printed"}}};
+}
+
+std::vector<std::string> readData(const Arguments& arguments, Job& job) {
+  return InputReader(arguments, job).moveInto(job);
+}
+
+std::optional<std::filesystem::path> readOutputPath(const Arguments& arguments) {
+  std::optional<std::filesystem::path> path;
+  arguments.forEach("--out", [&](auto& text) { path = splitName(text, {&kOutputName, 1}).value; });
+  return path;
+}
+
+}  // namespace tilesim::cli

@@ -1,0 +1,84 @@
+#include <array>
+#include <new>
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "text/names.hpp"
+#include "text/table.hpp"
+#include "tilesim/model/tile_fault.hpp"
+
+namespace tilesim::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  std::string_view summary;
+  ExitStatus (*execute)(Words);
+};
+
+constexpr std::array<Command, 4> kCommands = {{
+    {"run", "OPERATION", "simulate an operation, and print its cycles by step", runCommand},
+    {"verify", "[CODELET...]", "check codelets against the golden model", verifyCommand},
+    {"asm", "FILE.S...", "assemble and list: addresses, bundles, slots per loop", asmCommand},
+    {"info", "[TOPIC]", "list the ops, instructions, codelets or target", infoCommand},
+}};
+
+std::string overview() {
+  Table table("ll");
+  for (const Command& command : kCommands) {
+    table.add({fmt::format("  tilesim {} {}", command.name, command.operands),
+               std::string(command.summary)});
+  }
+  table.add({"  tilesim COMMAND --help", "show a command's options"});
+  table.add({"  tilesim --version", "show the version"});
+  return fmt::format(
+      "tilesim is a cycle-level simulator of an IPU-style chip.\n\nUsage:\n{}\nFor example:\n"
+      "  tilesim run dropout --in x.npy --keep 0.8 --seed 42 --out y.npy --verify --trace run.json"
+      "\n\nExit status: 0 done; 1 a mismatch or a simulated fault; 2 bad usage or input.\n",
+      table.text());
+}
+
+ExitStatus dispatch(Words words) {
+  if (words.empty()) {
+    throw Error(fmt::format("expected a command: {} (see 'tilesim --help')",
+                            listOf(namesOf(kCommands, &Command::name))));
+  }
+  const std::string& first = words.front();
+  if (asksForHelp(words.first(1)) || first == "help") return done(overview());
+  if (first == "--version") return done("tilesim " TILESIM_VERSION "\n");
+  if (first.starts_with('-')) throw unknownName("option", first, {"--help", "--version"});
+  return findNamed("command", first, kCommands, &Command::name).execute(words.subspan(1));
+}
+
+ExitStatus reportingErrors(Words words) {
+  try {
+    return dispatch(words);
+  } catch (const TileFault& fault) {
+    printMessage(fault.what());
+    return ExitStatus::Failed;
+  } catch (const std::bad_alloc&) {
+    printMessage("the host has too little memory for this job");
+  } catch (const std::exception& error) {
+    printMessage(error.what());
+  }
+  return ExitStatus::BadInput;
+}
+
+}  // namespace
+
+ExitStatus done(std::string_view text) {
+  print(text);
+  return ExitStatus::Done;
+}
+
+}  // namespace tilesim::cli
+
+int main(int argc, char** argv) {
+  const auto status =
+      tilesim::cli::reportingErrors(std::vector<std::string>(argv + 1, argv + argc));
+  tilesim::cli::passOnInterrupt();
+  return static_cast<int>(status);
+}

@@ -1,0 +1,184 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "cli/data_flags.hpp"
+#include "io/target_file.hpp"
+#include "text/table.hpp"
+
+namespace tilesim::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+constexpr std::size_t kMostValuesShown = 64;
+
+double ratio(std::uint64_t part, double whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / whole;
+}
+
+/// The share of the chip's tile-cycles that were busy.
+double utilisation(const StepStatistics& step, const Target& target) {
+  return ratio(step.busyTileCycles, static_cast<double>(step.cycles) * target.tiles);
+}
+
+StepStatistics totalOf(const RunStatistics& statistics) {
+  StepStatistics total{.cycles = statistics.cycles()};
+  for (const StepStatistics& step : statistics.steps) total.busyTileCycles += step.busyTileCycles;
+  return total;
+}
+
+double simulatedSeconds(const Summary& summary) {
+  return ratio(summary.result.statistics.cycles(), summary.job.target.clockMegahertz * 1e6);
+}
+
+/// 1,472
+std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string duration(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.3f} s", seconds);
+  if (seconds >= 1e-3) return fmt::format("{:.3f} ms", seconds * 1e3);
+  return fmt::format("{:.3f} us", seconds * 1e6);
+}
+
+std::string heading(const Job& job) {
+  const Target& target = job.target;
+  return fmt::format("{}: {} {} on {} {} of {} {} at {} MHz\n", job.operation->name,
+                     nameOf(job.type), describeShape(job.shape), grouped(target.tiles),
+                     target.tiles == 1 ? "tile" : "tiles", target.workers,
+                     target.workers == 1 ? "worker" : "workers", grouped(target.clockMegahertz));
+}
+
+std::string stepTable(const RunStatistics& statistics, const Target& target) {
+  const StepStatistics total = totalOf(statistics);
+  Table table("llrrrr");
+  table.add({"step", "kind", "count", "cycles", "share", "utilisation"});
+  for (const StepStatistics& step : statistics.steps) {
+    table.add({step.name, std::string(nameOf(step.phase)), grouped(step.count),
+               grouped(step.cycles), percent(ratio(step.cycles, static_cast<double>(total.cycles))),
+               step.phase == Phase::Sync ? "" : percent(utilisation(step, target))});
+  }
+  table.add({"total", "", "", grouped(total.cycles), "", percent(utilisation(total, target))});
+  return table.text();
+}
+
+std::string hostTime(const Summary& summary) {
+  const HostSeconds& seconds = summary.result.seconds;
+  std::string text = fmt::format("{:.3f} s: compile {:.3f}, simulate {:.3f}", summary.totalSeconds,
+                                 seconds.compile, seconds.simulate);
+  if (summary.job.verification != Verification::None) {
+    text += fmt::format(", verify {:.3f}", seconds.verify);
+  }
+  return text;
+}
+
+/// A line for each row of the array, or for each eight elements of a longer one.
+void addValues(Table& table, const HostArray& array) {
+  constexpr std::size_t kMostOnALine = 8;
+  const std::size_t rowLength = array.shape().empty() ? 1 : array.shape().back();
+  for (std::size_t i = 0; i < array.size();) {
+    const char* const label = i == 0 ? "values" : "";
+    std::vector<std::string> line;
+    do {
+      line.push_back(array.text(i++));
+    } while (i % rowLength != 0 && line.size() < kMostOnALine);
+    table.add({label, fmt::to_string(fmt::join(line, " "))});
+  }
+}
+
+std::string factTable(const Summary& summary) {
+  const RunStatistics& statistics = summary.result.statistics;
+  const HostArray& output = summary.result.output;
+  Table table("ll");
+  table.add({"cycles", fmt::format("{} compute, {} exchange, {} sync",
+                                   grouped(statistics.cycles(Phase::Compute)),
+                                   grouped(statistics.cycles(Phase::Exchange)),
+                                   grouped(statistics.cycles(Phase::Sync)))});
+  table.add({"instructions", grouped(statistics.instructions)});
+  table.add({"simulated time", duration(simulatedSeconds(summary))});
+  table.add({"host time", hostTime(summary)});
+  if (summary.job.verification != Verification::None) {
+    table.add({"golden model", summary.result.mismatch ? "MISMATCH" : "matches, bit for bit"});
+  }
+  for (const std::string& path : summary.traceFiles) table.add({"trace", path});
+  table.add(
+      {"output", fmt::format("{} {}, {}", nameOf(output.type()), describeShape(output.shape()),
+                             summary.outputFile ? "in " + summary.outputFile->string()
+                                                : "not saved (see --out)")});
+  if (output.size() <= kMostValuesShown) addValues(table, output);
+  return table.text();
+}
+
+Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
+  Json steps = Json::array();
+  for (const StepStatistics& step : statistics.steps) {
+    steps.push_back({{"name", step.name},
+                     {"kind", nameOf(step.phase)},
+                     {"count", step.count},
+                     {"cycles", step.cycles},
+                     {"utilisation", utilisation(step, target)}});
+  }
+  return steps;
+}
+
+Json outputAsJson(const Summary& summary) {
+  const HostArray& array = summary.result.output;
+  Json output = {{"name", kOutputName}, {"type", nameOf(array.type())}, {"shape", array.shape()}};
+  if (summary.outputFile) output["file"] = summary.outputFile->string();
+  if (array.size() > kMostValuesShown) return output;
+  output["values"] = Json::array();
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    // JSON has no infinity or NaN, so they stay text; and its -0 would be read as an integer.
+    const std::string text = array.text(i) == "-0" ? "-0.0" : array.text(i);
+    output["values"].push_back(Json::accept(text) ? Json::parse(text) : Json(text));
+  }
+  return output;
+}
+
+}  // namespace
+
+std::string asTable(const Summary& summary) {
+  return fmt::format("{}\n{}\n{}", heading(summary.job),
+                     stepTable(summary.result.statistics, summary.job.target), factTable(summary));
+}
+
+std::string asJson(const Summary& summary) {
+  const auto& [job, result, outputFile, traceFiles, totalSeconds] = summary;
+  const RunStatistics& statistics = result.statistics;
+  Json json = {
+      {"format", kFormatVersion},
+      {"operation", job.operation->name},
+      {"options", job.options.settings()},
+      {"seed", job.seed},
+      {"modifier", job.modifier},
+      {"stochastic_rounding", job.stochasticRounding},
+      {"nan_on_overflow", job.nanOnOverflow},
+      {"repeat", job.repeat},
+      {"target", toJson(job.target)},
+      {"instructions", statistics.instructions},
+      {"cycles",
+       {{"total", statistics.cycles()},
+        {"compute", statistics.cycles(Phase::Compute)},
+        {"exchange", statistics.cycles(Phase::Exchange)},
+        {"sync", statistics.cycles(Phase::Sync)}}},
+      {"steps", stepsAsJson(statistics, job.target)},
+      {"utilisation", utilisation(totalOf(statistics), job.target)},
+      {"simulated_seconds", simulatedSeconds(summary)},
+      {"host_seconds",
+       {{"compile", result.seconds.compile},
+        {"simulate", result.seconds.simulate},
+        {"verify", result.seconds.verify},
+        {"total", totalSeconds}}},
+      {"outputs", Json::array({outputAsJson(summary)})},
+      {"traces", traceFiles},
+  };
+  if (job.verification != Verification::None) json["verified"] = !result.mismatch;
+  if (result.mismatch) json["mismatch"] = *result.mismatch;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace tilesim::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "io/gzip_stream.hpp"
+#include "io/output_file.hpp"
+#include "tilesim/traces/trace.hpp"
+
+namespace tilesim::cli {
+
+FlagGroup traceFlags();
+
+/// The traces that a command's flags ask for, each on its way to a file.
+class TraceFiles {
+ public:
+  TraceFiles(const Arguments& arguments, const Target& target, OutputFiles& files);
+
+  std::vector<Observer*> observers() const;
+
+  /// Completes each trace, and tells the user what it had to leave out.
+  void finish();
+
+  /// Finishes and commits them alone, for a run that has no other results.
+  void keep();
+
+ private:
+  struct Entry {
+    OutputFile& file;
+    std::unique_ptr<GzipStream> gzip;
+    std::unique_ptr<Trace> trace;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace tilesim::cli

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/host_array.hpp"
+#include "registry/operation.hpp"
+#include "tilesim/model/observer.hpp"
+#include "tilesim/model/simulation_options.hpp"
+
+namespace tilesim {
+
+enum class Verification : std::uint8_t {
+  None,
+  /// The output, and every generator afterwards, must equal the golden model's.
+  Results,
+  /// Also, the bytes around the output must survive. The output and the generators start as noise,
+  /// so that nothing is right by luck. This moves tensors in memory.
+  Strict,
+};
+
+/// One operation, run on a chip of its own.
+struct Job {
+  const Operation* operation = nullptr;
+  OptionValues options;
+
+  /// One for each of the operation's inputs.
+  std::vector<HostArray> inputs;
+  /// Those of the first input; without one, of the output.
+  Type type = Type::Float;
+  Shape shape;
+
+  std::uint64_t seed = 0;
+  std::uint32_t modifier = 0;
+  /// Keeps the seed from an operation that takes one: the job starts with setSeed instead.
+  bool unseeded = false;
+  bool stochasticRounding = false;
+  bool nanOnOverflow = false;
+  std::uint64_t repeat = 1;
+
+  Target target;
+  SimulationOptions simulation;
+  std::vector<Observer*> observers;
+  /// They stand in for the built-in codelets of the same names.
+  std::vector<Codelet> replacements;
+  Verification verification = Verification::None;
+
+  bool passesSeed() const { return operation->takesSeed && !unseeded; }
+};
+
+struct HostSeconds {
+  double compile = 0;  // From an empty graph to a chip with its code loaded.
+  double simulate = 0;
+  double verify = 0;
+};
+
+struct JobResult {
+  HostArray output;
+  RunStatistics statistics;
+  HostSeconds seconds;
+  /// The global symbols of the code, among them the name of each codelet in it.
+  SymbolTable symbols;
+  /// The first thing that verification found wrong.
+  std::optional<std::string> mismatch;
+};
+
+/// Throws `TileFault`, `Interrupted`, or another `Error` for a job that cannot be run.
+JobResult runJob(const Job& job);
+
+}  // namespace tilesim

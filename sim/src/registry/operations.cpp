@@ -1,0 +1,57 @@
+#include <array>
+
+#include "registry/operations/families.hpp"
+#include "text/names.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::array kFamilies = {
+    &uniformOperations,
+    &dropoutOperations,
+    &castOperations,
+};
+
+std::vector<Operation> registerAll() {
+  std::vector<Operation> all;
+  for (const auto family : kFamilies) {
+    for (Operation& operation : family()) all.push_back(std::move(operation));
+  }
+  return all;
+}
+
+}  // namespace
+
+std::span<const Operation> operations() {
+  static const std::vector<Operation> all = registerAll();
+  return all;
+}
+
+const Operation& findOperation(std::string_view name) {
+  return findNamed("operation", name, operations(), &Operation::name);
+}
+
+std::string describeTypes(const Operation& operation) {
+  return listOf(namesOf(operation.types, [](Type type) { return nameOf(type); }));
+}
+
+golden::Type toGolden(Type type) {
+  switch (type) {
+    case Type::Bool: return golden::Type::Bool;
+    case Type::Char: return golden::Type::Char;
+    case Type::Int8: return golden::Type::Int8;
+    case Type::UInt8: return golden::Type::UInt8;
+    case Type::Int16: return golden::Type::Int16;
+    case Type::UInt16: return golden::Type::UInt16;
+    case Type::Int32: return golden::Type::Int32;
+    case Type::UInt32: return golden::Type::UInt32;
+    case Type::Int64: return golden::Type::Int64;
+    case Type::UInt64: return golden::Type::UInt64;
+    case Type::Half: return golden::Type::Half;
+    case Type::Float: return golden::Type::Float;
+    case Type::Quarter: break;
+  }
+  return golden::Type::Quarter;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,51 @@
+#include "registry/operations/families.hpp"
+#include "tilesim/golden/random.hpp"
+#include "tilesim/sim/random.hpp"
+
+namespace tilesim {
+namespace {
+
+double scaleOf(const OptionValues& options) {
+  if (options.has("scale")) return options.real("scale");
+  const double keep = options.real("keep");
+  return keep == 0 ? 1 : 1 / keep;
+}
+
+Tensor buildDropout(const BuildCall& call) {
+  return dropout(call.graph, call.seed, call.modifier, call.inputs[0], call.reference,
+                 call.options.real("keep"), scaleOf(call.options), call.program);
+}
+
+golden::Array goldenDropout(const GoldenCall& call) {
+  return golden::dropout(call.chip, call.seed, call.layout, call.inputs[0],
+                         call.options.real("keep"), scaleOf(call.options));
+}
+
+}  // namespace
+
+std::vector<Operation> dropoutOperations() {
+  const std::vector<Settings> some = {
+      {},
+      {{"keep", "0.9"}},
+      {{"keep", "0.7"}, {"scale", "-0.001"}},
+      {{"keep", "0.99999"}},
+      {{"keep", "0"}},
+  };
+  const std::vector<Settings> all = {{{"keep", "1"}}, {{"keep", "1"}, {"scale", "1.3"}}};
+  return {{.name = "dropout",
+           .summary = "zeroes elements at random, and scales the rest",
+           .options = {{"keep", OptionKind::Real, "0.5", "the probability of keeping an element"},
+                       {"scale", OptionKind::Real, "",
+                        "multiplies those kept (default 1/keep, or 1 when keep is 0)"}},
+           .inputs = {"x"},
+           .types = {Type::Float, Type::Half},
+           .takesSeed = true,
+           .build = buildDropout,
+           .golden = goldenDropout,
+           .checks = {{"Dropout<float>", Type::Float, some},
+                      {"Dropout<half>", Type::Half, some},
+                      {"DropoutKeepAll<float>", Type::Float, all},
+                      {"DropoutKeepAll<half>", Type::Half, all}}}};
+}
+
+}  // namespace tilesim

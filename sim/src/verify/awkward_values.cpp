@@ -1,0 +1,49 @@
+#include "verify/awkward_values.hpp"
+
+#include <array>
+
+namespace tilesim {
+namespace {
+
+// Magnitudes: the sign is drawn separately.
+constexpr std::array<std::uint64_t, 16> kSpecialFloats = {
+    0x00000000, 0x00000001, 0x007FFFFF, 0x00800000,  // Zero, subnormals, the smallest normal.
+    0x7F7FFFFF, 0x7F800000, 0x7FC00000, 0x7F800001,  // The largest, infinity, both kinds of NaN.
+    0x477FE000, 0x477FEFFF, 0x477FF000,              // Half's largest, and either side of overflow.
+    0x33000000, 0x33000001, 0x387FE000,              // Ties and near ties among half's subnormals.
+    0x3F801000, 0x3F803000,                          // Ties that round down, and up, to even.
+};
+constexpr std::array<std::uint64_t, 9> kSpecialHalves = {
+    0x0000, 0x0001, 0x03FF, 0x0400, 0x3C00, 0x7BFF, 0x7C00, 0x7E00, 0x7C01,
+};
+
+std::uint64_t awkwardBits(Type type, std::mt19937_64& random) {
+  const std::uint64_t bits = random();
+  const std::uint64_t choice = random();
+  const bool isSpecial = choice % 4 == 0;
+  const std::uint64_t pick = choice / 4;
+  const std::uint64_t signBit = std::uint64_t{1} << (8 * sizeOf(type) - 1);
+  const std::uint64_t sign = bits & signBit;
+
+  if (type == Type::Bool) return bits & 1;
+  if (type == Type::Half)
+    return isSpecial ? sign | kSpecialHalves[pick % kSpecialHalves.size()] : bits;
+  if (type == Type::Float) {
+    if (isSpecial) return sign | kSpecialFloats[pick % kSpecialFloats.size()];
+    // Random bits alone would rarely fall within half's range, 2^-24 to 2^16.
+    const std::uint64_t exponent = 127 - 26 + pick % 44;
+    return choice % 4 == 1 ? bits : (bits & 0x807FFFFF) | exponent << 23;
+  }
+  // The integers at which signed and unsigned types wrap, and their neighbours.
+  return isSpecial ? sign + pick % 3 - 1 : bits;
+}
+
+}  // namespace
+
+HostArray awkwardValues(Type type, const Shape& shape, std::mt19937_64& random) {
+  HostArray array(type, shape);
+  for (std::size_t i = 0; i < array.size(); ++i) array.setBits(i, awkwardBits(type, random));
+  return array;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,135 @@
+#include "verify/golden_check.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include <fmt/format.h>
+
+#include "tilesim/model/tile_fault.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr unsigned kStateWords = 4;
+
+/// In the order of `getHwSeeds`, but read directly: that codelet is among those being checked.
+std::vector<std::uint32_t> generatorWords(Engine& engine, const Target& target) {
+  std::vector<std::uint32_t> words;
+  for (unsigned tile = 0; tile < target.tiles; ++tile) {
+    for (unsigned worker = 0; worker < target.workers; ++worker) {
+      const GeneratorState state = engine.tile(TileId{tile}).generator(workerId(worker));
+      for (unsigned n = 0; n < kStateWords; ++n) words.push_back(state.word(n));
+    }
+  }
+  return words;
+}
+
+void scrambleGenerators(Engine& engine, const Job& job) {
+  std::mt19937_64 noise(job.seed);
+  for (unsigned tile = 0; tile < job.target.tiles; ++tile) {
+    for (unsigned worker = 0; worker < job.target.workers; ++worker) {
+      engine.tile(TileId{tile}).setGenerator(workerId(worker), {noise(), noise()});
+    }
+  }
+}
+
+golden::Array toGolden(const HostArray& array) {
+  golden::Array copy(toGolden(array.type()), array.shape());
+  std::ranges::copy(array.bytes(), copy.bytes().begin());
+  return copy;
+}
+
+/// "1.5 (0x3e00)"
+std::string describeElement(Type type, std::uint64_t bits) {
+  HostArray element(type, {});
+  element.setBits(0, bits);
+  return fmt::format("{} (0x{:0{}x})", element.text(0), bits, 2 * sizeOf(type));
+}
+
+struct Differences {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// Compares two equally long lists of items.
+Differences findDifferences(std::span<const std::byte> a, std::span<const std::byte> b,
+                            std::size_t itemBytes) {
+  Differences found;
+  if (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0) return found;
+  for (std::size_t at = 0; at < a.size(); at += itemBytes) {
+    if (std::memcmp(&a[at], &b[at], itemBytes) == 0) continue;
+    if (found.count++ == 0) found.first = at / itemBytes;
+  }
+  return found;
+}
+
+std::optional<std::string> compareElements(const HostArray& actual, const golden::Array& expected) {
+  const Type type = actual.type();
+  if (toGolden(type) != expected.type() || actual.size() != expected.size()) {
+    return fmt::format("the output, {} {}, is not of the golden model's type and size",
+                       nameOf(type), describeShape(actual.shape()));
+  }
+  const auto [first, count] = findDifferences(actual.bytes(), expected.bytes(), sizeOf(type));
+  if (count == 0) return std::nullopt;
+  return fmt::format("element {} is {}, and the golden model has {}; {} of {} elements differ",
+                     first, describeElement(type, actual.bits(first)),
+                     describeElement(type, expected.bits(first)), count, actual.size());
+}
+
+}  // namespace
+
+GoldenCheck::GoldenCheck(const Job& job, Engine& engine)
+    : job_(job),
+      engine_(engine),
+      chip_({job.target.tiles, job.target.workers, job.stochasticRounding, job.nanOnOverflow}) {
+  if (job.verification != Verification::Strict) return;
+  scrambleGenerators(engine, job);
+  chip_.setHwSeeds(generatorWords(engine, job.target));
+}
+
+std::optional<std::string> GoldenCheck::compare(const HostArray& output) {
+  const std::optional<std::string> mismatch = compareElements(output, runGolden());
+  return mismatch ? mismatch : compareGenerators();
+}
+
+golden::Array GoldenCheck::runGolden() {
+  std::vector<golden::Array> inputs;
+  inputs.reserve(job_.inputs.size());
+  for (const HostArray& input : job_.inputs) inputs.push_back(toGolden(input));
+  const golden::Type type = toGolden(job_.type);
+  const auto layout = golden::linearLayout(job_.target.tiles, type, countElements(job_.shape));
+  GoldenCall call{chip_, job_.options, inputs, type, job_.shape, layout, std::nullopt};
+
+  const golden::Seed seed = {job_.seed, job_.modifier};
+  if (job_.passesSeed()) {
+    call.seed = seed;
+  } else {
+    chip_.setSeed(seed);
+  }
+  for (std::uint64_t round = 1;; ++round) {
+    const std::vector<std::uint32_t> before = chip_.getHwSeeds();
+    golden::Array result = job_.operation->golden(call);
+    // With the generators back where they were, every further round would be the same.
+    if (round >= job_.repeat || chip_.getHwSeeds() == before) return result;
+    if (job_.simulation.stop != nullptr && *job_.simulation.stop) throw Interrupted();
+  }
+}
+
+std::optional<std::string> GoldenCheck::compareGenerators() const {
+  const std::vector<std::uint32_t> actual = generatorWords(engine_, job_.target);
+  const std::vector<std::uint32_t> expected = chip_.getHwSeeds();
+  const auto [first, count] =
+      findDifferences(std::as_bytes(std::span(actual)), std::as_bytes(std::span(expected)),
+                      kStateWords * sizeof(std::uint32_t));
+  if (count == 0) return std::nullopt;
+  return fmt::format(
+      "the generator of tile {}, worker {} ends as {:08x}, and the golden model has {:08x}; {} of "
+      "{} generators differ",
+      first / job_.target.workers, first % job_.target.workers,
+      fmt::join(std::span(actual).subspan(first * kStateWords, kStateWords), " "),
+      fmt::join(std::span(expected).subspan(first * kStateWords, kStateWords), " "), count,
+      actual.size() / kStateWords);
+}
+
+}  // namespace tilesim

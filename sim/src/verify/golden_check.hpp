@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "registry/job.hpp"
+#include "tilesim/golden/chip.hpp"
+#include "tilesim/sim/engine.hpp"
+
+namespace tilesim {
+
+/// Does a job again on the golden model, and compares.
+class GoldenCheck {
+ public:
+  /// Comes before the run: for a strict job it puts the same noise in both chips' generators.
+  GoldenCheck(const Job& job, Engine& engine);
+
+  /// Comes after it, once. Describes the first difference in the output or the generators.
+  std::optional<std::string> compare(const HostArray& output);
+
+ private:
+  golden::Array runGolden();
+  std::optional<std::string> compareGenerators() const;
+
+  const Job& job_;
+  Engine& engine_;
+  golden::Chip chip_;
+};
+
+}  // namespace tilesim

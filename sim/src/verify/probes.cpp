@@ -1,0 +1,114 @@
+#include "verify/probes.hpp"
+
+#include <algorithm>
+
+#include "tilesim/codelets/copy.hpp"
+#include "tilesim/sim/mapping.hpp"
+#include "tilesim/sim/random.hpp"
+
+namespace tilesim {
+namespace {
+
+golden::Array unchanged(const GoldenCall& call) { return call.inputs[0]; }
+
+/// Adds nothing to the setSeed that a job starts with.
+Operation setSeedProbe() {
+  return {.name = "setSeed",
+          .inputs = {"x"},
+          .types = {Type::UInt32},
+          .build = [](const BuildCall& call) { return call.reference; },
+          .golden = unchanged,
+          .checks = {{"SetSeed", Type::UInt32}}};
+}
+
+Operation getHwSeedsProbe() {
+  const auto golden = [](const GoldenCall& call) {
+    const std::vector<std::uint32_t> words = call.chip.getHwSeeds();
+    golden::Array result(golden::Type::UInt32, {words.size()});
+    for (std::size_t i = 0; i < words.size(); ++i) result.setBits(i, words[i]);
+    return result;
+  };
+  return {.name = "getHwSeeds",
+          .types = {Type::UInt32},
+          .build = [](const BuildCall& call) { return getHwSeeds(call.graph, call.program); },
+          .golden = golden,
+          .checks = {{"GetHwSeeds", Type::UInt32}}};
+}
+
+/// Loads the generators with the input, repeated as often as it takes.
+Operation setHwSeedsProbe() {
+  const auto build = [](const BuildCall& call) {
+    const Tensor& x = call.reference;
+    if (x.numElements() == 0) return x;
+    const Target& target = call.graph.getTarget();
+    const Shape shape = {target.tiles, target.workers, 4};
+    const std::size_t words = shape[0] * shape[1] * shape[2];
+    setHwSeeds(call.graph,
+               x.broadcast(words / x.numElements() + 1, 0).slice(0, words).reshape(shape),
+               call.program);
+    return x;
+  };
+  const auto golden = [](const GoldenCall& call) {
+    const golden::Array& x = call.inputs[0];
+    std::vector<std::uint32_t> words = call.chip.getHwSeeds();
+    for (std::size_t i = 0; i < words.size() && x.size() > 0; ++i) {
+      words[i] = static_cast<std::uint32_t>(x.bits(i % x.size()));
+    }
+    call.chip.setHwSeeds(words);
+    return x;
+  };
+  return {.name = "setHwSeeds",
+          .inputs = {"x"},
+          .types = {Type::UInt32},
+          .build = build,
+          .golden = golden,
+          .checks = {{"SetHwSeeds", Type::UInt32}}};
+}
+
+std::size_t count(const OptionValues& options, std::string_view name) {
+  return static_cast<std::size_t>(options.real(name));
+}
+
+/// y = x[first::step], whose alignments and strides reach each loop of the codelet.
+Operation copyProbe() {
+  const auto build = [](const BuildCall& call) {
+    const std::size_t size = call.reference.numElements();
+    const Tensor source = call.reference.slice(std::min(count(call.options, "first"), size), size)
+                              .subSample(count(call.options, "step"), 0);
+    Tensor copy = call.graph.addVariable(source.elementType(), source.shape(), "copy");
+    mapTensorLinearly(call.graph, copy);
+    call.program.add(program::Copy{source, copy});
+    return copy;
+  };
+  const auto golden = [](const GoldenCall& call) {
+    const golden::Array& x = call.inputs[0];
+    const std::size_t first = std::min(count(call.options, "first"), x.size());
+    const std::size_t step = count(call.options, "step");
+    golden::Array copy(x.type(), {(x.size() - first + step - 1) / step});
+    for (std::size_t i = 0; i < copy.size(); ++i) copy.setBits(i, x.bits(first + i * step));
+    return copy;
+  };
+  Operation copy = {.name = "copy",
+                    .options = {{"first", OptionKind::Real, "0"}, {"step", OptionKind::Real, "1"}},
+                    .inputs = {"x"},
+                    .types = {Type::UInt8, Type::UInt16, Type::UInt32, Type::UInt64},
+                    .build = build,
+                    .golden = golden};
+  for (const Type type : copy.types) {
+    copy.checks.push_back(
+        {std::string(kCopyCodelet),
+         type,
+         {{}, {{"first", "1"}}, {{"first", "3"}}, {{"first", "1"}, {"step", "3"}}}});
+  }
+  return copy;
+}
+
+}  // namespace
+
+std::span<const Operation> probes() {
+  static const std::vector<Operation> all = {setSeedProbe(), getHwSeedsProbe(), setHwSeedsProbe(),
+                                             copyProbe()};
+  return all;
+}
+
+}  // namespace tilesim

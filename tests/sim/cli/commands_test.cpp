@@ -1,0 +1,130 @@
+#include "sim/cli/command_line.hpp"
+
+namespace tilesim {
+namespace {
+
+using namespace std::string_literals;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+TEST_F(CommandLine, HasHelpForEachCommandAndOperation) {
+  EXPECT_THAT(outputOf("--version"), testing::MatchesRegex("tilesim [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+  for (const std::string command : {"run", "verify", "asm", "info", "run cast"}) {
+    EXPECT_THAT(outputOf(command + " --help"),
+                AllOf(HasSubstr("Usage: tilesim " + command), HasSubstr("--target")));
+  }
+  EXPECT_THAT(outputOf("-h"), HasSubstr("tilesim verify"));
+  EXPECT_THAT(outputOf("run uniform -h"),
+              AllOf(ContainsRegex("--max X +[^\n]*included"), Not(HasSubstr("--keep"))));
+}
+
+TEST_F(CommandLine, RefusesWhatItDoesNotKnow) {
+  expectRefused("", "expected a command");
+  expectRefused("rnu", "did you mean run");
+  expectRefused("--verison", "did you mean --version");
+  expectRefused("run", "needs an operation: .*dropout");
+  expectRefused("info targets", "did you mean target");
+  expectRefused("info ops --json", "'info target' only");
+  expectRefused("verify dropuot", "did you mean Dropout");
+  expectRefused("asm Dropout", "did you mean Dropout<float>, Dropout<half>");
+  expectRefused("asm", "needs a file");
+}
+
+TEST_F(CommandLine, VerifiesAFamilyOfCodelets) {
+  EXPECT_THAT(outputOf("verify dropout set-seed --tiles 3 --set workers=2 --clocked 1"),
+              testing::MatchesRegex("Dropout<float> +ok, [0-9]+ cases\n"
+                                    "Dropout<half> +ok, [0-9]+ cases\n"
+                                    "SetSeed +ok, [0-9]+ cases\n3 of 3 match the golden model\n"));
+  const Outcome halted = tilesim("verify SetSeed --max-cycles 20");
+  EXPECT_EQ(halted.status, 1);
+  EXPECT_THAT(halted.out, HasSubstr("FAILED"));
+}
+
+TEST_F(CommandLine, ListsWhatItHas) {
+  EXPECT_THAT(outputOf("info"), HasSubstr("tilesim info codelets"));
+  EXPECT_THAT(outputOf("info ops"), ContainsRegex("dropout: [^\n]*\n.*--keep +0.5 "));
+  EXPECT_THAT(outputOf("info instructions"), ContainsRegex("\nf32v2rmask +aux +1 "));
+  EXPECT_THAT(outputOf("info codelets"), ContainsRegex("\nDropout<half> +multi +dropout.S "));
+  EXPECT_THAT(outputOf("info target --set workers=4"),
+              AllOf(ContainsRegex("\nexchange.latency +70 +assumed "),
+                    ContainsRegex("\nworkers +4 +set by you "), HasSubstr("\nmatches hardware ")));
+}
+
+TEST_F(CommandLine, ReadsTheTargetFileThatItPrints) {
+  const std::string printed = outputOf("info target --json --tiles 9 --set exchange.latency=0x10");
+  directory.write("t.json", printed);
+  EXPECT_EQ(outputOf("info target --json --target t.json"), printed);
+  EXPECT_EQ(nlohmann::json::parse(printed).at("exchange.latency"), 16);
+
+  directory.write("typed.json",
+                  "\xEF\xBB\xBF// Mine.\r\n{\"exchange\": {\"latency\": 1.6e1}, /* few */\r\n"
+                  " \"Tiles\": 9}\r\n");
+  EXPECT_EQ(outputOf("info target --json --target typed.json"), printed);
+  EXPECT_EQ(summaryOf("info target --target t.json --set tiles=5").at("tiles"), 5);
+  EXPECT_EQ(summaryOf("info target --target MK2").at("tiles"), 1472);
+}
+
+TEST_F(CommandLine, NamesWhatIsWrongWithATargetFile) {
+  const auto expectBad = [&](const std::string& text, const std::string& cause) {
+    directory.write("t.json", text);
+    expectRefused("info target --target t.json", "t.json: .*" + cause);
+  };
+  expectBad(R"({"exchange": {"latncy": 1}})", "'exchange.latncy'; did you mean exchange.latency");
+  expectBad(R"({"format": 2})", "format is 2");
+  expectBad(R"({"workers": 9})", "workers must be a whole number from 1 to 8, not 9");
+  expectBad(R"({"tiles": 1.5})", "tiles must be");
+  expectBad(R"({"tiles": "4"})", "tiles must be");
+  expectBad(R"({"tiles": [4]})", "tiles must be");
+  expectBad(R"({"tiles": {}})", "tiles");
+  expectBad(R"({"tiles": 4, "tiles": 5})", "tiles is given twice");
+  expectBad("{\n\"tiles\": 4,\n}", "line 3");
+  expectBad("", "not UTF-8 JSON");
+  expectBad(std::string(100'000, '['), "a target is an object");
+  expectBad(std::string(2'000'000, ' '), "past the limit");
+  expectRefused("info target --target mk3", "expected mk2 or a JSON file");
+  expectRefused("info target --set tiles", "KEY=VALUE");
+}
+
+TEST_F(CommandLine, PreprocessesAndListsAssembly) {
+  directory.write("my headers/names.h", "#define count m3\n");
+  directory.write("src/step.inc", ".set STEP, CTXT_WORKERS * 8\n");
+  directory.write("src/a $(b).S",
+                  "\xEF\xBB\xBF#include \"names.h\"\r\n"
+                  "# some words\r\n"
+                  ".include \"step.inc\"\r\n"
+                  "#if defined(__IPU__) && __IPU_ARCH_VERSION__ == 2 && CTXT_WORKERS == 4\r\n"
+                  "linux: setzi $count, TIMES\r\n"
+                  "1: add $m0, $m0, STEP\r\n"
+                  "   brnzdec $count, 1b\r\n"
+                  "   bri elsewhere\r\n"
+                  "#endif\r\n");
+  directory.write("-b.S", ".globl elsewhere\nelsewhere: exitz $mzero");
+  const Outcome outcome =
+      tilesim("asm -I 'my headers' -DTIMES=5 --set workers=4 'src/a $(b).S' -- -b.S");
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(outcome.out,
+              AllOf(ContainsRegex(R"(linux:
+0x4C000 +setzi \$m3, 5 +// src/a \$\(b\).S:5)"),
+                    HasSubstr("add $m0, $m0, 32"), HasSubstr("2 slots"), HasSubstr("elsewhere:")));
+}
+
+TEST_F(CommandLine, ListsABuiltInCodeletByName) {
+  EXPECT_THAT(outputOf("asm 'dropout<half>'"),
+              AllOf(HasSubstr("f16v4rmask"), HasSubstr("dropout.S:"), Not(HasSubstr("dispatch"))));
+}
+
+TEST_F(CommandLine, GivesOneMessageForBadAssembly) {
+  directory.write("typo.S", "#define N 1\n\nsetzii $m0, N\n");
+  directory.write("header.S", "nop\n#include <absent.h>\n");
+  directory.write("wide.S", "\xFF\xFEn\0o\0p\0"s);
+  expectRefused("asm typo.S", "typo.S:3: .*setzii");
+  expectRefused("asm header.S", "header.S:2.*absent.h");
+  expectRefused("asm wide.S", "UTF-8");
+  expectRefused("asm absent.S", "cannot read absent.S");
+  expectRefused("asm typo.S", "cannot run cpp", 2, "export PATH=/absent;");
+}
+
+}  // namespace
+}  // namespace tilesim

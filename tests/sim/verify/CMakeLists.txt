@@ -1,0 +1,1 @@
+tilesim_add_test(verify SOURCES verify_test.cpp LIBRARIES tilesim_jobs)

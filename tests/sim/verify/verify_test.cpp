@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <cctype>
+
+#include <gmock/gmock.h>
+
+#include "registry/job.hpp"
+#include "text/names.hpp"
+#include "tilesim/codelets/builtins.hpp"
+#include "verify/harness.hpp"
+
+namespace tilesim {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+/// Enough tiles for two groups in lock step.
+constexpr Target kSmallChip = {.tiles = 35};
+
+class BuiltInCodelet : public testing::TestWithParam<std::string> {};
+
+TEST_P(BuiltInCodelet, MatchesTheGoldenModel) {
+  const Verdict verdict = verifyCodelet(GetParam(), {.target = kSmallChip});
+  if (verdict.cases == 0) GTEST_SKIP() << *verdict.failure;
+  EXPECT_EQ(verdict.failure, std::nullopt);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, BuiltInCodelet,
+                         testing::ValuesIn(namesOf(builtinCodelets(), &Codelet::name)),
+                         [](const testing::TestParamInfo<std::string>& codelet) {
+                           std::string name = codelet.param;
+                           std::ranges::replace_if(
+                               name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+                           return name;
+                         });
+
+TEST(Registry, ChecksOnlyCodeletsThatExist) {
+  for (const Operation& operation : operations()) {
+    for (const CodeletCheck& check : operation.checks) {
+      EXPECT_NO_THROW(builtinCodelet(check.codelet)) << operation.name;
+    }
+  }
+}
+
+/// A built-in codelet with one piece of its source replaced.
+Codelet planted(std::string_view name, std::string_view right, std::string_view wrong) {
+  Codelet codelet = builtinCodelet(name);
+  codelet.source.text.replace(codelet.source.text.rfind(right), right.size(), wrong);
+  return codelet;
+}
+
+std::string failureOf(const Codelet& codelet) {
+  const VerifyOptions options = {.target = kSmallChip, .replacements = {codelet}};
+  return verifyCodelet(codelet.name, options).failure.value_or("it passed");
+}
+
+TEST(PlantedBug, AWrongInstruction) {
+  EXPECT_THAT(failureOf(planted("Dropout<float>", "VECTOR mul", "VECTOR add")),
+              AllOf(HasSubstr("dropout of float32 [1] on 1 tile"), HasSubstr("element 0 is "),
+                    HasSubstr("1 of 1 elements differ")));
+}
+
+TEST(PlantedBug, ATailThatOverwritesTheOtherHalfOfItsWord) {
+  EXPECT_THAT(failureOf(planted("Dropout<half>", "STORE_LEFTOVER $grainLow, $grainHigh, $out",
+                                "st32 $grainLow, $out, $offset, 0")),
+              AllOf(HasSubstr("float16 [1]"), HasSubstr("byte 1 after the output was changed")));
+}
+
+TEST(PlantedBug, AStoreBeforeTheOutput) {
+  EXPECT_THAT(failureOf(planted("Dropout<float>", "exitz",
+                                "sub $out, $out, 4; st32 $azero, $out, 0; exitz")),
+              HasSubstr("on tile 0, byte 4 before the output"));
+}
+
+TEST(PlantedBug, ATailThatIsNeverStored) {
+  // Even where the right result is zero, as new memory is.
+  const Codelet codelet = planted("Dropout<float>", "STORE_LEFTOVER", "// ");
+  Job job = {.operation = &findOperation("dropout"),
+             .shape = {3},
+             .target = {.tiles = 1},
+             .replacements = {codelet},
+             .verification = Verification::Strict};
+  job.options = {job.operation->options, {{"keep", "0"}}};
+  std::ranges::fill(job.inputs.emplace_back(job.type, job.shape).bytes(), std::byte{1});
+  EXPECT_THAT(
+      runJob(job).mismatch.value_or(""),
+      ContainsRegex("element 2 is .*, and the golden model has 0 \\(0x00000000\\); 1 of 3"));
+}
+
+TEST(PlantedBug, OneDrawTooMany) {
+  EXPECT_THAT(failureOf(planted("Dropout<float>", "exitz", "urand64 $azeros; exitz")),
+              AllOf(HasSubstr("unseeded"), HasSubstr("the generator of tile 0, worker 0 ends as"),
+                    HasSubstr("1 of 6 generators differ")));
+}
+
+TEST(PlantedBug, ACountThatWrapsOnlyInALongRun) {
+  EXPECT_THAT(failureOf(planted("Dropout<half>", "FOR_EACH_GRAIN",
+                                "setzi $m5, 0x1000; andc $share, $share, $m5; FOR_EACH_GRAIN")),
+              HasSubstr("[98311]"));
+}
+
+TEST(PlantedBug, AFault) {
+  EXPECT_THAT(failureOf(planted("Dropout<half>", "exitz", "ld32 $m0, $mzero, 0; exitz")),
+              AllOf(HasSubstr("INVALID_ADDR"), HasSubstr("dropout.S:")));
+}
+
+TEST(PlantedBug, InTheSeedCodelets) {
+  EXPECT_THAT(failureOf(planted("SetSeed", "WARM_UP_DRAWS, 15", "WARM_UP_DRAWS, 14")),
+              HasSubstr("6 of 6 generators differ"));
+  EXPECT_THAT(failureOf(planted("GetHwSeeds", "uget $a3, $PRNG_1_1", "uget $a3, $PRNG_1_0")),
+              HasSubstr("element 3 is"));
+  EXPECT_THAT(failureOf(planted("SetHwSeeds", "$PRNG_1_1, $a3", "$PRNG_1_1, $a2")),
+              HasSubstr("generators differ"));
+}
+
+}  // namespace
+}  // namespace tilesim
