@@ -91,11 +91,23 @@ HWY_INLINE void fromSigned(const Slice& s) {
   s.write(0, asWords(ConvertTo(Floats(), asSigned(s.word(1)))));
 }
 
+/// Both halves convert exactly, so their sum is the only rounding.
+HWY_INLINE void fromUnsigned(const Slice& s) {
+  const V high = ConvertTo(Floats(), asSigned(ShiftRight<16>(s.word(1))));
+  const V low = ConvertTo(Floats(), asSigned(And(s.word(1), splat(0xFFFF))));
+  s.write(0, asWords(Add(Mul(high, splatFloat(0x1p16F)), low)));
+}
+
 HWY_INLINE bool toSigned(const Slice& s) {
   const auto x = readLanes<F32, 1>(s, 1);
   if (anyBeyond(s, x, 0x1.FFFFFEp30F)) return false;
   s.write(0, asWords(NearestInt(x[0])));
   return true;
+}
+
+/// Takes only the numbers that signed and unsigned integers have in common.
+HWY_INLINE bool toUnsigned(const Slice& s) {
+  return !s.any(TestBit(s.word(1), splat(1U << 31))) && toSigned(s);
 }
 
 HWY_INLINE bool roundToIntegral(const Slice& s) {
@@ -148,6 +160,7 @@ inline void addKernels(KernelTable& table) {
     {"f32v2cmpge",  onAux<compare<F32, 2, atLeast>>}, {"f16v4cmpge", onAux<compare<F16, 4, atLeast>>},
     {"f32v2min",    onAux<choose<F32, 2, minimum>>},  {"f16v4min",   onAux<choose<F16, 4, minimum>>},
     {"f32v2max",    onAux<choose<F32, 2, maximum>>},  {"f16v4max",   onAux<choose<F16, 4, maximum>>},
+    {"f32clamp",    onAux<clamp<F32, 1>>},            {"f16v2clamp", onAux<clamp<F16, 2>>},
     {"f32v2clamp",  onAux<clamp<F32, 2>>},            {"f16v4clamp", onAux<clamp<F16, 4>>},
 
     {"f32tof16",    onAux<convert<F32, F16, 1>>},
@@ -156,7 +169,9 @@ inline void addKernels(KernelTable& table) {
     {"f16tof32",    onAux<convert<F16, F32, 1>>},
     {"f16v2tof32",  onAux<convert<F16, F32, 2>>},
     {"f32fromi32",  onAux<fromSigned>},
+    {"f32fromui32", onAux<fromUnsigned>},
     {"f32toi32",    onAux<toSigned>},
+    {"f32toui32",   onAux<toUnsigned>},
     {"f32int",      onAux<roundToIntegral>},
   });
   // clang-format on
