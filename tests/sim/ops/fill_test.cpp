@@ -61,25 +61,38 @@ Bits filledWith(Type type, Scalar value, std::uint8_t metadata = 0, const FloatM
   return bitsOf(rig.read(tensor));
 }
 
-/// The elements that each vertex fills, from the counts in the workers' states.
-std::vector<std::uint32_t> partsOf(Type type, std::size_t elements) {
+/// Fills zeros on one tile, with `assembly` in place of the codelet's own if there is any.
+Tensor addFill(Rig& rig, Type type, std::size_t elements, const std::string& assembly = {}) {
+  Codelet codelet = fillCodelet(type, Layout::Span);
+  if (!assembly.empty()) codelet.source = {"probe.S", "fill:\n" + assembly};
+  rig.graph.addCodelet(codelet);
+  Tensor tensor = addOnTile(rig.graph, type, {elements}, 0);
+  fill(rig.graph, tensor, rig.program, 1);
+  return tensor;
+}
+
+/// The number of elements that each vertex gets.
+Bits partsOf(Type type, std::size_t elements) {
   Rig rig;
-  fill(rig.graph, addOnTile(rig.graph, type, {elements}, 0), rig.program, 1);
+  const Tensor tensor = addFill(rig, type, elements, R"(
+    ld32  $m0, $mvertex_base, FIELD_out / 4
+    ld32  $m1, $mvertex_base, FIELD_out / 4 + 1
+    st32  $m1, $m0, 0
+    exitz $mzero)");
   rig.run();
-  const TileView tile = rig.engine().tile(TileId{0});
-  const Codelet& codelet = fillCodelet(type, Layout::Span);
-  const Address countAt = stateLayout(codelet, 6).offsets[codelet.fieldIndex("out")] + 4;
-  // The vertices are short, so a worker can run two. Their states lie in a row.
-  const Address stride = (stateLayout(codelet, 6).bytes + 7) / 8 * 8;
-  const Address first = tile.reg(workerId(1), reg::kVertexBase);
-  std::vector<std::uint32_t> counts(rig.graph.getNumVertices() - 1);
-  const Address base =
-      counts.size() == 1 ? tile.reg(workerId(0), reg::kVertexBase) : first - stride;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    tile.read(static_cast<Address>(base + i * stride + countAt),
-              std::as_writable_bytes(std::span(&counts[i], 1)));
-  }
+  Bits counts = bitsOf(rig.read(tensor));
+  std::erase(counts, 0);
   return counts;
+}
+
+/// Outside the loop, for an aligned span. Each worker gets 100 grains, to outlast the supervisor.
+Cycles fixedSlots(Type type) {
+  const auto cycles = [&](const std::string& assembly) {
+    Rig rig;
+    addFill(rig, type, 6 * 100 * 8 / sizeOf(type), assembly);
+    return rig.run().cycles();
+  };
+  return 1 + (cycles({}) - cycles(".rept 100; nop; .endr; exitz $mzero")) / 6;
 }
 
 TEST(Fill, EveryFormAndTypeMatchesTheGoldenModelOnAnyView) {
@@ -222,15 +235,11 @@ TEST(Fill, StoresEightBytesASlotWithLittleElse) {
     EXPECT_THAT(loopSlots(fillCodelet(type, Layout::Span).name), ElementsAre(1));
     EXPECT_THAT(loopSlots(fillCodelet(type, Layout::SpanList).name), ElementsAre(1));
   }
-  // Against Graphcore's slots outside the loop, for an aligned span. A 64-bit fill has five.
-  const auto cycles = [](Type type) {
-    Rig rig;
-    fill(rig.graph, addOnTile(rig.graph, type, {8 / sizeOf(type)}, 0), rig.program, 1);
-    return rig.run().steps.at(1).cycles;
-  };
-  for (const auto& [type, budget] : {std::pair(Float, 22U), {Half, 21}, {Int8, 17}}) {
-    EXPECT_LE(5 + (cycles(type) - cycles(Int64)) / 6, budget) << nameOf(type);
-  }
+  // Graphcore's kernels take 5, 22, 21 and at least 17.
+  EXPECT_EQ(fixedSlots(Int64), 5);
+  EXPECT_EQ(fixedSlots(Float), 11);
+  EXPECT_EQ(fixedSlots(Half), 14);
+  EXPECT_EQ(fixedSlots(Int8), 14);
 }
 
 TEST(Fill, RefusesWithoutChangingTheGraph) {
