@@ -14,6 +14,7 @@ tilesim_add_layer(model
   src/lockstep/lock_step.cpp
   src/lockstep/vector_code.cpp
   src/modules/chip.cpp
+  src/modules/clocked_tiles.cpp
   src/modules/exchange.cpp
   src/modules/kernel.cpp
   src/modules/tile.cpp
@@ -26,6 +27,7 @@ tilesim_add_layer(model
   src/tile/control.cpp
   src/tile/core.cpp
   src/tile/lane.cpp
+  src/tile/lazy_memory.cpp
   src/tile/services.cpp
   src/tile/tile_store.cpp
   src/tile/tile_view.cpp
@@ -34,3 +36,5 @@ target_link_libraries(tilesim_model
   PUBLIC tilesim::isa SystemC::systemc
   PRIVATE fmt::fmt hwy::hwy Threads::Threads)
 tilesim_optimise_hard(tilesim_model)
+# Highway has this file include itself, once for each instruction set.
+set_source_files_properties(src/lockstep/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

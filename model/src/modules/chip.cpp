@@ -23,16 +23,8 @@ Chip::Chip(const sc_core::sc_module_name& name, const Target& target,
       store_(target),
       issueListener_([this](const IssueEvent& event) { guarded([&] { audience_.issue(event); }); }),
       exchange_("exchange", target, store_),
-      decoupled_(options) {
-  for (const TileId id : options.clocked) {
-    std::unique_ptr<Tile>& tile = clocked_[id];
-    if (tile) continue;
-    const std::string tileName = "tile" + std::to_string(indexOf(id));
-    // NOLINTNEXTLINE(modernize-make-unique): the constructor is for friends.
-    tile.reset(new Tile(tileName.c_str(), target.workers, store_.view(id)));
-    tile->clock(clock_);
-    tile->setProbing(false);
-  }
+      decoupled_(options),
+      clocked_(options.clocked, target.workers, store_, clock_) {
   SC_METHOD(sequence);
   sensitive << phaseOver_ << exchange_.done();
   dont_initialize();
@@ -55,10 +47,7 @@ void Chip::start(const Schedule& schedule) {
 }
 
 RunStatistics Chip::finish() {
-  // Only a failure leaves tiles in the middle of a phase.
-  for (Tile* tile : std::exchange(ticking_, {})) {
-    if (tile->isRunning()) tile->stop();
-  }
+  clocked_.stopAll();
   followers_.clear();
   Run run = std::move(*run_);
   run_.reset();
@@ -129,9 +118,8 @@ void Chip::beginCompute() {
                   interest.issues ? &issueListener_ : nullptr);
     };
     lane.start(argument);
-    if (const auto found = clocked_.find(tile); found != clocked_.end()) {
-      found->second->start(core());
-      ticking_.push_back(found->second.get());
+    if (clocked_.has(tile)) {
+      clocked_.start(tile, core());
     } else if (interest.issues) {
       followers_.push_back(core());
     } else {
@@ -153,7 +141,7 @@ void Chip::beginCompute() {
 void Chip::driveClock() {
   if (!clock_.read()) {
     clock_ = true;
-    Tile::tickAll(ticking_);
+    clocked_.tick();
     for (Core& follower : followers_) follower.tick();
     return clockEdge_.notify(time_.halfPeriod());
   }
@@ -165,9 +153,8 @@ void Chip::driveClock() {
 }
 
 bool Chip::anyTileNeedsClock() {
-  while (!ticking_.empty() && !ticking_.back()->isRunning()) ticking_.pop_back();
   std::erase_if(followers_, [](const Core& core) { return !core.isRunning(); });
-  return !ticking_.empty() || !followers_.empty();
+  return clocked_.anyRunning() || !followers_.empty();
 }
 
 /// Keeps of the record only what is the same however the tiles were run.

@@ -10,10 +10,10 @@
 #include "chip/decoupled_engine.hpp"
 #include "chip/schedule_cursor.hpp"
 #include "chip/step_ledger.hpp"
+#include "modules/clocked_tiles.hpp"
 #include "modules/exchange.hpp"
 #include "modules/kernel.hpp"
 #include "tile/core.hpp"
-#include "tilesim/model/tile.hpp"
 
 namespace tilesim {
 
@@ -85,11 +85,10 @@ class Chip final : public sc_core::sc_module {
   Exchange exchange_;
   DecoupledEngine decoupled_;
   Cutoff cutoff_;
-  std::map<TileId, std::unique_ptr<Tile>> clocked_;
-  std::vector<Tile*> ticking_;
+  Probe<bool> clock_{"clock"};
+  ClockedTiles clocked_;
   std::vector<Core> followers_;
 
-  Probe<bool> clock_{"clock"};
   sc_core::sc_event clockEdge_;
   sc_core::sc_event phaseOver_;
 };

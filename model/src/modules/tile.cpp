@@ -54,13 +54,16 @@ struct Tile::Parts {
   std::unique_ptr<Surroundings> alone;
 };
 
-Tile::Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state)
-    : sc_module(name), parts_(std::make_unique<Parts>(*this, workers, state)) {
+Tile::Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state,
+           std::pmr::memory_resource& arena)
+    : sc_module(name),
+      parts_(std::allocate_shared<Parts>(std::pmr::polymorphic_allocator<>(&arena), *this, workers,
+                                         state)) {
   socket.bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
 }
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
-    : Tile(name, withOneTile(target).workers, {}) {
+    : Tile(name, withOneTile(target).workers, {}, *std::pmr::new_delete_resource()) {
   parts_->alone = std::make_unique<Surroundings>(withOneTile(target));
   parts_->state = parts_->alone->store.view(TileId{0});
   SC_METHOD(tick);
@@ -122,8 +125,8 @@ void Tile::tick() {
   if (!core.isRunning()) stop();
 }
 
-/// A cycle of a thousand tiles touches more than the host's cache holds, and each tile's state is a
-/// chain of pointers. So the links are fetched some tiles ahead, guessing at the same issuer.
+/// A tile's state is a chain of pointers. Its links are fetched some tiles ahead, on the guess that
+/// the same worker issues there.
 void Tile::tickAll(std::span<Tile* const> tiles) {
   constexpr std::size_t kAhead = 2;
   for (std::size_t i = 0; i < tiles.size(); ++i) {

@@ -1,21 +1,18 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
+#include "tile/lazy_memory.hpp"
 #include "tile/tile_group.hpp"
 #include "tilesim/model/target.hpp"
 #include "tilesim/model/tile_view.hpp"
 
 namespace tilesim {
 
-/// Owns the state of a target's tiles. Memory is mapped lazily: what is untouched costs nothing.
+/// Owns the state of a target's tiles.
 class TileStore {
  public:
   explicit TileStore(const Target& target);
-  TileStore(const TileStore&) = delete;
-  TileStore& operator=(const TileStore&) = delete;
-  ~TileStore();
 
   /// Throws an `Error` if the target has no such tile.
   TileGroup& groupOf(TileId tile);
@@ -24,10 +21,9 @@ class TileStore {
   void expectDenseUse(Address begin, Address end);
 
  private:
-  unsigned tiles_;
+  Target target_;
   std::vector<TileGroup> groups_;
-  void* mapping_;
-  std::size_t mappingBytes_;
+  LazyMemory memory_;
 };
 
 }  // namespace tilesim

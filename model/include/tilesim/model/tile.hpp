@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <tlm>
@@ -15,7 +16,7 @@
 
 namespace tilesim {
 
-class Chip;
+class ClockedTiles;
 class Core;
 
 /// A tile that advances on each rising clock edge: a supervisor and its workers issuing in
@@ -58,12 +59,13 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   RoundingUnit rounding{"rounding"};
 
  private:
-  friend class Chip;
+  friend class ClockedTiles;
   struct Parts;
   SC_HAS_PROCESS(Tile);
 
   /// A tile whose state and code are a chip's. The chip's clock process ticks it.
-  Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state);
+  Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state,
+       std::pmr::memory_resource& arena);
   void start(const Core& core);
   static void tickAll(std::span<Tile* const> tiles);
   void tick();
@@ -75,7 +77,7 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   bool get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) override;
   unsigned transport_dbg(tlm::tlm_generic_payload& payload) override;
 
-  std::unique_ptr<Parts> parts_;
+  std::shared_ptr<Parts> parts_;
   sc_core::sc_event stopped_;
 };
 
