@@ -30,6 +30,7 @@ void print(std::string_view text) {
 }
 
 void printMessage(std::string_view message) {
+  if (caughtSignal == SIGPIPE) return;  // A reader such as `head` has simply had enough.
   // A message can quote a file's bytes, which must not drive the terminal.
   std::string line = "tilesim: ";
   for (const unsigned char c : message) {

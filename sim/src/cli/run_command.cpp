@@ -107,13 +107,14 @@ Job readJob(const Arguments& arguments, const Operation& operation) {
 }
 
 /// The traces of a run that faults or is interrupted are kept: they show how far it got.
-JobResult simulate(Job& job, TraceFiles& traces) {
+JobResult simulate(Job& job, TraceFiles& traces, OutputFile* output) {
   try {
     ProgressBar progress;
     job.observers = traces.observers();
     job.observers.push_back(&progress);
     JobResult result = runJob(job);
     job.observers.clear();
+    if (output != nullptr) writeNpy(output->stream(), result.output);
     checkForInterrupt();
     return result;
   } catch (const TileFault&) {
@@ -139,10 +140,9 @@ ExitStatus run(const Arguments& arguments, const Operation& operation) {
     throw Error("--json needs standard output to itself");
   }
 
-  const JobResult result = simulate(job, traces);
+  const JobResult result = simulate(job, traces, output);
   for (const std::string& note : notes) printNote(note);
   traces.finish();
-  if (output != nullptr) writeNpy(output->stream(), result.output);
   files.commit();
 
   const Summary summary{job, result, outputPath, arguments.values("--trace"), stopwatch.seconds()};

@@ -31,7 +31,7 @@ class TargetReader {
       std::ignore = Json::parse(text, visit, /*allow_exceptions=*/true, /*ignore_comments=*/true);
     } catch (const Json::exception& error) {
       const std::string_view message = error.what();  // "[json.exception.NAME.NUMBER] cause"
-      throw Error(fmt::format("this is not UTF-8 JSON:{}", message.substr(message.find(' '))));
+      throw Error(fmt::format("invalid JSON:{}", message.substr(message.find(' '))));
     }
     target_.validate();
     return target_;

@@ -80,7 +80,7 @@ TEST_F(CommandLine, NamesWhatIsWrongWithATargetFile) {
   expectBad(R"({"tiles": {}})", "tiles");
   expectBad(R"({"tiles": 4, "tiles": 5})", "tiles is given twice");
   expectBad("{\n\"tiles\": 4,\n}", "line 3");
-  expectBad("", "not UTF-8 JSON");
+  expectBad("", "invalid JSON");
   expectBad(std::string(100'000, '['), "a target is an object");
   expectBad(std::string(2'000'000, ' '), "past the limit");
   expectRefused("info target --target mk3", "expected mk2 or a JSON file");
