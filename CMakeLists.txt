@@ -4,6 +4,7 @@ project(tilesim VERSION 0.1.0 LANGUAGES CXX
 
 option(TILESIM_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TILESIM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+option(TILESIM_UNITY_BUILD "Compile each folder as one unit" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,14 +1,30 @@
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+# Compiles each folder of a target as one unit. Reading headers is most of the work of the compiler
+# and of clang-tidy, so this is several times faster. Private names must be unique in a folder.
+function(tilesim_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${name}_")
+  endforeach()
+endfunction()
+
 # The language and warning settings of every target in the project.
 function(tilesim_configure target)
+  if(TILESIM_UNITY_BUILD)
+    tilesim_unite_folders(${target})
+  endif()
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers
     -ffp-contract=off # A fused multiply-add rounds once where the chip rounds twice.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 misfires inside std::string (bug 105329).
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # It takes united sources for headers.
     $<$<BOOL:${TILESIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 

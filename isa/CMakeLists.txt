@@ -1,4 +1,26 @@
 tilesim_add_layer(isa
+  src/assembler/assembler.cpp
+  src/assembler/checks.cpp
+  src/assembler/conditionals.cpp
+  src/assembler/diagnostics.cpp
+  src/assembler/directives.cpp
+  src/assembler/emitter.cpp
+  src/assembler/expander.cpp
+  src/assembler/expression.cpp
+  src/assembler/expression_parser.cpp
+  src/assembler/linker.cpp
+  src/assembler/listing.cpp
+  src/assembler/literals.cpp
+  src/assembler/loops.cpp
+  src/assembler/macro.cpp
+  src/assembler/matching.cpp
+  src/assembler/not_modelled.cpp
+  src/assembler/operands.cpp
+  src/assembler/pseudo_instructions.cpp
+  src/assembler/register_names.cpp
+  src/assembler/statements.cpp
+  src/assembler/symbols.cpp
+  src/assembler/text.cpp
   src/behaviours/accumulator.cpp
   src/behaviours/arithmetic.cpp
   src/behaviours/comparison.cpp
@@ -20,5 +42,4 @@ tilesim_add_layer(isa
   src/rounding.cpp
   src/type.cpp)
 target_link_libraries(tilesim_isa PRIVATE fmt::fmt)
-add_subdirectory(src/assembler)
 tilesim_optimise_hard(tilesim_isa)

@@ -88,7 +88,7 @@ class Expander {
   };
 
   static std::span<const ControlDirective> controlDirectives() {
-    static constexpr auto kDirectives = std::to_array<ControlDirective>({
+    static constexpr auto kControlDirectives = std::to_array<ControlDirective>({
         {".macro", &Expander::defineMacro},
         {".purgem", &Expander::purgeMacro},
         {".exitm", &Expander::leave},
@@ -96,7 +96,7 @@ class Expander {
         {".irp", &Expander::iterate},
         {".include", &Expander::include},
     });
-    return kDirectives;
+    return kControlDirectives;
   }
 
   void predefine(const SymbolTable& symbols) {

@@ -115,7 +115,7 @@ using enum Pipe;
 using namespace trait;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kAccumulatorRows = std::to_array<Opcode>({
   {"f32v2axpy",   "=A, A, A",   Aux, axpy,                      "Read two accumulators, then set them to $TAS * x + y", kSetsFlags},
   {"f16v4mix",    "=A, A, A",   Aux, mix,                       "Read four accumulators, then set them to a * x + b * y from $TAS", kSetsFlags | kRounds},
   {"f16v4gacc",   "=A",         Aux, getAccumulators,           "Read four accumulators as f16", kSetsFlags | kRounds},
@@ -139,6 +139,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> accumulatorInstructions() { return kRows; }
+std::span<const Opcode> accumulatorInstructions() { return kAccumulatorRows; }
 
 }  // namespace tilesim

@@ -36,7 +36,7 @@ using namespace trait;
 constexpr Traits kHalf = kSetsFlags | kRounds;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kArithmeticRows = std::to_array<Opcode>({
   {"f32add",      "=a, a, a",           Aux, arithmetic<F32, kAdd>,          "x + y", kSetsFlags},
   {"f32v2add",    "=A, A|a:B, A",       Aux, arithmetic<F32, kAdd>,          "x + y", kSetsFlags},
   {"f16v2add",    "=a, a|a:BL|a:BU, a", Aux, arithmetic<F16, kAdd>,          "x + y", kHalf},
@@ -60,6 +60,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> arithmeticInstructions() { return kRows; }
+std::span<const Opcode> arithmeticInstructions() { return kArithmeticRows; }
 
 }  // namespace tilesim

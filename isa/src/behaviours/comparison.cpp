@@ -85,7 +85,7 @@ using enum Pipe;
 using namespace trait;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kComparisonRows = std::to_array<Opcode>({
   {"f32cmpeq",    "=a, a, a",           Aux, compare<F32, std::equal_to{}>,     "All ones where x == y", kSetsFlags},
   {"f32v2cmpeq",  "=A, A|a:B, A",       Aux, compare<F32, std::equal_to{}>,     "All ones where x == y", kSetsFlags},
   {"f16v2cmpeq",  "=a, a|a:BL|a:BU, a", Aux, compare<F16, std::equal_to{}>,     "All ones where x == y", kSetsFlags},
@@ -139,6 +139,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> comparisonInstructions() { return kRows; }
+std::span<const Opcode> comparisonInstructions() { return kComparisonRows; }
 
 }  // namespace tilesim

@@ -87,7 +87,7 @@ constexpr Traits kExit = kWorkerOnly | kNeverBundled | kNotInRepeat;
 constexpr Traits kSupervise = kSupervisorOnly | kNeverBundled | kNotInRepeat | kSerialising;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kControlRows = std::to_array<Opcode>({
   {"bri",     "label",     Main, jump,                    "Branch to a label", kBranch},
   {"br",      "m",         Main, jump,                    "Branch to the address in a register", kBranch},
   {"brz",     "m, label",  Main, branchIf<isZero>,        "Branch if zero", kBranch},
@@ -110,6 +110,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> controlInstructions() { return kRows; }
+std::span<const Opcode> controlInstructions() { return kControlRows; }
 
 }  // namespace tilesim

@@ -52,7 +52,7 @@ using enum Pipe;
 using namespace trait;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kConversionRows = std::to_array<Opcode>({
   {"f32tof16",    "=a, a",     Aux, narrowToBothHalves, "Round to f16, into both halves", kSetsFlags | kRounds},
   {"f32v2tof16",  "=a, A",     Aux, narrow,             "Round each lane to f16", kSetsFlags | kRounds},
   {"f32v4tof16",  "=A, Q",     Aux, narrow,             "Round each lane to f16", kSetsFlags | kRounds},
@@ -68,6 +68,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> conversionInstructions() { return kRows; }
+std::span<const Opcode> conversionInstructions() { return kConversionRows; }
 
 }  // namespace tilesim

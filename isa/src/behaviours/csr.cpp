@@ -61,7 +61,7 @@ using enum Pipe;
 using namespace trait;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kCsrRows = std::to_array<Opcode>({
   {"get",  "=m, z8", Main, getLower, "Read a lower CSR",   kNotInRepeat, LatencyClass::Get},
   {"put",  "z8, m",  Main, putLower, "Write a lower CSR",  kNotInRepeat | kSerialising},
   {"uget", "=a, z8", Aux,  getUpper, "Read an upper CSR",  kNotInRepeat},
@@ -71,6 +71,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> csrInstructions() { return kRows; }
+std::span<const Opcode> csrInstructions() { return kCsrRows; }
 
 }  // namespace tilesim

@@ -63,7 +63,7 @@ using enum LatencyClass;
 using namespace trait;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kFunctionRows = std::to_array<Opcode>({
   {"f32div",    "=a, a, a", Aux, divide,                      "x / y",             kSetsFlags, Divide},
   {"f32oox",    "=a, a",    Aux, ofFloat<reciprocal>,         "1 / x",             kSetsFlags, Divide},
   {"f32sqrt",   "=a, a",    Aux, ofFloat<root>,               "sqrt(x)",           kSetsFlags, Root},
@@ -85,6 +85,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> functionInstructions() { return kRows; }
+std::span<const Opcode> functionInstructions() { return kFunctionRows; }
 
 }  // namespace tilesim

@@ -51,7 +51,7 @@ Word reverseBitsInBytes(Word x) {
 using enum Pipe;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kIntegerRows = std::to_array<Opcode>({
   {"add",     "=m, m, m|z16|s16", Main, binary<std::plus{}>,       "x + y"},
   {"sub",     "=m, m|z16|s16, m", Main, binary<std::minus{}>,      "x - y"},
   {"mul",     "=m, m, m|s16",     Main, binary<std::multiplies{}>, "The low 32 bits of x * y"},
@@ -93,6 +93,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> integerInstructions() { return kRows; }
+std::span<const Opcode> integerInstructions() { return kIntegerRows; }
 
 }  // namespace tilesim

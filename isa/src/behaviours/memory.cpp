@@ -105,7 +105,7 @@ using enum Pipe;
 using std::int16_t, std::int8_t, std::uint16_t, std::uint8_t;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kMemoryRows = std::to_array<Opcode>({
   {"ldz8",      "=m, m, m, m|z12",    Main, load<uint8_t, indexed>,   "Load a byte from base + delta + offset"},
   {"lds8",      "=m, m, m, m|z12",    Main, load<int8_t, indexed>,    "Load a byte and extend its sign"},
   {"ldz16",     "=m, m, m, m|z12",    Main, load<uint16_t, indexed>,  "Load 16 bits from base + delta + 2 * offset"},
@@ -140,6 +140,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> memoryInstructions() { return kRows; }
+std::span<const Opcode> memoryInstructions() { return kMemoryRows; }
 
 }  // namespace tilesim

@@ -35,7 +35,7 @@ void permute(Execution& e) {
 using enum Pipe;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kPermuteRows = std::to_array<Opcode>({
   {"sort4x16lo", "=m, m, m",      Main, permute<16, x(0), y(0)>, "16-bit lanes x0 y0"},
   {"sort4x16hi", "=m, m, m",      Main, permute<16, x(1), y(1)>, "16-bit lanes x1 y1"},
   {"roll16",     "=m, m, m",      Main, permute<16, x(1), y(0)>, "16-bit lanes x1 y0"},
@@ -59,6 +59,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> permuteInstructions() { return kRows; }
+std::span<const Opcode> permuteInstructions() { return kPermuteRows; }
 
 }  // namespace tilesim

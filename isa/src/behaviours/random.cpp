@@ -40,7 +40,7 @@ using enum Pipe;
 using namespace trait;
 
 // clang-format off
-constexpr auto kRows = std::to_array<Opcode>({
+constexpr auto kRandomRows = std::to_array<Opcode>({
   {"urand32",       "=a",       Aux, randomBits,            "32 random bits", kDraws},
   {"urand64",       "=A",       Aux, randomBits,            "64 random bits", kDraws},
   {"f32v2grand",    "=A",       Aux, randomGaussians<F32>,  "Two near-Gaussian numbers", kDraws},
@@ -56,6 +56,6 @@ constexpr auto kRows = std::to_array<Opcode>({
 
 }  // namespace
 
-std::span<const Opcode> randomInstructions() { return kRows; }
+std::span<const Opcode> randomInstructions() { return kRandomRows; }
 
 }  // namespace tilesim

@@ -16,15 +16,15 @@
 namespace tilesim {
 namespace {
 
-class Pipe {
+class ChildPipe {
  public:
-  Pipe() {
+  ChildPipe() {
     if (pipe2(ends_.data(), O_CLOEXEC) != 0)
       throw std::system_error(errno, std::generic_category());
   }
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
-  ~Pipe() {
+  ChildPipe(const ChildPipe&) = delete;
+  ChildPipe& operator=(const ChildPipe&) = delete;
+  ~ChildPipe() {
     closeReadEnd();
     closeWriteEnd();
   }
@@ -51,7 +51,7 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
-pid_t spawn(std::vector<std::string>& command, Pipe& output, Pipe& errors) {
+pid_t spawn(std::vector<std::string>& command, ChildPipe& output, ChildPipe& errors) {
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
 
@@ -75,8 +75,8 @@ pid_t spawn(std::vector<std::string>& command, Pipe& output, Pipe& errors) {
 }  // namespace
 
 ProcessResult runProcess(std::vector<std::string> command, std::size_t maxBytes) {
-  Pipe output;
-  Pipe errors;
+  ChildPipe output;
+  ChildPipe errors;
   const pid_t child = spawn(command, output, errors);
 
   ProcessResult result;

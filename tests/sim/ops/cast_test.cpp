@@ -19,9 +19,7 @@ namespace {
 using enum Type;
 using testing::ElementsAre;
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-constexpr std::uint8_t kF143 = 0x80;
 
 std::vector<std::pair<Type, Type>> allowedPairs() {
   std::vector<std::pair<Type, Type>> pairs;

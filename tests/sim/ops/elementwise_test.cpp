@@ -14,8 +14,6 @@ using enum Type;
 using testing::ElementsAre;
 using Tensors = std::vector<Tensor>;
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
 enum class Op { Add, Subtract, Multiply, Exp, Clamp };
 
 struct Variant {

@@ -16,8 +16,6 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr std::uint8_t kF143 = 0x80;
-
 /// A number that the type accepts.
 long double anyValue(Dice& dice, Type type) {
   golden::Array element(inGolden(isReal(type) ? Float : type), {});

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,10 @@
 #include "tilesim/sim/float_mode.hpp"
 
 namespace tilesim::test {
+
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+/// The metadata of a quarter with four exponent bits and no scale.
+inline constexpr std::uint8_t kF143 = 0x80;
 
 /// Elements' bit patterns.
 using Bits = std::vector<std::uint64_t>;
