@@ -5,6 +5,7 @@ target_link_libraries(model_test_chip PUBLIC tilesim::model)
 
 tilesim_add_test(model
   SOURCES
+    accuracy_page_test.cpp
     chip_test.cpp
     fault_test.cpp
     hardware_counts_test.cpp
@@ -12,6 +13,7 @@ tilesim_add_test(model
     random_programs.cpp
     timing_test.cpp
   LIBRARIES model_test_chip tilesim::model)
+target_compile_definitions(model_test PRIVATE TILESIM_DOCS="${PROJECT_SOURCE_DIR}/docs")
 
 # The tests above have a main of their own, and those of isa link no SystemC. This is the third way.
 add_executable(with_sc_main with_sc_main.cpp)
