@@ -1,4 +1,4 @@
-file(GLOB assembly CONFIGURE_DEPENDS asm/*.S asm/*.inc)
+file(GLOB assembly CONFIGURE_DEPENDS asm/*.S asm/*.inc sdk/*/*)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} "-DFILES=${assembly}" -DOUTPUT=${embedded}

@@ -1,8 +1,8 @@
-# cmake -DFILES=a.S;b.inc -DOUTPUT=embedded_files.cpp -P embed.cmake
+# cmake -DFILES=/x/asm/a.S;/x/sdk/arch/b.h -DOUTPUT=embedded_files.cpp -P embed.cmake
 
 set(rows "")
 foreach(path IN LISTS FILES)
-  cmake_path(GET path FILENAME name)
+  string(REGEX REPLACE "^.*/(asm|sdk)/" "" name ${path})
   file(READ ${path} text)
   string(APPEND rows "    {\"${name}\", R\"asm(${text})asm\"},\n")
 endforeach()

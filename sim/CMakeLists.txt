@@ -24,6 +24,12 @@ tilesim_add_layer(sim
   src/graph/tensor.cpp
   src/graph/values.cpp
   src/graph/views.cpp
+  src/io/input_file.cpp
+  src/io/process.cpp
+  src/loader/assembly_files.cpp
+  src/loader/entry_names.cpp
+  src/loader/header_directory.cpp
+  src/loader/preprocessor.cpp
   src/ops/aliases.cpp
   src/ops/broadcast.cpp
   src/ops/cast.cpp
@@ -36,7 +42,8 @@ tilesim_add_layer(sim
   src/random/kernel.cpp
   src/random/real_types.cpp
   src/random/seeds.cpp
-  src/random/uniform.cpp)
+  src/random/uniform.cpp
+  src/text/names.cpp)
 target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt)
 
 add_subdirectory(src)

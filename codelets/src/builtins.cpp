@@ -53,4 +53,14 @@ Source builtinSource(std::string_view file, SymbolTable symbols) {
   return *std::move(source);
 }
 
+std::vector<Source> sdkHeaders() {
+  std::vector<Source> headers;
+  for (const auto& [name, text] : embeddedFiles()) {
+    if (name.find('/') != std::string_view::npos) {
+      headers.push_back({std::string(name), std::string(text)});
+    }
+  }
+  return headers;
+}
+
 }  // namespace tilesim

@@ -23,13 +23,23 @@ AssemblyOptions optionsFor(const TileParameters& tile) {
           .include = [](std::string_view name, std::string_view) { return findEmbedded(name); }};
 }
 
-Source withFieldOffsets(const Codelet& codelet, unsigned workers) {
-  Source source = codelet.source;
+/// A file that cannot use the offsets goes without, so that codelets of any layout can share it.
+bool mayUseOffsets(const Source& source) {
+  return source.text.find("FIELD_") != std::string::npos ||
+         source.text.find(".include") != std::string::npos;
+}
+
+std::vector<Source> sourcesOf(const Codelet& codelet, unsigned workers) {
+  std::vector<Source> sources = codelet.linked;
+  sources.insert(sources.begin(), codelet.source);
   const StateLayout layout = stateLayout(codelet, workers);
-  for (std::size_t i = 0; i < codelet.fields.size(); ++i) {
-    source.symbols["FIELD_" + codelet.fields[i].name] = layout.offsets[i];
+  for (Source& source : sources) {
+    if (!mayUseOffsets(source)) continue;
+    for (std::size_t i = 0; i < codelet.fields.size(); ++i) {
+      source.symbols["FIELD_" + codelet.fields[i].name] = layout.offsets[i];
+    }
   }
-  return source;
+  return sources;
 }
 
 /// Codelets that are entries of one and the same source share its code and its global symbols.
@@ -60,7 +70,10 @@ Address TileParameters::stackTop() const {
 CodeImage::CodeImage(std::span<const Codelet> codelets, const TileParameters& tile) {
   std::vector sources{builtinSource("dispatch.S", {{"STACK_TOP", tile.stackTop()}})};
   for (const Codelet& codelet : codelets) {
-    units_.push_back({codelet.name, addOnce(sources, withFieldOffsets(codelet, tile.workers))});
+    Unit& unit = units_.emplace_back(Unit{codelet.name});
+    for (Source& source : sourcesOf(codelet, tile.workers)) {
+      unit.sources.push_back(addOnce(sources, std::move(source)));
+    }
   }
   const auto program = std::make_shared<Program>(assemble(sources, optionsFor(tile)));
   program_ = program;
@@ -83,12 +96,17 @@ Address CodeImage::addressOf(DispatchAction action) const {
 
 Address CodeImage::label(std::size_t codelet, std::string_view name) const {
   const Unit& unit = units_.at(codelet);
-  const SymbolTable& labels = program_->labels[unit.source];
-  const auto found = labels.find(name);
-  if (found == labels.end()) {
-    throw Error(fmt::format("the source of codelet {} has no label '{}'", unit.codelet, name));
+  for (const std::size_t source : unit.sources) {
+    const SymbolTable& labels = program_->labels[source];
+    if (const auto found = labels.find(name); found != labels.end()) {
+      return static_cast<Address>(found->second);
+    }
   }
-  return static_cast<Address>(found->second);
+  throw Error(fmt::format("the source of codelet {} has no label '{}'", unit.codelet, name));
+}
+
+Program assembleAlone(const Codelet& codelet, const TileParameters& tile) {
+  return assemble(sourcesOf(codelet, tile.workers), optionsFor(tile));
 }
 
 }  // namespace tilesim

@@ -21,7 +21,9 @@ struct Footprint {
 
 Footprint footprintOf(const Field& field, unsigned workers) {
   if (const auto* tensor = std::get_if<TensorField>(&field.kind)) {
-    return {tensor->layout == Layout::Pointer ? kWordBytes : 2 * kWordBytes, kWordBytes};
+    if (tensor->layout == Layout::ScaledPointer128) return {2, 2};
+    const bool hasCountWord = tensor->layout == Layout::Span || tensor->layout == Layout::SpanList;
+    return {hasCountWord ? 2 * kWordBytes : kWordBytes, kWordBytes};
   }
   if (const auto* scalar = std::get_if<ScalarField>(&field.kind)) {
     return {scalar->count * sizeOf(scalar->type), sizeOf(scalar->type)};
@@ -52,8 +54,10 @@ void validateField(const Codelet& codelet, const Field& field) {
   check(isIdentifier(field.name), "must be named with letters, digits and underscores");
   check(&codelet.fields[codelet.fieldIndex(field.name)] == &field, "is declared twice");
   if (const auto* tensor = std::get_if<TensorField>(&field.kind)) {
-    check(std::has_single_bit(tensor->alignment) && tensor->alignment <= kMaxAlignment,
-          "must have an alignment of 1, 2, 4 or 8");
+    check(std::has_single_bit(tensor->alignment) && tensor->alignment <= kQuadBytes,
+          "must have an alignment of 1, 2, 4, 8 or 16");
+    check(tensor->layout != Layout::ScaledPointer128 || tensor->alignment == kQuadBytes,
+          "is a scaled pointer, so it must be aligned to 16 bytes");
   } else if (const auto* scalar = std::get_if<ScalarField>(&field.kind)) {
     check(scalar->count >= 1 && scalar->count <= kMaxScalars,
           fmt::format("must hold from 1 to {} values", kMaxScalars));

@@ -13,7 +13,8 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-/// Everything in codelets/asm. The build writes the definition.
+/// Everything in codelets/asm and codelets/sdk, named from there. Only the headers have a directory
+/// in their names. The build writes the definition.
 std::span<const EmbeddedFile> embeddedFiles();
 
 std::optional<Source> findEmbedded(std::string_view name);

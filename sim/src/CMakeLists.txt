@@ -4,14 +4,15 @@ find_package(ZLIB REQUIRED)
 
 # Files, the operation registry and verification: all that a front end needs. It is not public.
 add_library(tilesim_jobs STATIC
-  io/assembly_files.cpp
+  exec/exec_job.cpp
+  exec/exec_vertex.cpp
+  exec/placed_buffers.cpp
+  exec/state.cpp
   io/gzip_stream.cpp
   io/host_array.cpp
-  io/input_file.cpp
   io/npy.cpp
   io/npy_header.cpp
   io/output_file.cpp
-  io/process.cpp
   io/target_file.cpp
   registry/job.cpp
   registry/operations.cpp
@@ -19,10 +20,10 @@ add_library(tilesim_jobs STATIC
   registry/operations/dropout.cpp
   registry/operations/uniform.cpp
   registry/options.cpp
-  text/names.cpp
   text/parse.cpp
   text/table.cpp
   verify/awkward_values.cpp
+  verify/differences.cpp
   verify/golden_check.cpp
   verify/guards.cpp
   verify/harness.cpp
@@ -35,13 +36,17 @@ tilesim_configure(tilesim_jobs)
 add_executable(tilesim
   cli/arguments.cpp
   cli/asm_command.cpp
+  cli/assembly_flags.cpp
+  cli/buffer_flags.cpp
   cli/console.cpp
   cli/data_flags.cpp
+  cli/exec_command.cpp
   cli/info_command.cpp
   cli/machine_flags.cpp
   cli/main.cpp
   cli/progress_bar.cpp
   cli/run_command.cpp
+  cli/runner.cpp
   cli/summary.cpp
   cli/trace_files.cpp
   cli/verify_command.cpp)

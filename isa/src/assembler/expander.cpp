@@ -72,6 +72,7 @@ class Expander {
   void read(const Source& source) {
     scope_.origin = {{diagnostics_.fileIndex(source.name), 1}};
     emitter_.selectSection(".text", true);
+    ownFinder_ = source.include;
     predefine(options_.symbols);
     predefine(source.symbols);
     const std::vector<Statement> statements = readStatements(source, diagnostics_, budget_);
@@ -236,8 +237,8 @@ class Expander {
     Block file = nested(block, "the included " + quote(name));
     budget_.spendInclude();
     const std::string& includer = diagnostics_.files().at(scope_.origin.location.file);
-    const std::optional<Source> source =
-        options_.include ? options_.include(name, includer) : std::nullopt;
+    std::optional<Source> source = ownFinder_ ? ownFinder_(name, includer) : std::nullopt;
+    if (!source && options_.include) source = options_.include(name, includer);
     if (!source) fail("cannot find {} to include", quote(name));
     predefine(source->symbols);
     const std::vector<Statement> statements = readStatements(*source, diagnostics_, budget_);
@@ -246,6 +247,7 @@ class Expander {
   }
 
   const AssemblyOptions& options_;
+  IncludeFinder ownFinder_;
   Diagnostics& diagnostics_;
   Scope scope_;
   Emitter emitter_;

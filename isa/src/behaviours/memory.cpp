@@ -45,6 +45,16 @@ void load128(Execution& e) {
   e.writePair(0, high, 1);
 }
 
+/// A dense vector and a sparse element at once. The quad's first register is kept.
+void loadPairAndWord(Execution& e) {
+  const Access pair{e.word(1), 8};
+  const Access word{e.word(2) + (e.word(3) & 0xFFFF), 4};
+  e.writeWord(1, e.word(1) + pair.bytes);
+  if (!e.claim({pair, word})) return;
+  e.writeWord(0, static_cast<Word>(e.load(word)[0]), 1);
+  e.writePair(0, e.load(pair)[0], 1);
+}
+
 template <std::uint8_t Bytes, auto Mode>
 void store(Execution& e) {
   const Access access{Mode(e, Bytes), Bytes};
@@ -122,6 +132,7 @@ constexpr auto kMemoryRows = std::to_array<Opcode>({
   {"ld32step",  "=m|a, m, m+=, m|s8", Main, load<Word, stepped>,      "ld32, then advance delta"},
   {"ld64step",  "=A, m, m+=, m|s8",   Main, load<Pair, stepped>,      "ld64, then advance delta"},
   {"ld128step", "=Q, m, m+=, m|s8",   Main, load128<stepped>,         "ld128, then advance delta"},
+  {"ld64a32",   "=Q, m++, m, m",      Main, loadPairAndWord,          "Load a pair and advance, and a word from base + 16-bit delta"},
 
   {"st32",      "a, m, m, m|z12; m, m, m, z12",   Main, store<4, indexed>, "Store a word"},
   {"st64",      "A, m, m, m|z12",                 Main, store<8, indexed>, "Store a pair"},

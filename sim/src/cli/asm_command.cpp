@@ -1,9 +1,7 @@
-#include <algorithm>
-
+#include "cli/assembly_flags.hpp"
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/machine_flags.hpp"
-#include "io/assembly_files.hpp"
+#include "loader/preprocessor.hpp"
 #include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/codelets/code_image.hpp"
@@ -19,10 +17,7 @@ Syntax asmSyntax() {
       "Assembles and links the files, and lists addresses, bundles and the slots of each loop.\n"
       "The C preprocessor runs first, with __IPU__, __IPU_ARCH_VERSION__ and CTXT_WORKERS "
       "defined.\nA built-in codelet is listed by its name, from 'tilesim info codelets'.",
-      {{"The preprocessor",
-        {{"-I", "DIRECTORY", "look here for included files; may be repeated", true},
-         {"-D", "NAME[=VALUE]", "define a macro; may be repeated", true}}},
-       targetFlags()}};
+      {preprocessorFlags(), targetFlags()}};
 }
 
 bool namesACodelet(const std::string& operand) {
@@ -47,14 +42,9 @@ Program assembleOperands(const Arguments& arguments, const Target& target) {
   if (operands.size() == 1 && namesACodelet(operands[0])) {
     return assembleBuiltin(operands[0], target);
   }
-  const std::vector<std::string> directories = arguments.values("-I");
-  AssembledFiles result =
-      assembleFiles({.paths = {operands.begin(), operands.end()},
-                     .includeDirectories = {directories.begin(), directories.end()},
-                     .definitions = arguments.values("-D"),
-                     .workers = target.workers});
-  std::ranges::for_each(result.warnings, printMessage);
-  return std::move(result.program);
+  Codelet codelet;
+  preprocessInto(codelet, readAssemblyFiles(arguments), target.workers);
+  return assembleAlone(codelet, {target.workers, target.memoryBytes});
 }
 
 }  // namespace

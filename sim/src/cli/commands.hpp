@@ -12,6 +12,7 @@ enum class ExitStatus : int {
 
 // Each takes the words after its own name.
 ExitStatus runCommand(Words words);
+ExitStatus execCommand(Words words);
 ExitStatus verifyCommand(Words words);
 ExitStatus asmCommand(Words words);
 ExitStatus infoCommand(Words words);

@@ -32,6 +32,11 @@ NamedValue splitName(const std::string& text, std::span<const std::string_view> 
   return {static_cast<std::size_t>(found - names.begin()), {end + 1, text.end()}};
 }
 
+std::uint64_t parseElement(std::string_view text, Type type, Narrowing narrowing) {
+  if (type != Type::Float) return parseScalar(text).bitsAs(type);
+  return std::bit_cast<std::uint32_t>(narrow(parseReal(text), narrowing));
+}
+
 /// Gathers an operation's inputs from --in and --values, as --type and --shape describe them.
 class InputReader {
  public:
@@ -107,23 +112,8 @@ class InputReader {
     }
   }
 
-  std::uint64_t parseElement(std::string_view text) const {
-    if (type() != Type::Float) return parseScalar(text).bitsAs(type());
-    return std::bit_cast<std::uint32_t>(narrow(parseReal(text), narrowing_.float64));
-  }
-
   HostArray parseValues(std::string_view list) const {
-    std::vector<std::uint64_t> elements;
-    for (const std::string_view text : splitList(list)) elements.push_back(parseElement(text));
-    HostArray array(type(), shape_.value_or(Shape{elements.size()}));
-    if (elements.size() != 1 && elements.size() != array.size()) {
-      throw Error(fmt::format("the shape {} takes one value or {}, not {}",
-                              describeShape(array.shape()), array.size(), elements.size()));
-    }
-    for (std::size_t i = 0; i < array.size(); ++i) {
-      array.setBits(i, elements[elements.size() == 1 ? 0 : i]);
-    }
-    return array;
+    return parseElements(list, type(), shape_, narrowing_.float64);
   }
 
   /// Someone who wants only the cycles need not make a file.
@@ -145,6 +135,23 @@ class InputReader {
 };
 
 }  // namespace
+
+HostArray parseElements(std::string_view list, Type type, const std::optional<Shape>& shape,
+                        Narrowing narrowing) {
+  std::vector<std::uint64_t> elements;
+  for (const std::string_view text : splitList(list)) {
+    elements.push_back(parseElement(text, type, narrowing));
+  }
+  HostArray array(type, shape.value_or(Shape{elements.size()}));
+  if (elements.size() != 1 && elements.size() != array.size()) {
+    throw Error(fmt::format("the shape {} takes one value or {}, not {}",
+                            describeShape(array.shape()), array.size(), elements.size()));
+  }
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    array.setBits(i, elements[elements.size() == 1 ? 0 : i]);
+  }
+  return array;
+}
 
 FlagGroup dataFlags() {
   return {"Data",

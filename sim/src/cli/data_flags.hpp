@@ -14,6 +14,10 @@ namespace tilesim::cli {
 /// What `--out NAME=FILE` and the summary call an operation's result.
 inline constexpr std::string_view kOutputName = "out";
 
+/// "1.5,2", or one value for all of the shape. Without a shape the array has rank 1.
+HostArray parseElements(std::string_view list, Type type, const std::optional<Shape>& shape,
+                        Narrowing narrowing = Narrowing::Nearest);
+
 FlagGroup dataFlags();
 
 /// Sets the inputs, type and shape of a job that has its operation and options. Returns notes for

@@ -39,8 +39,8 @@ FlagGroup targetFlags() {
            {"--tiles", "N", "the same as --set tiles=N"}}};
 }
 
-Target readTarget(const Arguments& arguments) {
-  Target target;
+Target readTarget(const Arguments& arguments, const Target& preset) {
+  Target target = preset;
   for (const std::string& name : arguments.values("--target")) {
     if (lowerCase(name) == "mk2") continue;
     if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {

@@ -11,7 +11,8 @@
 namespace tilesim::cli {
 
 FlagGroup targetFlags();
-Target readTarget(const Arguments& arguments);
+/// `preset` is what "mk2" means to the command.
+Target readTarget(const Arguments& arguments, const Target& preset = {});
 
 FlagGroup simulationFlags();
 SimulationOptions readSimulationOptions(const Arguments& arguments, const Target& target);

@@ -19,8 +19,9 @@ struct Command {
   ExitStatus (*execute)(Words);
 };
 
-constexpr std::array<Command, 4> kCommands = {{
+constexpr std::array<Command, 5> kCommands = {{
     {"run", "OPERATION", "simulate an operation, and print its cycles by step", runCommand},
+    {"exec", "FILE.S...", "run your own codelet", execCommand},
     {"verify", "[CODELET...]", "check codelets against the golden model", verifyCommand},
     {"asm", "FILE.S...", "assemble and list: addresses, bundles, slots per loop", asmCommand},
     {"info", "[TOPIC]", "list the ops, instructions, codelets or target", infoCommand},

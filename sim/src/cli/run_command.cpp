@@ -1,24 +1,15 @@
 #include <algorithm>
-#include <cstdio>
 
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/data_flags.hpp"
-#include "cli/machine_flags.hpp"
-#include "cli/progress_bar.hpp"
-#include "cli/summary.hpp"
-#include "cli/trace_files.hpp"
-#include "io/npy.hpp"
+#include "cli/runner.hpp"
 #include "text/names.hpp"
 #include "text/table.hpp"
 
 namespace tilesim::cli {
 namespace {
-
-/// With steps of 10^9 cycles, the total still fits in 64 bits.
-constexpr std::uint64_t kMaxRepeat = 1'000'000'000;
 
 std::string flagFor(const Option& option) { return fmt::format("--{}", option.name); }
 
@@ -38,18 +29,8 @@ FlagGroup operationFlags(const Operation& operation) {
 }
 
 std::vector<FlagGroup> commonFlags() {
-  return {dataFlags(),
-          {"The run",
-           {{"--seed", "N", "64 bits, in decimal or hex (default 0)"},
-            {"--modifier", "N", "32 more bits of seed (default 0)"},
-            {"--stochastic-rounding", "", "round float16 results at random"},
-            {"--nan-on-overflow", "", "float16 overflow gives NaN, not the largest value"},
-            {"--repeat", "N", "simulate the operation N times"},
-            {"--verify", "", "also compare the result with the golden model"},
-            {"--json", "", "print the summary as JSON"}}},
-          traceFlags(),
-          targetFlags(),
-          simulationFlags()};
+  return withRunFlags({dataFlags()},
+                      {{"--verify", "", "also compare the result with the golden model"}});
 }
 
 Syntax syntaxOf(const Operation& operation) {
@@ -95,35 +76,9 @@ Job readJob(const Arguments& arguments, const Operation& operation) {
     arguments.forEach(flagFor(option), [&](auto& text) { settings.emplace(option.name, text); });
   }
   Job job{.operation = &operation, .options = {operation.options, settings}};
-  job.seed = arguments.number("--seed", 0);
-  job.modifier = static_cast<std::uint32_t>(arguments.number("--modifier", 0, 0, UINT32_MAX));
-  job.stochasticRounding = arguments.has("--stochastic-rounding");
-  job.nanOnOverflow = arguments.has("--nan-on-overflow");
-  job.repeat = arguments.number("--repeat", 1, 1, kMaxRepeat);
-  job.target = readTarget(arguments);
-  job.simulation = readSimulationOptions(arguments, job.target);
+  readRunSettings(arguments, job);
   job.verification = arguments.has("--verify") ? Verification::Results : Verification::None;
   return job;
-}
-
-/// The traces of a run that faults or is interrupted are kept: they show how far it got.
-JobResult simulate(Job& job, TraceFiles& traces, OutputFile* output) {
-  try {
-    ProgressBar progress;
-    job.observers = traces.observers();
-    job.observers.push_back(&progress);
-    JobResult result = runJob(job);
-    job.observers.clear();
-    if (output != nullptr) writeNpy(output->stream(), result.output);
-    checkForInterrupt();
-    return result;
-  } catch (const TileFault&) {
-    traces.keep();
-    throw;
-  } catch (const Interrupted&) {
-    traces.keep();
-    throw;
-  }
 }
 
 ExitStatus run(const Arguments& arguments, const Operation& operation) {
@@ -131,28 +86,19 @@ ExitStatus run(const Arguments& arguments, const Operation& operation) {
   Job job = readJob(arguments, operation);
   const std::vector<std::string> notes = readData(arguments, job);
 
-  job.simulation.stop = &catchInterrupts();
-  OutputFiles files;
-  const auto outputPath = readOutputPath(arguments);
-  OutputFile* const output = outputPath ? &files.open(*outputPath) : nullptr;
-  TraceFiles traces(arguments, job.target, files);
-  if (files.usesStandardOutput() && arguments.has("--json")) {
-    throw Error("--json needs standard output to itself");
-  }
+  Runner runner(arguments, job, {{std::string(kOutputName), readOutputPath(arguments)}});
+  const JobResult result = runner.simulate([&] { return runJob(job); });
 
-  const JobResult result = simulate(job, traces, output);
-  for (const std::string& note : notes) printNote(note);
-  traces.finish();
-  files.commit();
-
-  const Summary summary{job, result, outputPath, arguments.values("--trace"), stopwatch.seconds()};
-  if (files.usesStandardOutput()) {
-    std::fputs(asTable(summary).c_str(), stderr);
-  } else {
-    print(arguments.has("--json") ? asJson(summary) : asTable(summary));
-  }
-  if (result.mismatch) printMessage(*result.mismatch);
-  return result.mismatch ? ExitStatus::Failed : ExitStatus::Done;
+  Summary summary{.operation = operation.name,
+                  .options = job.options.settings(),
+                  .subject = fmt::format("{}: {} {}", operation.name, nameOf(job.type),
+                                         describeShape(job.shape)),
+                  .settings = job,
+                  .statistics = result.statistics,
+                  .seconds = result.seconds,
+                  .comparedWith = job.verification == Verification::None ? "" : "golden model",
+                  .mismatch = result.mismatch};
+  return runner.report(summary, {&result.output, 1}, notes, stopwatch);
 }
 
 }  // namespace

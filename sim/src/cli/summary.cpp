@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/data_flags.hpp"
 #include "io/target_file.hpp"
 #include "text/table.hpp"
 
@@ -31,7 +30,7 @@ StepStatistics totalOf(const RunStatistics& statistics) {
 }
 
 double simulatedSeconds(const Summary& summary) {
-  return ratio(summary.result.statistics.cycles(), summary.job.target.clockMegahertz * 1e6);
+  return ratio(summary.statistics.cycles(), summary.settings.target.clockMegahertz * 1e6);
 }
 
 /// 1,472
@@ -45,10 +44,9 @@ std::string duration(double seconds) {
   return fmt::format("{:.3f} us", seconds * 1e6);
 }
 
-std::string heading(const Job& job) {
-  const Target& target = job.target;
-  return fmt::format("{}: {} {} on {} {} of {} {} at {} MHz\n", job.operation->name,
-                     nameOf(job.type), describeShape(job.shape), grouped(target.tiles),
+std::string heading(const Summary& summary) {
+  const Target& target = summary.settings.target;
+  return fmt::format("{} on {} {} of {} {} at {} MHz\n", summary.subject, grouped(target.tiles),
                      target.tiles == 1 ? "tile" : "tiles", target.workers,
                      target.workers == 1 ? "worker" : "workers", grouped(target.clockMegahertz));
 }
@@ -67,10 +65,10 @@ std::string stepTable(const RunStatistics& statistics, const Target& target) {
 }
 
 std::string hostTime(const Summary& summary) {
-  const HostSeconds& seconds = summary.result.seconds;
+  const HostSeconds& seconds = summary.seconds;
   std::string text = fmt::format("{:.3f} s: compile {:.3f}, simulate {:.3f}", summary.totalSeconds,
                                  seconds.compile, seconds.simulate);
-  if (summary.job.verification != Verification::None) {
+  if (!summary.comparedWith.empty()) {
     text += fmt::format(", verify {:.3f}", seconds.verify);
   }
   return text;
@@ -91,8 +89,7 @@ void addValues(Table& table, const HostArray& array) {
 }
 
 std::string factTable(const Summary& summary) {
-  const RunStatistics& statistics = summary.result.statistics;
-  const HostArray& output = summary.result.output;
+  const RunStatistics& statistics = summary.statistics;
   Table table("ll");
   table.add({"cycles", fmt::format("{} compute, {} exchange, {} sync",
                                    grouped(statistics.cycles(Phase::Compute)),
@@ -101,15 +98,17 @@ std::string factTable(const Summary& summary) {
   table.add({"instructions", grouped(statistics.instructions)});
   table.add({"simulated time", duration(simulatedSeconds(summary))});
   table.add({"host time", hostTime(summary)});
-  if (summary.job.verification != Verification::None) {
-    table.add({"golden model", summary.result.mismatch ? "MISMATCH" : "matches, bit for bit"});
+  if (!summary.comparedWith.empty()) {
+    table.add({std::string(summary.comparedWith),
+               summary.mismatch ? "MISMATCH" : "matches, bit for bit"});
   }
   for (const std::string& path : summary.traceFiles) table.add({"trace", path});
-  table.add(
-      {"output", fmt::format("{} {}, {}", nameOf(output.type()), describeShape(output.shape()),
-                             summary.outputFile ? "in " + summary.outputFile->string()
-                                                : "not saved (see --out)")});
-  if (output.size() <= kMostValuesShown) addValues(table, output);
+  for (const auto& [name, array, file] : summary.outputs) {
+    table.add({summary.outputs.size() == 1 ? "output" : "buffer " + name,
+               fmt::format("{} {}, {}", nameOf(array->type()), describeShape(array->shape()),
+                           file ? "in " + file->string() : "not saved (see --out)")});
+    if (array->size() <= kMostValuesShown) addValues(table, *array);
+  }
   return table.text();
 }
 
@@ -125,10 +124,11 @@ Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
   return steps;
 }
 
-Json outputAsJson(const Summary& summary) {
-  const HostArray& array = summary.result.output;
-  Json output = {{"name", kOutputName}, {"type", nameOf(array.type())}, {"shape", array.shape()}};
-  if (summary.outputFile) output["file"] = summary.outputFile->string();
+Json outputAsJson(const Summary::Output& described) {
+  const HostArray& array = *described.array;
+  Json output = {
+      {"name", described.name}, {"type", nameOf(array.type())}, {"shape", array.shape()}};
+  if (described.file) output["file"] = described.file->string();
   if (array.size() > kMostValuesShown) return output;
   output["values"] = Json::array();
   for (std::size_t i = 0; i < array.size(); ++i) {
@@ -142,17 +142,17 @@ Json outputAsJson(const Summary& summary) {
 }  // namespace
 
 std::string asTable(const Summary& summary) {
-  return fmt::format("{}\n{}\n{}", heading(summary.job),
-                     stepTable(summary.result.statistics, summary.job.target), factTable(summary));
+  return fmt::format("{}\n{}\n{}", heading(summary),
+                     stepTable(summary.statistics, summary.settings.target), factTable(summary));
 }
 
 std::string asJson(const Summary& summary) {
-  const auto& [job, result, outputFile, traceFiles, totalSeconds] = summary;
-  const RunStatistics& statistics = result.statistics;
+  const RunSettings& job = summary.settings;
+  const RunStatistics& statistics = summary.statistics;
   Json json = {
       {"format", kFormatVersion},
-      {"operation", job.operation->name},
-      {"options", job.options.settings()},
+      {"operation", summary.operation},
+      {"options", summary.options},
       {"seed", job.seed},
       {"modifier", job.modifier},
       {"stochastic_rounding", job.stochasticRounding},
@@ -169,15 +169,16 @@ std::string asJson(const Summary& summary) {
       {"utilisation", utilisation(totalOf(statistics), job.target)},
       {"simulated_seconds", simulatedSeconds(summary)},
       {"host_seconds",
-       {{"compile", result.seconds.compile},
-        {"simulate", result.seconds.simulate},
-        {"verify", result.seconds.verify},
-        {"total", totalSeconds}}},
-      {"outputs", Json::array({outputAsJson(summary)})},
-      {"traces", traceFiles},
+       {{"compile", summary.seconds.compile},
+        {"simulate", summary.seconds.simulate},
+        {"verify", summary.seconds.verify},
+        {"total", summary.totalSeconds}}},
+      {"outputs", Json::array()},
+      {"traces", summary.traceFiles},
   };
-  if (job.verification != Verification::None) json["verified"] = !result.mismatch;
-  if (result.mismatch) json["mismatch"] = *result.mismatch;
+  for (const auto& output : summary.outputs) json["outputs"].push_back(outputAsJson(output));
+  if (!summary.comparedWith.empty()) json["verified"] = !summary.mismatch;
+  if (summary.mismatch) json["mismatch"] = *summary.mismatch;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

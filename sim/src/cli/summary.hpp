@@ -9,11 +9,24 @@
 
 namespace tilesim::cli {
 
-/// What `run` reports.
+/// What `run` and `exec` report.
 struct Summary {
-  const Job& job;
-  const JobResult& result;
-  std::optional<std::filesystem::path> outputFile;
+  struct Output {
+    std::string name;
+    const HostArray* array;
+    std::optional<std::filesystem::path> file;
+  };
+
+  std::string_view operation;
+  Settings options;
+  std::string subject;  // "dropout: float32 [8, 128]"
+  const RunSettings& settings;
+  const RunStatistics& statistics;
+  HostSeconds seconds;
+  std::string_view comparedWith;  // Empty if nothing was.
+  std::optional<std::string> mismatch;
+
+  std::vector<Output> outputs;
   std::vector<std::string> traceFiles;
   double totalSeconds = 0;
 };

@@ -13,12 +13,13 @@ struct Strategy {
   /// Tiles in lock step reach equal addresses with one vector access.
   bool sameAddress;
   bool keepApart;
+  bool interleave = false;
 };
 
 /// Each is tried on the tiles where those before it left too many gaps. The last leaves none.
 /// Separation saves simulated cycles, so it outranks equal addresses, which only save host time.
-constexpr std::array<Strategy, 4> kStrategies = {
-    {{true, true}, {false, true}, {true, false}, {false, false}}};
+constexpr std::array<Strategy, 5> kStrategies = {
+    {{true, true, true}, {true, true}, {false, true}, {true, false}, {false, false}}};
 
 constexpr Address kUnplaced = 0;
 
@@ -57,6 +58,9 @@ class Attempt {
 
   Address lowestFor(const Block& block, BufferId id) const {
     auto lowest = static_cast<Address>(levels_[plan_[id].tile].before(block));
+    if (strategy_.keepApart && plan_[id].wantsOwnElements) {
+      lowest = std::max(clearOf(lowest, 0), strategy_.interleave ? kInterleavedBase : 0);
+    }
     for (const BufferId other : plan_[id].apartFrom) {
       if (strategy_.keepApart && startOf(other) != kUnplaced) {
         lowest = std::max(lowest, clearOf(startOf(other), plan_[other].bytes));
@@ -72,7 +76,8 @@ class Attempt {
     }
     for (const BufferId id : buffers) {
       const Buffer& buffer = plan_[id];
-      startOf(id) = std::max(common, lowestFor(block, id));
+      startOf(id) =
+          static_cast<Address>(roundUp(std::max(common, lowestFor(block, id)), buffer.alignment));
       const std::size_t end = startOf(id) + roundUp(buffer.bytes, kMaxAlignment);
       levels_[buffer.tile].raise(block, end);
       if (end > plan_.end()) overflowed_[buffer.tile] = true;

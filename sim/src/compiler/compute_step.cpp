@@ -107,9 +107,14 @@ class StateWriter {
 
   Region writeTensor(Place at, const TensorField& field, const Tensor& tensor) {
     const Region region = bufferFor(field, tensor);
-    compilation_.data.putAddress(at, region.place);
-    if (field.layout != Layout::Pointer) {
-      compilation_.data.putWord(at + kWordBytes, tensor.numElements());
+    compilation_.memory.suit(region.place.buffer, field);
+    StaticData& data = compilation_.data;
+    switch (field.layout) {
+      case Layout::Span:
+      case Layout::SpanList: data.putWord(at + kWordBytes, tensor.numElements()); [[fallthrough]];
+      case Layout::Pointer: data.putAddress(at, region.place); break;
+      case Layout::ShortSpan: data.putShortSpan(at, region.place, tensor.numElements()); break;
+      case Layout::ScaledPointer128: data.putScaledPointer(at, region.place); break;
     }
     if (isSingle_ && field.access != Access::Input) waves_.addOutput(region);
     return region;
@@ -119,7 +124,8 @@ class StateWriter {
   Region bufferFor(const TensorField& field, const Tensor& tensor) {
     const std::size_t size = sizeOf(field.type);
     const std::size_t bytes = tensor.numElements() * size;
-    if (bytes == 0) return {state_, 0};  // Read-ahead needs some mapped address.
+    // Read-ahead needs some mapped address.
+    if (bytes == 0) return {state_ - state_.offset % field.alignment, 0};
     if (bytes > compilation_.tile.memoryBytes) {
       addTemporary(bytes);
       compilation_.memory.checkFit();  // Refuses now, before a huge view is walked.

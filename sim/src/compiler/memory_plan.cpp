@@ -58,6 +58,12 @@ void MemoryPlan::keepApart(BufferId first, BufferId second) {
   buffers_[static_cast<std::size_t>(second)].apartFrom.push_back(first);
 }
 
+void MemoryPlan::suit(BufferId id, const TensorField& field) {
+  Buffer& buffer = buffers_[static_cast<std::size_t>(id)];
+  buffer.wantsOwnElements |= field.ownElements;
+  buffer.alignment = std::max(buffer.alignment, static_cast<std::uint8_t>(field.alignment));
+}
+
 std::vector<const Block*> MemoryPlan::blocksByStep() const {
   std::vector<const Block*> order(blocks_.size());
   std::ranges::transform(blocks_, order.begin(), [](const Block& block) { return &block; });
@@ -77,8 +83,10 @@ std::vector<std::uint32_t> MemoryPlan::checkFit() const {
   std::vector<Peak> peaks(tiles_, {fixed, Block::kPermanent});
   for (const Block* block : blocksByStep()) {
     for (const auto& [tile, id] : block->buffers) {
+      const Buffer& buffer = (*this)[id];
+      const std::size_t largestGap = buffer.alignment - kMaxAlignment;
       const std::size_t to =
-          levels[tile].before(*block) + roundUp((*this)[id].bytes, kMaxAlignment);
+          levels[tile].before(*block) + roundUp(buffer.bytes, kMaxAlignment) + largestGap;
       levels[tile].raise(*block, to);
       if (to > peaks[tile].bytes) peaks[tile] = {to, block->step};
     }

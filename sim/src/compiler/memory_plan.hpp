@@ -18,8 +18,8 @@ inline constexpr std::size_t kWordBytes = 4;
 enum class BlockId : std::uint32_t {};
 enum class BufferId : std::uint32_t {};
 
-/// A byte of some tile's memory, before it has an address. Buffers start `kMaxAlignment`-aligned
-/// and are padded to that, so the offset tells the alignment.
+/// A byte of some tile's memory, before it has an address. Buffers start `kMaxAlignment`-aligned,
+/// or as a field asks, and are padded to the former, so the offset tells the alignment.
 struct Place {
   BufferId buffer{};
   std::size_t offset = 0;
@@ -41,6 +41,9 @@ struct Buffer {
   std::size_t bytes = 0;
   /// Those that should be in other memory elements.
   std::vector<BufferId> apartFrom;
+  /// Should start an element of interleaved memory, clear of what lies before it.
+  bool wantsOwnElements = false;
+  std::uint8_t alignment = kMaxAlignment;
 };
 
 /// One thing, such as a variable, that should have the same address on all of its tiles.
@@ -73,6 +76,8 @@ class MemoryPlan {
                 std::size_t alignment = kMaxAlignment);
 
   void keepApart(BufferId first, BufferId second);
+  /// Notes what a field asks of the buffer that holds its tensor.
+  void suit(BufferId id, const TensorField& field);
 
   /// What each tile needs, tightly packed. Throws, for the lowest tile that has too little.
   std::vector<std::uint32_t> checkFit() const;

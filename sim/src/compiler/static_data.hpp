@@ -30,6 +30,9 @@ class StaticData {
   void putWord(Place at, std::size_t value);
   /// Stores the address of `target`, less `base`.
   void putAddress(Place at, Place target, Address base = 0);
+  /// `Layout::ShortSpan` and `Layout::ScaledPointer128`, which reach only the lowest mebibyte.
+  void putShortSpan(Place at, Place target, std::size_t count);
+  void putScaledPointer(Place at, Place target);
   void putFallback(Place at, const Fallback& fallback);
 
   std::vector<TileBytes> link(const Addresses& addresses) &&;
@@ -40,15 +43,23 @@ class StaticData {
     Place target;
     Address base;
   };
+  struct CompactPointer {
+    Region at;
+    Place target;
+    unsigned shift;
+    std::size_t highBits;
+  };
   struct Choice {
     Place at;
     Fallback fallback;
   };
 
   std::span<std::byte> bytesOf(const Region& region);
+  void putNumber(const Region& region, std::size_t value);
 
   std::vector<std::vector<std::byte>> contents_;  // By buffer.
   std::vector<Pointer> pointers_;
+  std::vector<CompactPointer> compactPointers_;
   std::vector<Choice> choices_;
 };
 

@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,36 +51,50 @@ class ChildPipe {
   std::array<int, 2> ends_{};
 };
 
-pid_t spawn(std::vector<std::string>& command, ChildPipe& output, ChildPipe& errors) {
+/// Forks, because posix_spawn cannot set limits.
+pid_t spawn(std::vector<std::string>& command, const ProcessLimits& limits, ChildPipe& output,
+            ChildPipe& errors) {
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  const rlimit memory = {limits.memoryBytes, limits.memoryBytes};
+  const rlimit time = {limits.cpuSeconds, limits.cpuSeconds};
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output.writeEnd(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.writeEnd(), STDERR_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
+  ChildPipe failure;  // Carries the child's errno, or closes when the program starts.
+  const pid_t child = fork();
+  int error = child < 0 ? errno : 0;
+  if (child == 0) {
+    dup2(output.writeEnd(), STDOUT_FILENO);
+    dup2(errors.writeEnd(), STDERR_FILENO);
+    setrlimit(RLIMIT_AS, &memory);
+    setrlimit(RLIMIT_CPU, &time);
+    execvp(arguments[0], arguments.data());
+    error = errno;
+    _exit(write(failure.writeEnd(), &error, sizeof error) > 0 ? 1 : 2);
+  }
+  for (ChildPipe* pipe : {&output, &errors, &failure}) pipe->closeWriteEnd();
+  if (child > 0 && read(failure.readEnd(), &error, sizeof error) > 0) waitpid(child, nullptr, 0);
   if (error != 0) {
     throw Error(
         fmt::format("cannot run {}: {}", command[0], std::generic_category().message(error)));
   }
-  output.closeWriteEnd();
-  errors.closeWriteEnd();
   return child;
+}
+
+double secondsOf(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
 }  // namespace
 
-ProcessResult runProcess(std::vector<std::string> command, std::size_t maxBytes) {
+ProcessResult runProcess(std::vector<std::string> command, const ProcessLimits& limits) {
   ChildPipe output;
   ChildPipe errors;
-  const pid_t child = spawn(command, output, errors);
+  const pid_t child = spawn(command, limits, output, errors);
 
   ProcessResult result;
-  const auto isTooLong = [&] { return result.output.size() + result.errors.size() > maxBytes; };
+  const auto isTooLong = [&] {
+    return result.output.size() + result.errors.size() > limits.outputBytes;
+  };
   while ((output.readEnd() >= 0 || errors.readEnd() >= 0) && !isTooLong()) {
     std::array<pollfd, 2> waiting = {
         {{output.readEnd(), POLLIN, 0}, {errors.readEnd(), POLLIN, 0}}};
@@ -92,10 +106,17 @@ ProcessResult runProcess(std::vector<std::string> command, std::size_t maxBytes)
   output.closeReadEnd();
   errors.closeReadEnd();
   int status = -1;
-  waitpid(child, &status, 0);
+  rusage usage{};
+  wait4(child, &status, 0, &usage);
   if (isTooLong()) {
-    throw Error(
-        fmt::format("the output of {} is past the limit of {} bytes", command[0], maxBytes));
+    throw Error(fmt::format("the output of {} is past the limit of {} bytes", command[0],
+                            limits.outputBytes));
+  }
+  // The kernel enforces the limit by its own coarser count.
+  if (status != 0 &&
+      secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime) > 0.8 * limits.cpuSeconds) {
+    throw Error(fmt::format("{} is past the limit of {} s of processor time", command[0],
+                            limits.cpuSeconds));
   }
   result.succeeded = status == 0;
   return result;

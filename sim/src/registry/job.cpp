@@ -33,14 +33,7 @@ struct Plan {
     }
     const Tensor reference =
         inputs.empty() ? addLinear(job.type, job.shape, "reference") : inputs[0];
-    const Tensor seed = addSeed(job.seed);
-
-    if (job.stochasticRounding || job.nanOnOverflow) {
-      setFloatMode(
-          graph, {.stochasticRounding = job.stochasticRounding, .nanOnOverflow = job.nanOnOverflow},
-          main);
-    }
-    if (!job.passesSeed()) setSeed(graph, seed, job.modifier, main);
+    const Tensor seed = job.addPrologue(graph, main, !job.passesSeed());
     program::Sequence body;
     output = job.operation->build({graph, body, job.options, inputs, reference,
                                    job.passesSeed() ? &seed : nullptr, job.modifier});
@@ -53,12 +46,6 @@ struct Plan {
     return tensor;
   }
 
-  Tensor addSeed(std::uint64_t seed) {
-    Tensor words = graph.addConstant(Type::UInt32, {2}, {seed & UINT32_MAX, seed >> 32}, "seed");
-    graph.setTileMapping(words, 0);
-    return words;
-  }
-
   Graph graph;
   program::Sequence main;
   std::vector<Tensor> inputs;
@@ -66,6 +53,17 @@ struct Plan {
 };
 
 }  // namespace
+
+Tensor RunSettings::addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const {
+  Tensor words = graph.addConstant(Type::UInt32, {2}, {seed & UINT32_MAX, seed >> 32}, "seed");
+  graph.setTileMapping(words, 0);
+  if (stochasticRounding || nanOnOverflow) {
+    setFloatMode(graph, {.stochasticRounding = stochasticRounding, .nanOnOverflow = nanOnOverflow},
+                 program);
+  }
+  if (setsSeed) setSeed(graph, words, modifier, program);
+  return words;
+}
 
 JobResult runJob(const Job& job) {
   validate(job);

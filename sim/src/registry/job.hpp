@@ -21,8 +21,24 @@ enum class Verification : std::uint8_t {
   Strict,
 };
 
+/// What any job has, whatever it runs.
+struct RunSettings {
+  std::uint64_t seed = 0;
+  std::uint32_t modifier = 0;
+  bool stochasticRounding = false;
+  bool nanOnOverflow = false;
+  std::uint64_t repeat = 1;
+
+  Target target;
+  SimulationOptions simulation;
+  std::vector<Observer*> observers;
+
+  /// Sets the float mode and, if asked, the generators. Returns the seed, as a constant.
+  Tensor addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const;
+};
+
 /// One operation, run on a chip of its own.
-struct Job {
+struct Job : RunSettings {
   const Operation* operation = nullptr;
   OptionValues options;
 
@@ -32,17 +48,8 @@ struct Job {
   Type type = Type::Float;
   Shape shape;
 
-  std::uint64_t seed = 0;
-  std::uint32_t modifier = 0;
   /// Keeps the seed from an operation that takes one: the job starts with setSeed instead.
   bool unseeded = false;
-  bool stochasticRounding = false;
-  bool nanOnOverflow = false;
-  std::uint64_t repeat = 1;
-
-  Target target;
-  SimulationOptions simulation;
-  std::vector<Observer*> observers;
   /// They stand in for the built-in codelets of the same names.
   std::vector<Codelet> replacements;
   Verification verification = Verification::None;

@@ -14,12 +14,6 @@
 namespace tilesim {
 namespace {
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 /// A number without the parts that `from_chars` does not take.
 struct Numeral {
   explicit Numeral(std::string_view text) : digits(trim(text)) {
@@ -53,6 +47,12 @@ struct Numeral {
 };
 
 }  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
 
 std::uint64_t parseUnsigned(std::string_view text, std::uint64_t min, std::uint64_t max) {
   const Numeral numeral(text);

@@ -1,12 +1,12 @@
 #include "verify/golden_check.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <random>
 
 #include <fmt/format.h>
 
 #include "tilesim/model/tile_fault.hpp"
+#include "verify/differences.hpp"
 
 namespace tilesim {
 namespace {
@@ -40,41 +40,13 @@ golden::Array toGolden(const HostArray& array) {
   return copy;
 }
 
-/// "1.5 (0x3e00)"
-std::string describeElement(Type type, std::uint64_t bits) {
-  HostArray element(type, {});
-  element.setBits(0, bits);
-  return fmt::format("{} (0x{:0{}x})", element.text(0), bits, 2 * sizeOf(type));
-}
-
-struct Differences {
-  std::size_t first = 0;
-  std::size_t count = 0;
-};
-
-/// Compares two equally long lists of items.
-Differences findDifferences(std::span<const std::byte> a, std::span<const std::byte> b,
-                            std::size_t itemBytes) {
-  Differences found;
-  if (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0) return found;
-  for (std::size_t at = 0; at < a.size(); at += itemBytes) {
-    if (std::memcmp(&a[at], &b[at], itemBytes) == 0) continue;
-    if (found.count++ == 0) found.first = at / itemBytes;
-  }
-  return found;
-}
-
-std::optional<std::string> compareElements(const HostArray& actual, const golden::Array& expected) {
+std::optional<std::string> compareOutput(const HostArray& actual, const golden::Array& expected) {
   const Type type = actual.type();
   if (toGolden(type) != expected.type() || actual.size() != expected.size()) {
     return fmt::format("the output, {} {}, is not of the golden model's type and size",
                        nameOf(type), describeShape(actual.shape()));
   }
-  const auto [first, count] = findDifferences(actual.bytes(), expected.bytes(), sizeOf(type));
-  if (count == 0) return std::nullopt;
-  return fmt::format("element {} is {}, and the golden model has {}; {} of {} elements differ",
-                     first, describeElement(type, actual.bits(first)),
-                     describeElement(type, expected.bits(first)), count, actual.size());
+  return compareElements(actual, expected.bytes(), "the golden model");
 }
 
 }  // namespace
@@ -89,7 +61,7 @@ GoldenCheck::GoldenCheck(const Job& job, Engine& engine)
 }
 
 std::optional<std::string> GoldenCheck::compare(const HostArray& output) {
-  const std::optional<std::string> mismatch = compareElements(output, runGolden());
+  const std::optional<std::string> mismatch = compareOutput(output, runGolden());
   return mismatch ? mismatch : compareGenerators();
 }
 

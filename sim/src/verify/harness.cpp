@@ -102,13 +102,13 @@ class Harness {
             .options = {operation.options, check.settings.at(random_() % check.settings.size())},
             .type = check.type,
             .shape = {size.elements},
-            .seed = random_(),
-            .modifier = static_cast<std::uint32_t>(random_()),
-            .nanOnOverflow = random_() % 2 == 0,
-            .target = options_.target,
-            .simulation = options_.simulation,
             .replacements = options_.replacements,
             .verification = Verification::Strict};
+    job.seed = random_();
+    job.modifier = static_cast<std::uint32_t>(random_());
+    job.nanOnOverflow = random_() % 2 == 0;
+    job.target = options_.target;
+    job.simulation = options_.simulation;
     job.target.tiles = size.tiles;
     // That many of the wider types would not fit a real tile.
     if (size.elements == kLongLength) job.target.memoryBytes = kAddressLimit - kMemoryBase;

@@ -71,7 +71,8 @@ TEST(Declarations, MustMakeSense) {
       {out, "field 'out' of codelet Test is declared twice"},
       {field::scalar("a b", Type::Float), "letters, digits and underscores"},
       {field::scalar("none", Type::Float, 0), "from 1 to 4096 values"},
-      {field::input("in", Type::Float, Layout::Span, 16), "alignment of 1, 2, 4 or 8"},
+      {field::input("in", Type::Float, Layout::Span, 32), "alignment of 1, 2, 4, 8 or 16"},
+      {field::input("in", Type::Float, Layout::ScaledPointer128), "aligned to 16 bytes"},
       {field::shares("work", "out", 257), "grain from 1 to 256"},
       {field::shares("work", "in", 2), "has no field 'in'; it has out, work"},
       {field::shares("work", "work", 2), "must be a pointer or a span"}};

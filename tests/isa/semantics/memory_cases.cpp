@@ -97,6 +97,11 @@ Cases dataFaultCases() {
        "",
        {ElementClash, 0x90000}},
 
+      // Only the low 16 bits of the delta count, and the quad's first register is kept.
+      {"ld64a32 $a4:7, $m0++, $m1, $m2", "m0=0x80000,0x50000,0x10004 @0x80000=2,3 @0x50004=1",
+       "a5=1,2,3 m0=0x80008"},
+      {"ld64a32 $a0:3, $m0++, $m1, $m2", "m0=0x50000,0x50000,8", "", "", {ElementClash, 0x50008}},
+
       // An element is 16 KiB of region 0, or every second 8 bytes of 32 KiB of region 1.
       {"ld2x64pace $a0:1, $a2:3, $m0:1+=, $m2, 0",
        "m0=0x50000,0x53FF8",

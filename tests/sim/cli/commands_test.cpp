@@ -11,7 +11,7 @@ using testing::Not;
 
 TEST_F(CommandLine, HasHelpForEachCommandAndOperation) {
   EXPECT_THAT(outputOf("--version"), testing::MatchesRegex("tilesim [0-9]+\\.[0-9]+\\.[0-9]+\n"));
-  for (const std::string command : {"run", "verify", "asm", "info", "run cast"}) {
+  for (const std::string command : {"run", "exec", "verify", "asm", "info", "run cast"}) {
     EXPECT_THAT(outputOf(command + " --help"),
                 AllOf(HasSubstr("Usage: tilesim " + command), HasSubstr("--target")));
   }

@@ -78,9 +78,9 @@ TEST(PlantedBug, ATailThatIsNeverStored) {
   const Codelet codelet = planted("Dropout<float>", "STORE_LEFTOVER", "// ");
   Job job = {.operation = &findOperation("dropout"),
              .shape = {3},
-             .target = {.tiles = 1},
              .replacements = {codelet},
              .verification = Verification::Strict};
+  job.target.tiles = 1;
   job.options = {job.operation->options, {{"keep", "0"}}};
   std::ranges::fill(job.inputs.emplace_back(job.type, job.shape).bytes(), std::byte{1});
   EXPECT_THAT(

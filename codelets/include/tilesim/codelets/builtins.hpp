@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "tilesim/codelets/codelet.hpp"
 
@@ -15,5 +16,8 @@ const Codelet& builtinCodelet(std::string_view name);
 
 /// One of the library's assembly files, such as "copy.S", with the symbols that select a variant.
 Source builtinSource(std::string_view file, SymbolTable symbols = {});
+
+/// Our versions of the Poplar SDK's headers for assembly, such as "poplar/TileConstants.hpp".
+std::vector<Source> sdkHeaders();
 
 }  // namespace tilesim

@@ -51,17 +51,20 @@ class CodeImage {
   Address dispatchEntry() const;
   Address addressOf(DispatchAction action) const;
 
-  /// A label in the source of the codelet with that index, or an `Error` that names both.
+  /// A label in the sources of the codelet with that index, or an `Error` that names both.
   Address label(std::size_t codelet, std::string_view name) const;
 
  private:
   struct Unit {
     std::string codelet;
-    std::size_t source;
+    std::vector<std::size_t> sources;
   };
 
   std::shared_ptr<const Program> program_;
   std::vector<Unit> units_;
 };
+
+/// The codelet's sources with nothing else, and whatever its entry is.
+Program assembleAlone(const Codelet& codelet, const TileParameters& tile);
 
 }  // namespace tilesim

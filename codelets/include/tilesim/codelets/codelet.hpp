@@ -13,8 +13,10 @@
 
 namespace tilesim {
 
-/// No tensor field and no vertex state is aligned to more bytes than this, the widest store.
+/// The widest store. Variables and vertex states are aligned to this many bytes.
 inline constexpr unsigned kMaxAlignment = 8;
+/// The widest load. Only a tensor field that asks for it is aligned to this many.
+inline constexpr unsigned kQuadBytes = 16;
 /// A kernel may load this many bytes past the end of any buffer, even an empty one.
 inline constexpr unsigned kReadAheadBytes = 256;
 /// The bytes at each worker's $mworker_base.
@@ -36,9 +38,11 @@ enum class Access : std::uint8_t { Input, Output, InOut };
 
 /// How the state refers to a tensor.
 enum class Layout : std::uint8_t {
-  Pointer,   // An address.
-  Span,      // An address, then a count of elements.
-  SpanList,  // A span of spans.
+  Pointer,           // An address.
+  Span,              // An address, then a count of elements.
+  SpanList,          // A span of spans.
+  ShortSpan,         // One word: an address in bits 19:0, and a count of elements above.
+  ScaledPointer128,  // 16 bits: an address divided by 16. It needs that alignment.
 };
 
 /// The kernel sees the tensor's elements side by side, in row-major order, on its own tile. It
@@ -48,6 +52,10 @@ struct TensorField {
   Type type = Type::Float;
   Layout layout = Layout::Pointer;
   unsigned alignment = kMaxAlignment;  // In bytes. It is never less than an element's size.
+  /// Puts it in interleaved memory, in elements that no other such field shares: `ld128` needs the
+  /// first, and two accesses in one instruction the second. A tile that is too full for both keeps
+  /// only the second, or neither.
+  bool ownElements = false;
 
   bool operator==(const TensorField&) const = default;
 };
@@ -109,6 +117,8 @@ struct Codelet {
   std::string entry;  // A label, which need not be global.
   std::vector<Field> fields;
   std::optional<Separation> separation;
+  /// More files to link. They see the same predefined symbols, and may hold the entry.
+  std::vector<Source> linked;
 
   /// The index into `fields`, or an `Error` that lists them.
   std::size_t fieldIndex(std::string_view fieldName) const;

@@ -11,18 +11,25 @@
 
 namespace tilesim {
 
+struct Source;
+
+/// Finds the file that `.include "name"` asks for, in the file called `includer`.
+using IncludeFinder =
+    std::function<std::optional<Source>(std::string_view name, std::string_view includer)>;
+
 /// One assembly file. Its labels are its own unless it declares them `.globl`.
 struct Source {
   std::string name;
   std::string text;
   SymbolTable symbols;  // Defined before the first line.
+  /// For this file and those that it includes. It is asked before that of the options.
+  IncludeFinder include;
 };
 
 struct AssemblyOptions {
   /// Defined in every source.
   SymbolTable symbols;
-  /// Finds the file that `.include "name"` asks for, in the file called `includer`.
-  std::function<std::optional<Source>(std::string_view name, std::string_view includer)> include;
+  IncludeFinder include;
 };
 
 /// Its message starts with the file and line: "update.S:12: ...".

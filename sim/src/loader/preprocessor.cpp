@@ -1,4 +1,4 @@
-#include "io/assembly_files.hpp"
+#include "loader/preprocessor.hpp"
 
 #include <algorithm>
 #include <sstream>
@@ -7,21 +7,26 @@
 
 #include "io/input_file.hpp"
 #include "io/process.hpp"
-#include "tilesim/isa/assembler.hpp"
+#include "loader/header_directory.hpp"
+#include "text/parse.hpp"
 
 namespace tilesim {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxSourceBytes = std::size_t{16} << 20;
+// docs/assembly.md states the same numbers.
+constexpr std::size_t kMaxSourceBytes = std::size_t{8} << 20;
+constexpr ProcessLimits kPreprocessorLimits = {
+    .outputBytes = kMaxSourceBytes, .memoryBytes = std::size_t{512} << 20, .cpuSeconds = 1};
 
 /// So that cpp cannot take the path for an option, or for a file of options.
 std::string asArgument(const fs::path& path) {
   return path.native().find_first_of("-@") == 0 ? "./" + path.native() : path.native();
 }
 
-std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, const fs::path& path) {
+std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, unsigned workers,
+                                             const fs::path& headers) {
   std::vector<std::string> command = {
       "cpp",
       "-xassembler-with-cpp",
@@ -29,18 +34,19 @@ std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, const f
       "-undef",                       // The host's macros and headers do not describe the tile.
       "-nostdinc",
       "-fno-diagnostics-show-caret",
+      "-Wfatal-errors",
       "-D__IPU__",
       "-D__IPU_ARCH_VERSION__=2",
-      fmt::format("-DCTXT_WORKERS={}", files.workers),
+      fmt::format("-DCTXT_WORKERS={}", workers),
   };
   for (const fs::path& directory : files.includeDirectories) {
     command.insert(command.end(), {"-I", asArgument(directory)});
   }
+  command.insert(command.end(), {"-I", asArgument(headers)});
   for (const std::string& definition : files.definitions) {
     if (definition.empty()) throw Error("a macro definition is empty");
     command.push_back("-D" + definition);
   }
-  command.push_back(asArgument(path));
   return command;
 }
 
@@ -59,10 +65,12 @@ void requireText(const fs::path& path) {
   }
 }
 
-Source preprocess(const AssemblyFiles& files, const fs::path& path,
-                  std::vector<std::string>& warnings) {
+std::string preprocess(std::vector<std::string> command, const fs::path& path,
+                       const AssemblyFiles& files) {
   requireText(path);
-  ProcessResult result = runProcess(preprocessorCommand(files, path), kMaxSourceBytes);
+  command.push_back(asArgument(path));
+  ProcessResult result =
+      inContext(path.string(), [&] { return runProcess(command, kPreprocessorLimits); });
   const std::vector<std::string> messages = linesOf(result.errors);
   if (!result.succeeded) {
     const auto first = std::ranges::find_if(
@@ -71,36 +79,38 @@ Source preprocess(const AssemblyFiles& files, const fs::path& path,
                             ? *first
                             : fmt::format("cpp failed on {}: {}", path.string(), result.errors));
   }
-  warnings.insert(warnings.end(), messages.begin(), messages.end());
-  return {path, std::move(result.output), {}};
+  if (files.onWarning) std::ranges::for_each(messages, files.onWarning);
+  return std::move(result.output);
 }
 
-std::optional<Source> findInclude(const AssemblyFiles& files, std::string_view name,
-                                  const fs::path& includer) {
-  std::vector<fs::path> directories = files.includeDirectories;
-  directories.insert(directories.begin(), includer.parent_path());
-  for (const fs::path& directory : directories) {
-    const fs::path path = directory / name;
-    if (fs::exists(path)) return Source{path, readTextFile(path, kMaxSourceBytes), {}};
-  }
-  return std::nullopt;
+IncludeFinder finderIn(const std::vector<fs::path>& includeDirectories) {
+  return [=](std::string_view name, std::string_view includer) -> std::optional<Source> {
+    std::vector<fs::path> directories = includeDirectories;
+    directories.insert(directories.begin(), fs::path(includer).parent_path());
+    for (const fs::path& directory : directories) {
+      const fs::path path = directory / name;
+      if (std::error_code error; fs::exists(path, error)) {
+        return Source{path, readTextFile(path, kMaxSourceBytes)};
+      }
+    }
+    return std::nullopt;
+  };
 }
 
 }  // namespace
 
-AssembledFiles assembleFiles(const AssemblyFiles& files) {
-  AssembledFiles result;
+void preprocessInto(Codelet& codelet, const AssemblyFiles& files, unsigned workers) {
+  if (files.paths.empty()) throw Error("there are no files to assemble");
+  const HeaderDirectory headers;
+  const std::vector<std::string> command = preprocessorCommand(files, workers, headers.path());
   std::vector<Source> sources;
   sources.reserve(files.paths.size());
   for (const fs::path& path : files.paths) {
-    sources.push_back(preprocess(files, path, result.warnings));
+    sources.push_back(
+        {path, preprocess(command, path, files), {}, finderIn(files.includeDirectories)});
   }
-  const auto include = [&](std::string_view name, std::string_view includer) {
-    return findInclude(files, name, includer);
-  };
-  // A file that `.include` brings in is not preprocessed, so the macro is a symbol too.
-  result.program = assemble(sources, {{{"CTXT_WORKERS", files.workers}}, include});
-  return result;
+  codelet.source = std::move(sources.front());
+  codelet.linked.assign(sources.begin() + 1, sources.end());
 }
 
 }  // namespace tilesim

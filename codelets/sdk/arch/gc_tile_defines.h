@@ -1,0 +1,59 @@
+#line 2 "arch/gc_tile_defines.h"
+// tilesim's own version of this SDK header. CTXT_WORKERS is predefined, from the target.
+#pragma once
+
+#define TMEM_REGION0_BASE_ADDR 0x4C000
+#define TMEM_REGION1_BASE_ADDR 0x80000
+#define TMEM_ELEMSIZE 16384
+#define TMEM_BYTE_MAX_ADDRESS_WIDTH 21
+#define TMEM_FULL_ADDRESS_MASK 0x1FFFFF
+
+#define TEXCH_SYNCZONE_LOCAL 2
+
+// A field is (register >> SHIFT) & MASK.
+#define CSR_W_WSR__CTXTID_M1__SHIFT 0
+#define CSR_W_WSR__CTXTID_M1__MASK 7
+#define CSR_W_REPEAT_COUNT__VALUE__SHIFT 0
+#define CSR_W_REPEAT_COUNT__VALUE__MASK 0xFFFF
+
+#define CSR_W_FP_STS__INDEX 0x100
+#define CSR_W_FP_STS__INV__SHIFT 0
+#define CSR_W_FP_STS__INV__MASK 1
+#define CSR_W_FP_STS__DIV0__SHIFT 1
+#define CSR_W_FP_STS__DIV0__MASK 1
+#define CSR_W_FP_STS__OFLO__SHIFT 2
+#define CSR_W_FP_STS__OFLO__MASK 1
+
+#define CSR_W_FP_CLR__INDEX 0x101
+#define CSR_W_FP_CLR__INV__SHIFT 0
+#define CSR_W_FP_CLR__INV__MASK 1
+#define CSR_W_FP_CLR__DIV0__SHIFT 1
+#define CSR_W_FP_CLR__DIV0__MASK 1
+#define CSR_W_FP_CLR__OFLO__SHIFT 2
+#define CSR_W_FP_CLR__OFLO__MASK 1
+#define CSR_W_FP_CLR__ZAACC__SHIFT 3
+#define CSR_W_FP_CLR__ZAACC__MASK 1
+
+#define CSR_W_FP_CTL__INDEX 0x102
+#define CSR_W_FP_CTL__INV__SHIFT 0
+#define CSR_W_FP_CTL__INV__MASK 1
+#define CSR_W_FP_CTL__DIV0__SHIFT 1
+#define CSR_W_FP_CTL__DIV0__MASK 1
+#define CSR_W_FP_CTL__OFLO__SHIFT 2
+#define CSR_W_FP_CTL__OFLO__MASK 1
+#define CSR_W_FP_CTL__ESR__SHIFT 19
+#define CSR_W_FP_CTL__ESR__MASK 1
+#define CSR_W_FP_CTL__NANOO__SHIFT 20
+#define CSR_W_FP_CTL__NANOO__MASK 1
+
+#define CSR_S_FP_ICTL__INDEX 0x20
+#define CSR_S_FP_ICTL__INV__SHIFT 0
+#define CSR_S_FP_ICTL__INV__MASK 1
+#define CSR_S_FP_ICTL__DIV0__SHIFT 1
+#define CSR_S_FP_ICTL__DIV0__MASK 1
+#define CSR_S_FP_ICTL__OFLO__SHIFT 2
+#define CSR_S_FP_ICTL__OFLO__MASK 1
+#define CSR_S_FP_ICTL__ESR__SHIFT 19
+#define CSR_S_FP_ICTL__ESR__MASK 1
+#define CSR_S_FP_ICTL__NANOO__SHIFT 20
+#define CSR_S_FP_ICTL__NANOO__MASK 1

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tilesim/isa/program.hpp"
+
+namespace tilesim {
+
+/// The label of the code that `name` means: itself, or else the symbol that Poplar gives to the
+/// vertex with that C++ name. An empty name means the only entry. An `Error` lists the near ones.
+std::string findEntry(const Program& program, std::string_view name);
+
+/// What to call a label: "poprand::Uniform<half>" for "__runCodelet_poprand__Uniform___half".
+std::string entryNameOf(std::string_view label);
+
+}  // namespace tilesim
