@@ -9,6 +9,7 @@ tilesim_add_test(model
     chip_test.cpp
     fault_test.cpp
     hardware_counts_test.cpp
+    isolation_test.cpp
     one_answer_test.cpp
     random_programs.cpp
     timing_test.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "assembler/not_modelled.hpp"
 #include "assembler/pseudo_instructions.hpp"
 #include "assembler/text.hpp"
 
@@ -140,6 +141,9 @@ class Matcher {
   }
 
   [[noreturn]] void failToMatch(std::optional<std::size_t> misfit) const {
+    if (!actuals_.empty() && takesRegisters({Kind::AuxRegister, 1}, actuals_.front().registers)) {
+      refuseIfAuxFormNotModelled(written_.mnemonic);
+    }
     std::string name = fmt::format("'{}'", written_.mnemonic);
     if (!written_.pseudo.empty())
       name += fmt::format(" (which this '{}' becomes)", written_.pseudo);

@@ -28,15 +28,24 @@ constexpr auto kGroups = std::to_array<Group>({
     {"an exchange instruction", "send sans delay"},
 });
 
+bool isAmong(std::string_view name, std::string_view names) {
+  for (Cursor cursor(names); !cursor.atEnd();) {
+    if (equalIgnoringCase(name, cursor.takeWhile([](char c) { return c != ' '; }))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void refuseIfNotModelled(std::string_view name) {
   for (const Group& group : kGroups) {
-    for (Cursor names(group.names); !names.atEnd();) {
-      if (equalIgnoringCase(name, names.takeWhile([](char c) { return c != ' '; }))) {
-        fail("'{}' is {}, which is not modelled", name, group.what);
-      }
-    }
+    if (isAmong(name, group.names)) fail("'{}' is {}, which is not modelled", name, group.what);
+  }
+}
+
+void refuseIfAuxFormNotModelled(std::string_view mnemonic) {
+  if (isAmong(mnemonic, "shuf8x8lo shuf8x8hi sort8x8lo sort8x8hi roll8r roll8l sort8 swap8")) {
+    fail("'{}' on $a registers is an ipu21 instruction, which is not modelled", mnemonic);
   }
 }
 

@@ -83,6 +83,7 @@ std::array<Access, sizeof...(Pointers)> pace(Execution& e, unsigned operand) {
   return accesses;
 }
 
+/// It has one selector, but real kernels give it the two of an `ldst64pace`. The lower counts.
 void storePaced(Execution& e) {
   const auto [to] = pace<2>(e, 1);
   if (e.claim({to})) e.store(to, e.pair(0));
@@ -142,7 +143,7 @@ constexpr auto kMemoryRows = std::to_array<Opcode>({
   {"stm32step", "m, m+=, m", Main, store<4, steppedNoDelta>, "Store a word at base, then advance base"},
 
   {"tapack",       "=M, m, m, m",        Main, packPointers,      "Pack three pointers into a pair", trait::kWorkerOnly},
-  {"st64pace",     "A, M+=, m, z2",      Main, storePaced,        "Store at packed pointer 2, and advance it"},
+  {"st64pace",     "A, M+=, m, z4",      Main, storePaced,        "Store at packed pointer 2, and advance it"},
   {"ldst64pace",   "=A, A, M+=, m, z4",  Main, loadStorePaced,    "Load from packed pointer 0 and store at 2"},
   {"ld2x64pace",   "=A, =A, M+=, m, z4", Main, loadTwoPaced,      "Load from packed pointers 0 and 1"},
   {"ld2xst64pace", "=Q, A, M+=, m, z6",  Main, loadTwoStorePaced, "Load from packed pointers 0 and 1, and store at 2"},

@@ -21,6 +21,17 @@ void onSignal(int signal) {
   interrupted = true;
 }
 
+void printToErrors(std::string_view message, bool keepsLines) {
+  if (caughtSignal == SIGPIPE) return;  // A reader such as `head` has simply had enough.
+  // A message can quote a file's bytes, which must not drive the terminal.
+  std::string line = "tilesim: ";
+  for (const unsigned char c : message) {
+    const bool isControl = (c < ' ' || c == '\x7F') && (c != '\n' || !keepsLines);
+    line += isControl ? fmt::format("\\x{:02x}", c) : std::string(1, static_cast<char>(c));
+  }
+  std::fputs((line + '\n').c_str(), stderr);
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -29,16 +40,9 @@ void print(std::string_view text) {
   }
 }
 
-void printMessage(std::string_view message) {
-  if (caughtSignal == SIGPIPE) return;  // A reader such as `head` has simply had enough.
-  // A message can quote a file's bytes, which must not drive the terminal.
-  std::string line = "tilesim: ";
-  for (const unsigned char c : message) {
-    const bool isControl = c < ' ' || c == '\x7F';
-    line += isControl ? fmt::format("\\x{:02x}", c) : std::string(1, static_cast<char>(c));
-  }
-  std::fputs((line + '\n').c_str(), stderr);
-}
+void printMessage(std::string_view message) { printToErrors(message, false); }
+
+void printLines(std::string_view lines) { printToErrors(lines, true); }
 
 void printNote(std::string_view note) { printMessage(fmt::format("note: {}", note)); }
 

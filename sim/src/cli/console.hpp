@@ -11,6 +11,8 @@ void print(std::string_view text);
 /// To standard error, as one line.
 void printMessage(std::string_view message);
 void printNote(std::string_view note);
+/// The same for a message whose line breaks are its own.
+void printLines(std::string_view lines);
 
 /// From now on Ctrl-C, and the other signals that ask a program to end, only set the flag that
 /// this returns, so that the command can complete its traces and remove its drafts.

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "text/names.hpp"
 #include "text/table.hpp"
+#include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
 
 namespace tilesim::cli {
@@ -60,6 +61,8 @@ ExitStatus reportingErrors(Words words) {
   } catch (const TileFault& fault) {
     printMessage(fault.what());
     return ExitStatus::Failed;
+  } catch (const AssemblyError& error) {
+    printLines(error.what());
   } catch (const std::bad_alloc&) {
     printMessage("the host has too little memory for this job");
   } catch (const std::exception& error) {

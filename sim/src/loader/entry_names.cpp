@@ -12,7 +12,6 @@
 namespace tilesim {
 namespace {
 
-constexpr std::string_view kVertexPrefix = "__runCodelet_";
 constexpr std::size_t kMostSuggestions = 12;
 
 using Replacement = std::pair<std::string_view, std::string_view>;

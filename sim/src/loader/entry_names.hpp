@@ -7,6 +7,8 @@
 
 namespace tilesim {
 
+inline constexpr std::string_view kVertexPrefix = "__runCodelet_";
+
 /// The label of the code that `name` means: itself, or else the symbol that Poplar gives to the
 /// vertex with that C++ name. An empty name means the only entry. An `Error` lists the near ones.
 std::string findEntry(const Program& program, std::string_view name);

@@ -7,6 +7,7 @@
 
 #include "io/input_file.hpp"
 #include "io/process.hpp"
+#include "loader/entry_names.hpp"
 #include "loader/header_directory.hpp"
 #include "text/parse.hpp"
 
@@ -65,6 +66,21 @@ void requireText(const fs::path& path) {
   }
 }
 
+/// Where `##` joins a name to a macro's `\argument`, Clang's preprocessor gives one word and GCC's
+/// can give two. That happens in vertex symbols, which never end in '_', so it is safe to mend.
+std::string rejoinVertexSymbols(std::string_view text) {
+  constexpr std::string_view kBreak = "_ \\";
+  std::string joined;
+  std::size_t wordStart = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool isBreak = i > 0 && text.substr(i - 1).starts_with(kBreak);
+    if (isBreak && text.substr(wordStart).starts_with(kVertexPrefix)) continue;
+    if (text[i] == ' ' || text[i] == '\n' || text[i] == ',' || text[i] == '.') wordStart = i + 1;
+    joined += text[i];
+  }
+  return joined;
+}
+
 std::string preprocess(std::vector<std::string> command, const fs::path& path,
                        const AssemblyFiles& files) {
   requireText(path);
@@ -73,6 +89,11 @@ std::string preprocess(std::vector<std::string> command, const fs::path& path,
       inContext(path.string(), [&] { return runProcess(command, kPreprocessorLimits); });
   const std::vector<std::string> messages = linesOf(result.errors);
   if (!result.succeeded) {
+    if (result.errors.find("out of memory") != std::string::npos ||
+        result.errors.find("memory exhausted") != std::string::npos) {
+      throw Error(fmt::format("{}: cpp is past the limit of {} MiB of memory", path.string(),
+                              kPreprocessorLimits.memoryBytes >> 20));
+    }
     const auto first = std::ranges::find_if(
         messages, [](const std::string& line) { return line.find("error") != std::string::npos; });
     throw AssemblyError(first != messages.end()
@@ -80,7 +101,7 @@ std::string preprocess(std::vector<std::string> command, const fs::path& path,
                             : fmt::format("cpp failed on {}: {}", path.string(), result.errors));
   }
   if (files.onWarning) std::ranges::for_each(messages, files.onWarning);
-  return std::move(result.output);
+  return rejoinVertexSymbols(result.output);
 }
 
 IncludeFinder finderIn(const std::vector<fs::path>& includeDirectories) {

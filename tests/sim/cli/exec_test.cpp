@@ -106,6 +106,23 @@ TEST_F(Exec, FindsAnEntryByAnyOfItsNames) {
   expectRefused("exec " + addTen + "--entry Add", "did you mean demo::Add<unsigned int,true>");
 }
 
+TEST_F(Exec, PastesAMacrosArgumentIntoAVertexSymbol) {
+  directory.write("pasted.S", R"(
+#define SYMBOL(first, second) __runCodelet_Op___##first##_##second##_true
+.macro ENTRY name; \name: exitz $mzero; .endm
+.macro VARIANT type; ENTRY SYMBOL(half, \type\()); .endm
+.macro not_joined_ what; \what; .endm
+.macro RUN what; not_joined_ \what; .endm
+VARIANT float
+RUN nop)");
+  EXPECT_EQ(summaryOf("exec pasted.S")["options"]["entry"], "Op<half,float,true>");
+}
+
+TEST_F(Exec, ShowsAnErrorInAMacroOnSeveralLines) {
+  directory.write("bad.S", ".macro M\nsetzii $m0, 1\n.endm\nM");
+  EXPECT_THAT(tilesim("exec bad.S").err, testing::EndsWith("\n  in macro 'M', from bad.S:4\n"));
+}
+
 TEST_F(Exec, SeedsAsTheLibraryDoesEvenIfTheEntryHasABuiltInsName) {
   directory.write("draw.S",
                   "SetSeed: ld32 $m0, $mvertex_base, 0; urand64 $a0:1; f32v2sufromui $a0:1, $a0:1\n"
@@ -288,6 +305,7 @@ TEST_F(Exec, StopsEndlessSourceAtAStatedLimit) {
       {".include \"bad.S\"\n", "limit of 100"},
       {doubling(std::string(1000, 'x')), "limit of 8388608 bytes"},
       {doubling(""), "limit of "},
+      {"#include \"/dev/zero\"\n", "past the limit of "},
       {".rept 1 << 60\n.endr", "limit of 500000 statements"},
       {".data\n.space 1 << 40", "limit of "},
   };
