@@ -6,6 +6,7 @@ build_packages=(
   libsystemc-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev)
+fuzz_packages=(clang-22 libclang-rt-22-dev)
 lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)
 
 # Installs those of the named packages that are missing. Away from Debian it only lists them.
