@@ -51,17 +51,11 @@ HWY_INLINE Mask<Floats> atLeast(V x, V y) { return Ge(x, y); }
 HWY_INLINE V minimum(V x, V y) { return IfThenElse(Eq(x, y), Or(x, y), Min(x, y)); }
 HWY_INLINE V maximum(V x, V y) { return IfThenElse(Eq(x, y), And(x, y), Max(x, y)); }
 
-/// `encode` takes an infinite float, but not an infinite half.
-template <typename Format>
-inline constexpr float kLargestEncoded = Format::kBits == 32 ? kInfinity : Format::kMax;
-
 template <typename Format, unsigned Count, auto Preference>
 HWY_INLINE bool choose(const Slice& s) {
   const auto x = readLanes<Format, Count>(s, 1);
   const auto y = readLanes<Format, Count>(s, 2);
-  if (anyBeyond(s, x, kLargestEncoded<Format>) || anyBeyond(s, y, kLargestEncoded<Format>)) {
-    return false;
-  }
+  if (anyBeyond(s, x, kInfinity) || anyBeyond(s, y, kInfinity)) return false;
   Format::writeBits(s, eachLane<Count>([&](unsigned lane) HWY_ATTR {
                       return Format::encode(Preference(x[lane], y[lane]));
                     }));
@@ -72,9 +66,7 @@ template <typename Format, unsigned Count>
 HWY_INLINE bool clamp(const Slice& s) {
   const auto x = readLanes<Format, Count>(s, 1);
   const auto bounds = readLanes<Format, 2>(s, 2);
-  if (anyBeyond(s, x, kLargestEncoded<Format>) || anyBeyond(s, bounds, kLargestEncoded<Format>)) {
-    return false;
-  }
+  if (anyBeyond(s, x, kInfinity) || anyBeyond(s, bounds, kInfinity)) return false;
   Format::writeBits(s, eachLane<Count>([&](unsigned lane) HWY_ATTR {
                       return Format::encode(IfThenElse(Gt(x[lane], bounds[1]), bounds[1],
                                                        maximum(x[lane], bounds[0])));
@@ -117,6 +109,9 @@ HWY_INLINE bool roundToIntegral(const Slice& s) {
     case 1: return F32::writeRounded(s, std::array{Ceil(x)});
     case 2: return F32::writeRounded(s, std::array{Floor(x)});
     case 3: return F32::writeRounded(s, std::array{Trunc(x)});
+    case 4:  // A whole half would carry 0.49999997 up to 1.
+      return F32::writeRounded(s,
+                               std::array{Trunc(Add(x, CopySign(splatFloat(0x1.FFFFFEp-2F), x)))});
     default: return false;
   }
 }
@@ -159,6 +154,7 @@ inline void addKernels(KernelTable& table) {
     {"f32v2cmpgt",  onAux<compare<F32, 2, greater>>}, {"f16v4cmpgt", onAux<compare<F16, 4, greater>>},
     {"f32v2cmpge",  onAux<compare<F32, 2, atLeast>>}, {"f16v4cmpge", onAux<compare<F16, 4, atLeast>>},
     {"f32v2min",    onAux<choose<F32, 2, minimum>>},  {"f16v4min",   onAux<choose<F16, 4, minimum>>},
+    {"f16v2min",    onAux<choose<F16, 2, minimum>>},
     {"f32v2max",    onAux<choose<F32, 2, maximum>>},  {"f16v4max",   onAux<choose<F16, 4, maximum>>},
     {"f32clamp",    onAux<clamp<F32, 1>>},            {"f16v2clamp", onAux<clamp<F16, 2>>},
     {"f32v2clamp",  onAux<clamp<F32, 2>>},            {"f16v4clamp", onAux<clamp<F16, 4>>},

@@ -86,8 +86,10 @@ HWY_INLINE FloatVector widen(WordVector lowHalves) {
 }
 
 HWY_INLINE WordVector narrow(FloatVector x) {
-  return narrowBy(x, [](WordVector kept, WordVector below)
-                         HWY_ATTR { return Add(ShiftRight<1>(below), And(kept, splat(1))); });
+  const FloatVector infinite = splatFloat(0x1p16F);  // It comes out with the code of infinity.
+  return narrowBy(Min(Max(x, Neg(infinite)), infinite),
+                  [](WordVector kept, WordVector below)
+                      HWY_ATTR { return Add(ShiftRight<1>(below), And(kept, splat(1))); });
 }
 
 #endif
