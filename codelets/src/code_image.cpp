@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <utility>
 
 #include <fmt/core.h>
@@ -42,15 +43,45 @@ std::vector<Source> sourcesOf(const Codelet& codelet, unsigned workers) {
   return sources;
 }
 
+bool isSameCode(const Source& a, const Source& b) {
+  return a.name == b.name && a.symbols == b.symbols && a.text == b.text;
+}
+
 /// Codelets that are entries of one and the same source share its code and its global symbols.
 std::size_t addOnce(std::vector<Source>& sources, Source source) {
-  const auto same = std::ranges::find_if(sources, [&](const Source& other) {
-    return other.name == source.name && other.symbols == source.symbols &&
-           other.text == source.text;
-  });
+  const auto same =
+      std::ranges::find_if(sources, [&](const Source& other) { return isSameCode(other, source); });
   const std::size_t index = same - sources.begin();
   if (same == sources.end()) sources.push_back(std::move(source));
   return index;
+}
+
+/// Assembling is most of the work of a small job, and `verify` and sweeps run many with one code.
+Program assembleOrRecall(std::vector<Source> sources, const TileParameters& tile) {
+  struct Assembled {
+    std::vector<Source> sources;
+    SymbolTable symbols;
+    Program program;
+  };
+  constexpr std::size_t kMostKept = 16;
+  thread_local std::deque<Assembled> recent;
+
+  const AssemblyOptions options = optionsFor(tile);
+  // What a user's file includes may have changed.
+  if (std::ranges::any_of(sources,
+                          [](const Source& source) { return source.include != nullptr; })) {
+    return assemble(sources, options);
+  }
+  for (const Assembled& earlier : recent) {
+    if (earlier.symbols == options.symbols &&
+        std::ranges::equal(earlier.sources, sources, isSameCode)) {
+      return earlier.program;
+    }
+  }
+  Program program = assemble(sources, options);
+  if (recent.size() == kMostKept) recent.pop_back();
+  recent.push_front({std::move(sources), options.symbols, program});
+  return program;
 }
 
 Address dispatchLabel(const Program& program, const char* name) {
@@ -75,7 +106,7 @@ CodeImage::CodeImage(std::span<const Codelet> codelets, const TileParameters& ti
       unit.sources.push_back(addOnce(sources, std::move(source)));
     }
   }
-  const auto program = std::make_shared<Program>(assemble(sources, optionsFor(tile)));
+  const auto program = std::make_shared<Program>(assembleOrRecall(std::move(sources), tile));
   program_ = program;
   for (std::size_t i = 0; i < codelets.size(); ++i) {
     const Codelet& codelet = codelets[i];
