@@ -7,7 +7,10 @@ tilesim_add_layer(golden
   src/dropout.cpp
   src/format.cpp
   src/generator.cpp
+  src/generic_format.cpp
   src/layout.cpp
+  src/noise.cpp
+  src/quantise.cpp
   src/random.cpp
   src/random_parameters.cpp
   src/rounding.cpp
