@@ -17,5 +17,6 @@ tilesim_add_layer(codelets
   src/families/elementwise.cpp
   src/families/fill.cpp
   src/families/float_mode.cpp
+  src/families/quantise.cpp
   src/families/random.cpp)
 target_link_libraries(tilesim_codelets PUBLIC tilesim::isa PRIVATE fmt::fmt)

@@ -14,8 +14,8 @@ namespace tilesim {
 namespace {
 
 constexpr std::array kFamilies = {
-    &castCodelets, &copyCodelets,      &elementwiseCodelets,
-    &fillCodelets, &floatModeCodelets, &randomCodelets,
+    &castCodelets,      &copyCodelets,     &elementwiseCodelets, &fillCodelets,
+    &floatModeCodelets, &quantiseCodelets, &randomCodelets,
 };
 
 std::vector<Codelet> declareAll() {

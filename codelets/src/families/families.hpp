@@ -9,6 +9,7 @@ namespace tilesim {
 // Each family declares its variants in a file of this folder, and is listed in builtins.cpp.
 
 std::vector<Codelet> copyCodelets();
+std::vector<Codelet> quantiseCodelets();
 std::vector<Codelet> randomCodelets();
 std::vector<Codelet> castCodelets();
 std::vector<Codelet> elementwiseCodelets();
