@@ -7,6 +7,7 @@ build_packages=(
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev)
 fuzz_packages=(clang-22 libclang-rt-22-dev)
+conda_test_packages=(ml_dtypes) # Debian lacks them, and their tests are skipped without them.
 lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)
 
 # Installs those of the named packages that are missing. Away from Debian it only lists them.
@@ -28,4 +29,10 @@ require_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Puts the named conda-forge packages in build/conda, if micromamba is installed.
+offer_conda_packages() {
+  command -v micromamba >/dev/null && [[ ! -d build/conda ]] || return 0
+  micromamba create --yes --quiet --prefix "$PWD/build/conda" --channel conda-forge "$@"
 }

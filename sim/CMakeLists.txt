@@ -14,6 +14,12 @@ tilesim_add_layer(sim
   src/compiler/write_set.cpp
   src/engine/engine.cpp
   src/engine/host_access.cpp
+  src/formats/classes.cpp
+  src/formats/float_format.cpp
+  src/formats/gfloat_cast.cpp
+  src/formats/noise.cpp
+  src/formats/spelling.cpp
+  src/formats/variants.cpp
   src/graph/graph.cpp
   src/graph/graph_data.cpp
   src/graph/graph_layout.cpp
@@ -43,7 +49,8 @@ tilesim_add_layer(sim
   src/random/real_types.cpp
   src/random/seeds.cpp
   src/random/uniform.cpp
-  src/text/names.cpp)
+  src/text/names.cpp
+  src/text/parse.cpp)
 target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt)
 
 add_subdirectory(src)

@@ -14,13 +14,17 @@ add_library(tilesim_jobs STATIC
   io/npy_header.cpp
   io/output_file.cpp
   io/target_file.cpp
+  registry/golden_formats.cpp
   registry/job.cpp
+  registry/measure_errors.cpp
   registry/operations.cpp
   registry/operations/cast.cpp
   registry/operations/dropout.cpp
+  registry/operations/quantise.cpp
+  registry/operations/quantise_checks.cpp
+  registry/operations/rounding_reports.cpp
   registry/operations/uniform.cpp
   registry/options.cpp
-  text/parse.cpp
   text/table.cpp
   verify/awkward_values.cpp
   verify/differences.cpp
@@ -45,6 +49,7 @@ add_executable(tilesim
   cli/machine_flags.cpp
   cli/main.cpp
   cli/progress_bar.cpp
+  cli/rounding_summary.cpp
   cli/run_command.cpp
   cli/runner.cpp
   cli/summary.cpp

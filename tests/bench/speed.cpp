@@ -13,6 +13,7 @@
 #include "bench/native_loops.hpp"
 #include "tilesim/isa/half.hpp"
 #include "tilesim/sim/engine.hpp"
+#include "tilesim/sim/gfloat_cast.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -87,6 +88,17 @@ const Operation kUniform{
       nativeUniform(kSeed, shares, 6, 2, out);
     }};
 
+Operation stochasticCastToE4m3fn(Type storage) {
+  return {Type::Float,
+          [storage](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
+            GfloatCast cast({.format = parseFloatFormat("e4m3fn"), .storage = storage},
+                            {RoundMode::SR});
+            setSeed(graph, seed, 0, steps);
+            cast.createCastOpParamsTensor(graph, steps);
+            return cast.castNativeToGfloat(graph, x, steps);
+          }};
+}
+
 /// An operation on the whole chip, in a `Repeat`, as `tilesim run --repeat` builds it.
 class Simulated {
  public:
@@ -156,6 +168,11 @@ void againstNative(benchmark::State& state, const Operation& operation, std::siz
   if (simulated.output() != native.output) state.SkipWithError("the two results differ");
 }
 
+void againstNativeDropout(benchmark::State& state, const Operation& operation) {
+  Native native(kDropout, kEven);
+  race(state, Simulated(operation, kEven, {.threads = 1}), std::ref(native));
+}
+
 void twoThreadsAgainstOne(benchmark::State& state, const Operation& operation,
                           std::size_t elements) {
   race(state, Simulated(operation, elements, {.threads = 2}),
@@ -189,6 +206,8 @@ RACE(againstNative, uniform_even, kUniform, kEven);
 RACE(againstNative, uniform_uneven, kUniform, kUneven);
 RACE(againstNative, dropout_256_bits, kDropout, kEven, 256);
 RACE(againstNative, uniform_256_bits, kUniform, kEven, 256);
+RACE(againstNativeDropout, e4m3fn_values, stochasticCastToE4m3fn(Type::Float));
+RACE(againstNativeDropout, e4m3fn_codes, stochasticCastToE4m3fn(Type::UInt8));
 RACE(twoThreadsAgainstOne, dropout_even, kDropout, kEven);
 RACE(twoThreadsAgainstOne, dropout_uneven, kDropout, kUneven);
 RACE(twoThreadsAgainstOne, uniform_even, kUniform, kEven);

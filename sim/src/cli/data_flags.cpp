@@ -45,6 +45,7 @@ class InputReader {
         narrowing_(operation_.narrowing(job.options)),
         inputs_(operation_.inputs.size()) {
     arguments.forEach("--type", [&](auto& text) { type_ = parseTypeName(text); });
+    if (operation_.codeBits != nullptr) codeBits_ = operation_.codeBits(job.options);
     arguments.forEach("--shape", [&](auto& text) { shape_ = parseShape(text); });
     for (const std::string& text : arguments.values("--in")) {
       const auto [index, path] = claim("--in", text);
@@ -61,6 +62,7 @@ class InputReader {
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       job.inputs.push_back(inputs_[i] ? *std::move(inputs_[i]) : standIn(operation_.inputs[i]));
     }
+    if (codeBits_ != 0) checkCodes(job.inputs.front());
     if (job.inputs.empty() && !shape_)
       throw Error(fmt::format("{} needs --shape", operation_.name));
     job.shape = job.inputs.empty() ? *shape_ : job.inputs.front().shape();
@@ -68,7 +70,21 @@ class InputReader {
   }
 
  private:
-  Type type() const { return type_.value_or(Type::Float); }
+  Type codeType() const { return codeBits_ <= 8 ? Type::UInt8 : Type::UInt16; }
+  Type type() const { return type_.value_or(codeBits_ == 0 ? Type::Float : codeType()); }
+
+  /// Bits above a code are a sign that it is of another format, or is left-aligned.
+  void checkCodes(const HostArray& array) const {
+    if (array.type() != codeType()) {
+      throw Error(fmt::format("this format's codes are {}, not {}", nameOf(codeType()),
+                              nameOf(array.type())));
+    }
+    for (std::size_t i = 0; codeBits_ % 8 != 0 && i < array.size(); ++i) {
+      if (array.bits(i) >> codeBits_ == 0) continue;
+      throw Error(fmt::format("element {} is {:#x}, and this format's codes have {} bits", i,
+                              array.bits(i), codeBits_));
+    }
+  }
 
   NamedValue claim(std::string_view flag, const std::string& text) const {
     if (inputs_.empty()) {
@@ -96,10 +112,10 @@ class InputReader {
 
   void checkAgreement(const NpyContents& file) const {
     const HostArray& array = file.array;
-    if (file.holdsCodes) {
+    if (file.holdsCodes && codeBits_ == 0) {
       throw Error(fmt::format(
           "it holds {}-byte codes of an unnamed format, as ml_dtypes saves narrow floats, and {} "
-          "needs numbers; save array.astype('float32')",
+          "needs numbers; use 'run unpack --format', or save array.astype('float32')",
           sizeOf(array.type()), operation_.name));
     }
     if (type_ && array.type() != *type_) {
@@ -128,6 +144,7 @@ class InputReader {
 
   const Operation& operation_;
   NpyOptions narrowing_;
+  unsigned codeBits_ = 0;  // If the input is codes.
   std::optional<Type> type_;
   std::optional<Shape> shape_;
   std::vector<std::optional<HostArray>> inputs_;

@@ -1,9 +1,11 @@
 #include <array>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "cli/machine_flags.hpp"
+#include "formats/spelling.hpp"
 #include "io/target_file.hpp"
 #include "registry/operation.hpp"
 #include "text/names.hpp"
@@ -26,6 +28,25 @@ std::string describeOperations(const Target& /*target*/) {
         fmt::format("{}: {}\n{}", operation.name, operation.summary, table.text()));
   }
   return fmt::to_string(fmt::join(paragraphs, "\n"));
+}
+
+std::string describeFormats(const Target& /*target*/) {
+  Table table("lrrrrrrll");
+  table.add({"format", "e", "m", "bias", "largest", "smallest normal", "smallest", "overflow",
+             "specials"});
+  for (const auto& [name, format] : namedFormats()) {
+    const char* const overflow = format.hasNan() ? "NaN" : "largest";
+    table.add(
+        {name, std::to_string(format.exponentBits), std::to_string(format.fractionBits),
+         std::to_string(format.bias), fmt::format("{:.7g}", format.largest()),
+         fmt::format("2^{}", 1 - format.bias), fmt::format("2^{}", std::ilogb(format.quantumAt(0))),
+         format.hasInfinity() ? "infinity" : overflow, std::string(nameOf(format.specialCodes))});
+  }
+  return table.text() +
+         "\nml_dtypes' spellings work too, such as float8_e4m3fn. binary8pNse and binary8pNsf are "
+         "P3109's\nsigned extended and finite formats. Any other is a list, such as "
+         "e=4,m=3,bias=7, "
+         "which may also\nset subnormals, inf, specials, negative-zero and ieee.\n";
 }
 
 std::string describeInstructions(const Target& target) {
@@ -89,8 +110,9 @@ struct Topic {
   std::string (*describe)(const Target&);
 };
 
-constexpr std::array<Topic, 4> kTopics = {{
+constexpr std::array<Topic, 5> kTopics = {{
     {"ops", "the operations of 'run', with their options and defaults", describeOperations},
+    {"formats", "the named float formats of 'quantise' and 'unpack'", describeFormats},
     {"instructions", "the instruction set", describeInstructions},
     {"codelets", "the built-in codelets", describeCodelets},
     {"target", "each parameter and behaviour, and how far it can be trusted", describeTarget},

@@ -14,6 +14,8 @@ namespace {
 std::string flagFor(const Option& option) { return fmt::format("--{}", option.name); }
 
 std::string placeholderFor(OptionKind kind) {
+  if (kind == OptionKind::Switch) return "";
+  if (kind == OptionKind::Word) return "NAME";
   if (kind == OptionKind::Type) return "TYPE";
   return kind == OptionKind::Extents ? "SHAPE" : "X";
 }
@@ -57,7 +59,10 @@ std::string generalHelp() {
 /// The operation decides which options there are, so it is found before they are parsed. It comes
 /// first, or else is the first word that names one.
 const Operation* takeOperation(std::vector<std::string>& words) {
-  const Names names = namesOf(operations(), &Operation::name);
+  Names names = namesOf(operations(), &Operation::name);
+  for (const Operation& operation : operations()) {
+    if (!operation.alias.empty()) names.emplace_back(operation.alias);
+  }
   const bool comesFirst = !words.empty() && !words.front().starts_with('-');
   const auto word = comesFirst ? words.begin() : std::ranges::find_first_of(words, names);
   if (word == words.end()) return nullptr;
@@ -73,7 +78,9 @@ Job readJob(const Arguments& arguments, const Operation& operation) {
   }
   Settings settings;
   for (const Option& option : operation.options) {
-    arguments.forEach(flagFor(option), [&](auto& text) { settings.emplace(option.name, text); });
+    arguments.forEach(flagFor(option), [&](const std::string& text) {
+      settings.emplace(option.name, option.kind == OptionKind::Switch ? "true" : text);
+    });
   }
   Job job{.operation = &operation, .options = {operation.options, settings}};
   readRunSettings(arguments, job);
@@ -84,10 +91,14 @@ Job readJob(const Arguments& arguments, const Operation& operation) {
 ExitStatus run(const Arguments& arguments, const Operation& operation) {
   const Stopwatch stopwatch;
   Job job = readJob(arguments, operation);
-  const std::vector<std::string> notes = readData(arguments, job);
+  std::vector<std::string> notes = readData(arguments, job);
 
   Runner runner(arguments, job, {{std::string(kOutputName), readOutputPath(arguments)}});
   const JobResult result = runner.simulate([&] { return runJob(job); });
+  if (operation.warning != nullptr) {
+    if (auto warning = operation.warning(job.options, job.type))
+      notes.push_back(*std::move(warning));
+  }
 
   Summary summary{.operation = operation.name,
                   .options = job.options.settings(),
@@ -97,7 +108,8 @@ ExitStatus run(const Arguments& arguments, const Operation& operation) {
                   .statistics = result.statistics,
                   .seconds = result.seconds,
                   .comparedWith = job.verification == Verification::None ? "" : "golden model",
-                  .mismatch = result.mismatch};
+                  .mismatch = result.mismatch,
+                  .rounding = result.rounding};
   return runner.report(summary, {&result.output, 1}, notes, stopwatch);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/rounding_summary.hpp"
 #include "io/target_file.hpp"
 #include "text/table.hpp"
 
@@ -102,6 +103,7 @@ std::string factTable(const Summary& summary) {
     table.add({std::string(summary.comparedWith),
                summary.mismatch ? "MISMATCH" : "matches, bit for bit"});
   }
+  if (summary.rounding) addErrors(table, summary.rounding->errors);
   for (const std::string& path : summary.traceFiles) table.add({"trace", path});
   for (const auto& [name, array, file] : summary.outputs) {
     table.add({summary.outputs.size() == 1 ? "output" : "buffer " + name,
@@ -109,7 +111,7 @@ std::string factTable(const Summary& summary) {
                            file ? "in " + file->string() : "not saved (see --out)")});
     if (array->size() <= kMostValuesShown) addValues(table, *array);
   }
-  return table.text();
+  return table.text() + (summary.rounding ? outcomeTable(*summary.rounding) : "");
 }
 
 Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
@@ -179,6 +181,7 @@ std::string asJson(const Summary& summary) {
   for (const auto& output : summary.outputs) json["outputs"].push_back(outputAsJson(output));
   if (!summary.comparedWith.empty()) json["verified"] = !summary.mismatch;
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
+  if (summary.rounding) json["rounding"] = toJson(*summary.rounding);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

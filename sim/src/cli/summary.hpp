@@ -25,6 +25,7 @@ struct Summary {
   HostSeconds seconds;
   std::string_view comparedWith;  // Empty if nothing was.
   std::optional<std::string> mismatch;
+  std::optional<RoundingReport> rounding;
 
   std::vector<Output> outputs;
   std::vector<std::string> traceFiles;

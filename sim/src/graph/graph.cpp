@@ -11,6 +11,7 @@
 #include "graph/graph_data.hpp"
 #include "graph/multiples.hpp"
 #include "graph/views.hpp"
+#include "tilesim/codelets/builtins.hpp"
 
 namespace tilesim {
 namespace {
@@ -157,6 +158,11 @@ void Graph::addCodelet(Codelet codelet) {
     throw Error(fmt::format("the graph already has a codelet called '{}'", name));
   }
   data_->userCodelets.emplace(std::move(name), std::move(codelet));
+}
+
+bool Graph::hasCodelet(std::string_view name) const {
+  return data_->userCodelets.contains(name) ||
+         std::ranges::binary_search(builtinCodelets(), name, std::less(), &Codelet::name);
 }
 
 ComputeSet Graph::addComputeSet(std::string name) {

@@ -2,9 +2,11 @@
 
 namespace tilesim {
 
-void addVertexPerTile(Graph& graph, ComputeSet computeSet, const SharedOut& fields,
-                      const std::function<std::string_view(std::size_t)>& codeletFor) {
+std::vector<VertexRef> addVertexPerTile(
+    Graph& graph, ComputeSet computeSet, const SharedOut& fields,
+    const std::function<std::string_view(std::size_t)>& codeletFor) {
   const TileMapping mapping = graph.getTileMappingInMemoryOrder(fields.output.tensor);
+  std::vector<VertexRef> vertices;
   for (unsigned tile = 0; tile < mapping.size(); ++tile) {
     if (mapping[tile].empty()) continue;
     const Tensor share = fields.output.tensor.select(mapping[tile]);
@@ -14,8 +16,10 @@ void addVertexPerTile(Graph& graph, ComputeSet computeSet, const SharedOut& fiel
       connections.push_back({field, input.select(mapping[tile])});
     }
     const std::string_view codelet = codeletFor(share.numElements());
-    graph.setTileMapping(graph.addVertex(computeSet, codelet, connections), tile);
+    vertices.push_back(graph.addVertex(computeSet, codelet, connections));
+    graph.setTileMapping(vertices.back(), tile);
   }
+  return vertices;
 }
 
 Connection connectBits(const Codelet& codelet, std::string_view field, const Tensor& tensor) {

@@ -98,8 +98,10 @@ JobResult runJob(const Job& job) {
     if (guards && !mismatch) mismatch = guards->findDamage();
     seconds.verify = stopwatch.lap();
   }
-  return {std::move(output), std::move(statistics), seconds, engine.code().globals,
-          std::move(mismatch)};
+  std::optional<RoundingReport> rounding;
+  if (job.operation->report != nullptr && !isStrict) rounding = job.operation->report(job, output);
+  return {std::move(output),     std::move(statistics), seconds,
+          engine.code().globals, std::move(mismatch),   std::move(rounding)};
 }
 
 }  // namespace tilesim

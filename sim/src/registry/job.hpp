@@ -71,6 +71,8 @@ struct JobResult {
   SymbolTable symbols;
   /// The first thing that verification found wrong.
   std::optional<std::string> mismatch;
+  /// From `Operation::report`. A strict job has none.
+  std::optional<RoundingReport> rounding;
 };
 
 /// Throws `TileFault`, `Interrupted`, or another `Error` for a job that cannot be run.

@@ -9,6 +9,7 @@
 
 #include "io/npy.hpp"
 #include "registry/options.hpp"
+#include "registry/rounding_report.hpp"
 #include "tilesim/golden/array.hpp"
 #include "tilesim/golden/chip.hpp"
 #include "tilesim/golden/layout.hpp"
@@ -16,6 +17,8 @@
 #include "tilesim/sim/program.hpp"
 
 namespace tilesim {
+
+struct Job;
 
 /// What an operation builds its part of a graph from.
 struct BuildCall {
@@ -56,6 +59,7 @@ struct CodeletCheck {
 /// registry/operations/ and list its family in operations.cpp.
 struct Operation {
   std::string_view name;
+  std::string_view alias;  // Another spelling.
   std::string_view summary;
   std::vector<Option> options;
   /// The names of the input tensors.
@@ -74,6 +78,14 @@ struct Operation {
   NpyOptions (*narrowing)(const OptionValues&) = [](const OptionValues&) {
     return NpyOptions{.narrowInt64 = true};
   };
+
+  /// What a user should know about options that were accepted.
+  std::optional<std::string> (*warning)(const OptionValues&, Type) = nullptr;
+
+  /// For an operation that rounds: compares the job's input with its output.
+  std::optional<RoundingReport> (*report)(const Job&, const HostArray& output) = nullptr;
+  /// For one whose input is a format's codes: how wide they are.
+  unsigned (*codeBits)(const OptionValues&) = nullptr;
 };
 
 std::span<const Operation> operations();

@@ -10,6 +10,7 @@ constexpr std::array kFamilies = {
     &uniformOperations,
     &dropoutOperations,
     &castOperations,
+    &quantiseOperations,
 };
 
 std::vector<Operation> registerAll() {
@@ -28,6 +29,9 @@ std::span<const Operation> operations() {
 }
 
 const Operation& findOperation(std::string_view name) {
+  for (const Operation& operation : operations()) {
+    if (!operation.alias.empty() && essence(operation.alias) == essence(name)) return operation;
+  }
   return findNamed("operation", name, operations(), &Operation::name);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "text/names.hpp"
-#include "text/parse.hpp"
 
 namespace tilesim {
 
@@ -16,6 +15,8 @@ OptionValues::OptionValues(std::span<const Option> options, const Settings& give
       case OptionKind::Scalar: scalar(option.name); break;
       case OptionKind::Type: type(option.name); break;
       case OptionKind::Extents: shape(option.name); break;
+      case OptionKind::Switch: isOn(option.name); break;
+      case OptionKind::Word: break;
     }
   }
   for (const Option& option : options) {
@@ -23,11 +24,10 @@ OptionValues::OptionValues(std::span<const Option> options, const Settings& give
   }
 }
 
-template <typename Value>
-Value OptionValues::parse(std::string_view name, Value (*parser)(std::string_view)) const {
+const std::string& OptionValues::textOf(std::string_view name) const {
   const auto found = settings_.find(name);
   if (found == settings_.end()) throw Error(fmt::format("--{} must be given", name));
-  return inContext(fmt::format("--{}", name), [&] { return parser(found->second); });
+  return found->second;
 }
 
 double OptionValues::real(std::string_view name) const { return parse(name, parseReal); }

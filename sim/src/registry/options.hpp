@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "text/parse.hpp"
 #include "tilesim/sim/tensor.hpp"
 #include "tilesim/sim/values.hpp"
 
@@ -17,6 +18,8 @@ enum class OptionKind : std::uint8_t {
   Scalar,  // A real, or an integer with all of its 64 bits.
   Type,
   Extents,  // A shape.
+  Word,     // Any text, which the operation reads with `parse`.
+  Switch,   // On the command line it has no value; in `Settings`, "true" or "false".
 };
 
 /// A setting of one operation, such as dropout's `--keep`.
@@ -46,10 +49,17 @@ class OptionValues {
   Scalar scalar(std::string_view name) const;
   Type type(std::string_view name) const;
   Shape shape(std::string_view name) const;
+  template <typename Value>
+  Value parse(std::string_view name, Value (*parser)(std::string_view)) const {
+    const std::string& text = textOf(name);
+    return inContext("--" + std::string(name), [&] { return parser(text); });
+  }
+
+  /// A switch that was not given is off.
+  bool isOn(std::string_view name) const { return has(name) && parse(name, parseBool); }
 
  private:
-  template <typename Value>
-  Value parse(std::string_view name, Value (*parser)(std::string_view)) const;
+  const std::string& textOf(std::string_view name) const;
 
   Settings settings_;
 };

@@ -1,6 +1,7 @@
 #include "text/parse.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <memory>
@@ -52,6 +53,12 @@ std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+bool parseBool(std::string_view text) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"false", "true", "0", "1", "off", "on", "no", "yes"});
+  return (&findNamed("truth value", trim(text), kNames, std::identity()) - kNames.data()) % 2 == 1;
 }
 
 std::uint64_t parseUnsigned(std::string_view text, std::uint64_t min, std::uint64_t max) {

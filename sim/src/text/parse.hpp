@@ -15,6 +15,9 @@ namespace tilesim {
 
 std::string_view trim(std::string_view text);
 
+/// "true", "1", "on" or "yes", or their opposites.
+bool parseBool(std::string_view text);
+
 /// Decimal, or hexadecimal after 0x. A whole number may also be written as 1e6.
 std::uint64_t parseUnsigned(std::string_view text, std::uint64_t min = 0,
                             std::uint64_t max = std::numeric_limits<std::uint64_t>::max());

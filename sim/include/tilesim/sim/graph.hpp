@@ -96,6 +96,8 @@ class Graph {
 
   /// It replaces a built-in of the same name. A name that this graph has used is refused.
   void addCodelet(Codelet codelet);
+  /// Whether one of that name is built in or has been added.
+  bool hasCodelet(std::string_view name) const;
 
   ComputeSet addComputeSet(std::string name = "compute");
 

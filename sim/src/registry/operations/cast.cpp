@@ -1,6 +1,8 @@
 #include "tilesim/sim/cast.hpp"
 
+#include "registry/job.hpp"
 #include "registry/operations/families.hpp"
+#include "registry/operations/rounding_reports.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
 
@@ -21,6 +23,10 @@ NpyOptions narrowingFor(const OptionValues& options) {
   return {to == Type::Float ? Narrowing::Nearest : Narrowing::ToOdd, sizeOf(to) < 8};
 }
 
+std::optional<RoundingReport> castReport(const Job& job, const HostArray& output) {
+  return reportCast({job.inputs[0]}, {output}, job.stochasticRounding);
+}
+
 CodeletCheck checkOf(std::string_view codelet, Type from, Type to) {
   return {std::string(codelet), from, {{{"to", std::string(nameOf(to))}}}};
 }
@@ -38,7 +44,8 @@ std::vector<Operation> castOperations() {
       .golden = goldenCast,
       .checks = {checkOf(kShortCastCodelet, Type::Float, Type::Half),
                  checkOf(kSetFloatModeCodelet, Type::Float, Type::Half)},
-      .narrowing = narrowingFor};
+      .narrowing = narrowingFor,
+      .report = castReport};
   std::erase(operation.types, Type::Quarter);  // It would need metadata.
   for (const Type from : operation.types) {
     for (const Type to : operation.types) {

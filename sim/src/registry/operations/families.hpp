@@ -11,5 +11,6 @@ namespace tilesim {
 std::vector<Operation> uniformOperations();
 std::vector<Operation> dropoutOperations();
 std::vector<Operation> castOperations();
+std::vector<Operation> quantiseOperations();
 
 }  // namespace tilesim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "tilesim/sim/gfloat_cast.hpp"
+
+// Settings as people type them, in any letter case. An `Error` lists the choices.
+namespace tilesim {
+
+RoundMode parseRoundMode(std::string_view text);
+FewBitScheme parseFewBitScheme(std::string_view text);
+NoiseDensity parseNoiseDensity(std::string_view text);
+
+/// As the key `specials` of a format takes it.
+std::string_view nameOf(SpecialCodes codes);
+
+}  // namespace tilesim

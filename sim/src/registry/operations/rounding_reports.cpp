@@ -1,0 +1,117 @@
+#include "registry/operations/rounding_reports.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "registry/golden_formats.hpp"
+#include "registry/measure_errors.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::size_t kMostOutcomes = 32;
+/// Looking for the outcomes of more elements would take longer than to simulate them.
+constexpr std::size_t kMostElementsListed = std::size_t{1} << 20;
+
+/// The input of that sign that is nearest to zero, of those that are sure to overflow.
+double firstOverflow(const FloatFormat& format, const golden::Rounding& rounding, double sign) {
+  const double largest = format.largest();
+  const double ulp = format.quantumAt(largest);
+  const double tie = largest + ulp / 2;
+  for (const double x : {std::nextafter(largest, tie), tie, std::nextafter(tie, HUGE_VAL)}) {
+    if (golden::upProbability(toGolden(format), rounding, sign * x) == 1) return sign * x;
+  }
+  return sign * (largest + ulp);
+}
+
+Grid gridOf(const FloatFormat& format, const golden::Rounding& rounding) {
+  return {format.quantumAt(0), std::ldexp(1, -static_cast<int>(format.fractionBits)),
+          firstOverflow(format, rounding, -1), firstOverflow(format, rounding, 1)};
+}
+
+Grid gridOfIntegers(Type type) {
+  const bool isUnsigned = type == Type::UInt8 || type == Type::UInt16 || type == Type::UInt32;
+  const double values = std::ldexp(1, static_cast<int>(8 * sizeOf(type)));
+  const double lowest = isUnsigned ? 0 : -values / 2;
+  return {.overflowBelow = lowest - 1, .overflowAbove = lowest + values};
+}
+
+FloatFormat quarterFormat(std::uint8_t metadata) {
+  FloatFormat format = parseFloatFormat((metadata & 0x80) != 0 ? "e4m3fnuz" : "e5m2fnuz");
+  format.bias -= (metadata & 0x1F) - (metadata & 0x20);
+  return format;
+}
+
+Numbers decoded(const HostArray& codes, const FloatFormat& format) {
+  return {codes, [model = toGolden(format)](std::uint32_t code) { return model.decode(code); }};
+}
+
+Numbers numbersOf(const CastSide& side) {
+  return side.metadata ? decoded(side.array, quarterFormat(*side.metadata)) : Numbers(side.array);
+}
+
+FormatValue withCode(const FloatFormat& format, double value) {
+  if (format.width() > 16 || (std::isnan(value) && !format.hasNan())) return {value};
+  return {value, toGolden(format).encode(value)};
+}
+
+RoundingOutcome outcomeOf(const GfloatCast& cast, double x, double result) {
+  const golden::GenericFormat format = toGolden(cast.format());
+  const golden::Rounding rounding = toGolden(cast.rounding());
+  const double inwards = golden::roundedResult(format, rounding, x, false);
+  const double outwards = golden::roundedResult(format, rounding, x, true);
+  const double probability = golden::upProbability(format, rounding, x);
+  // The golden model rounds magnitudes, so for it a negative number goes up by going down.
+  const bool isMirrored = x < 0 && inwards != x && std::isfinite(x);
+  return {x, withCode(cast.format(), isMirrored ? outwards : inwards),
+          withCode(cast.format(), isMirrored ? inwards : outwards),
+          isMirrored ? 1 - probability : probability, withCode(cast.format(), result)};
+}
+
+std::vector<RoundingOutcome> listOutcomes(const GfloatCast& cast, const HostArray& input,
+                                          const HostArray& output, const Numbers& inputs,
+                                          const Numbers& results) {
+  if (input.size() > kMostElementsListed) return {};
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> seen;
+  std::vector<RoundingOutcome> outcomes;
+  for (std::size_t i = 0; i < input.size(); ++i) {
+    const std::pair bits(input.bits(i), output.bits(i));
+    const auto row = static_cast<std::size_t>(std::ranges::find(seen, bits) - seen.begin());
+    if (row == kMostOutcomes) return {};
+    if (row == seen.size()) {
+      seen.push_back(bits);
+      outcomes.push_back(outcomeOf(cast, inputs[i], results[i]));
+      if (cast.isPacked()) outcomes.back().result.code = static_cast<std::uint32_t>(bits.second);
+    }
+    ++outcomes[row].count;
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
+                              const HostArray& output) {
+  const Numbers inputs(input);
+  const Numbers results = cast.isPacked() ? decoded(output, cast.format()) : Numbers(output);
+  return {measureErrors(inputs, results, gridOf(cast.format(), toGolden(cast.rounding()))),
+          listOutcomes(cast, input, output, inputs, results)};
+}
+
+std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
+                                         bool isStochastic) {
+  const Type type = to.array.type();
+  if (type == Type::Bool || sizeOf(type) == 8) return std::nullopt;
+  Grid grid = gridOfIntegers(type);
+  if (to.metadata) {
+    grid = gridOf(quarterFormat(*to.metadata), {});
+  } else if (type == Type::Half) {
+    grid = gridOf(parseFloatFormat("float16"),
+                  {isStochastic ? golden::RoundMode::SR : golden::RoundMode::RN});
+  } else if (type == Type::Float) {
+    grid = gridOf(parseFloatFormat("e=8,m=23"), {});
+  }
+  return RoundingReport{measureErrors(numbersOf(from), numbersOf(to), grid)};
+}
+
+}  // namespace tilesim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "io/host_array.hpp"
+#include "registry/rounding_report.hpp"
+#include "tilesim/sim/gfloat_cast.hpp"
+
+namespace tilesim {
+
+RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
+                              const HostArray& output);
+
+/// An array on either side of a plain cast.
+struct CastSide {
+  const HostArray& array;
+  /// If it holds quarter codes.
+  std::optional<std::uint8_t> metadata;
+};
+
+/// There is none for a cast to bool or between 64-bit integers, which does not round.
+std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
+                                         bool isStochastic);
+
+}  // namespace tilesim
