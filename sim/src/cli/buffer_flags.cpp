@@ -91,7 +91,9 @@ class BufferReader {
 
   HostArray readFile(const std::string& path, const NpyOptions& options) {
     NpyContents file = readNpy(path, options);
-    for (const std::string& note : file.notes) flags_.notes.push_back(path + ": " + note);
+    for (const std::string& note : file.notes) {
+      flags_.notes.push_back(fmt::format("{}: {}", path, note));
+    }
     return std::move(file.array);
   }
 
