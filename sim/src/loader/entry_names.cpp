@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <iterator>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,7 +15,7 @@
 namespace tilesim {
 namespace {
 
-constexpr std::size_t kMostSuggestions = 12;
+constexpr std::size_t kMostSuggestions = 5;
 
 using Replacement = std::pair<std::string_view, std::string_view>;
 
@@ -76,17 +79,35 @@ Names likelyEntries(const Program& program, const std::set<std::string>& labels)
   return globals.empty() ? Names(labels.begin(), labels.end()) : globals;
 }
 
-/// A file can have hundreds of variants, which differ in their last template arguments.
-Names nearestTo(std::string_view name, Names names) {
-  const auto commonStart = [wanted = essence(withoutSpareSpaces(name))](const std::string& other) {
-    return std::ranges::mismatch(wanted, essence(other)).in1 - wanted.begin();
-  };
-  std::ranges::sort(names, {}, [&](const std::string& other) {
-    const bool holdsName = essence(other).find(essence(name)) != std::string::npos;
-    return std::tuple(!holdsName, -commonStart(other), other);
-  });
-  names.resize(std::min(names.size(), kMostSuggestions));
-  return names;
+/// In lower case, sorted.
+Names wordsOf(std::string_view name) {
+  Names words(1);
+  for (const char c : lowerCase(name)) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  std::ranges::sort(words);
+  return words;
+}
+
+/// A file can have hundreds of variants, with long names that differ in one template argument. So
+/// they rank by the words that they share with `name`, and then by how far they start like it.
+Names nearestTo(std::string_view name, const Names& names) {
+  const Names wanted = wordsOf(name);
+  std::set<std::tuple<std::ptrdiff_t, std::ptrdiff_t, std::string>> ranked;
+  for (const std::string& other : names) {
+    Names shared;
+    std::ranges::set_intersection(wanted, wordsOf(other), std::back_inserter(shared));
+    ranked.emplace(-std::ssize(shared), name.begin() - std::ranges::mismatch(name, other).in1,
+                   other);
+  }
+  Names nearest = namesOf(ranked, [](const auto& one) { return std::get<std::string>(one); });
+  nearest.resize(std::min(nearest.size(), kMostSuggestions));
+  return nearest;
 }
 
 }  // namespace
@@ -101,11 +122,17 @@ std::string findEntry(const Program& program, std::string_view name) {
 
   const Names entries = likelyEntries(program, labels);
   if (name.empty() && entries.size() == 1) return entries.front();
-  const Names near =
-      nearestTo(name, name.starts_with(kVertexPrefix) ? entries : namesOf(entries, entryNameOf));
-  if (!name.empty()) throw unknownName("entry", name, near);
-  throw Error(fmt::format("the files have {} entries, so one must be named, such as {}",
-                          entries.size(), listOf(near)));
+  const Names known = name.starts_with(kVertexPrefix) ? entries : namesOf(entries, entryNameOf);
+  const std::string nearest = listOf(nearestTo(name, known));
+  if (name.empty()) {
+    throw Error(fmt::format("the files have {} entries, so one must be named, such as {}",
+                            known.size(), nearest));
+  }
+  if (known.size() <= kMostSuggestions) throw unknownName("entry", name, known);
+  throw Error(
+      fmt::format("unknown entry '{}'; did you mean {}? The files have {} entries, which "
+                  "'tilesim asm' lists",
+                  name, nearest, known.size()));
 }
 
 // The mangling loses information, so this is a guess: but one that leads back to the same symbol.

@@ -104,6 +104,13 @@ TEST_F(Exec, FindsAnEntryByAnyOfItsNames) {
   expectRefused("exec two.S --entry 'Op<halt>'", "did you mean Op<half>");
   expectRefused("exec two.S --entry table", "unknown entry 'table'");
   expectRefused("exec " + addTen + "--entry Add", "did you mean demo::Add<unsigned int,true>");
+
+  directory.write("many.S",
+                  ".irp op, Add, Cast, Mul; .irp type, float, half, int; .irp mode, RN, RZ, SR\n"
+                  "__runCodelet_ops__\\op\\()___\\type\\()_ops__Mode__\\mode: exitz $mzero\n"
+                  ".endr; .endr; .endr");
+  expectRefused("exec many.S --entry 'Mul<half, SR>'",
+                "did you mean ops::Mul<half,ops::Mode::SR>, .* 27 entries");
 }
 
 TEST_F(Exec, PastesAMacrosArgumentIntoAVertexSymbol) {
