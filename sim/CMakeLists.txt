@@ -1,4 +1,10 @@
 tilesim_add_layer(sim
+  src/check/checker.cpp
+  src/check/ledger.cpp
+  src/check/loads_in_flight.cpp
+  src/check/site.cpp
+  src/check/tile_checker.cpp
+  src/check/vertex_memory.cpp
   src/compiler/allocator.cpp
   src/compiler/compiler.cpp
   src/compiler/compute_set_checks.cpp

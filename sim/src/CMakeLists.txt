@@ -27,15 +27,22 @@ add_library(tilesim_jobs STATIC
   registry/options.cpp
   text/table.cpp
   verify/awkward_values.cpp
-  verify/differences.cpp
   verify/golden_check.cpp
   verify/guards.cpp
   verify/harness.cpp
-  verify/probes.cpp)
+  verify/mismatch.cpp
+  verify/probes.cpp
+  verify/user_codelets.cpp)
 target_include_directories(tilesim_jobs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tilesim_jobs
   PUBLIC tilesim::sim tilesim::golden fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 tilesim_configure(tilesim_jobs)
+
+# The part of it that is: tilesim/sim/verify.hpp.
+add_library(tilesim_verify INTERFACE)
+add_library(tilesim::verify ALIAS tilesim_verify)
+target_link_libraries(tilesim_verify
+  INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::sim tilesim::golden)
 
 add_executable(tilesim
   cli/arguments.cpp
@@ -45,6 +52,7 @@ add_executable(tilesim
   cli/console.cpp
   cli/data_flags.cpp
   cli/exec_command.cpp
+  cli/findings.cpp
   cli/info_command.cpp
   cli/machine_flags.cpp
   cli/main.cpp

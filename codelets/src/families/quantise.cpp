@@ -157,13 +157,14 @@ class Declaration {
 Codelet parametersCodelet() {
   SymbolTable symbols;
   enumerate(symbols, "PARAMETER", kParameters);
-  return {
-      .name = std::string(kFormatParametersCodelet),
-      .kind = VertexKind::Vertex,
-      .source = builtinSource("format_parameters.S", std::move(symbols)),
-      .entry = "entry",
-      .fields = {field::input("descriptor", Type::UInt32, Layout::Pointer, 4),
-                 field::output("out", Type::UInt32), field::scalar("paddedWidth", Type::UInt32)}};
+  return {.name = std::string(kFormatParametersCodelet),
+          .kind = VertexKind::Vertex,
+          .source = builtinSource("format_parameters.S", std::move(symbols)),
+          .entry = "entry",
+          .fields = {field::input("descriptor", Type::UInt32, Layout::Pointer, 4),
+                     field::inOut(
+                         "out", Type::UInt32),  // It skips the words that a format has no use for.
+                     field::scalar("paddedWidth", Type::UInt32)}};
 }
 
 }  // namespace

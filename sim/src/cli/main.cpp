@@ -39,7 +39,7 @@ std::string overview() {
   return fmt::format(
       "tilesim is a cycle-level simulator of an IPU-style chip.\n\nUsage:\n{}\nFor example:\n"
       "  tilesim run dropout --in x.npy --keep 0.8 --seed 42 --out y.npy --verify --trace run.json"
-      "\n\nExit status: 0 done; 1 a mismatch or a simulated fault; 2 bad usage or input.\n",
+      "\n\nExit status: 0 done; 1 a mismatch, a finding or a fault; 2 bad usage or input.\n",
       table.text());
 }
 

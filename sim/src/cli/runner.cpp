@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cli/console.hpp"
+#include "cli/findings.hpp"
 #include "cli/machine_flags.hpp"
 #include "cli/progress_bar.hpp"
 #include "io/npy.hpp"
@@ -18,13 +19,15 @@ constexpr std::uint64_t kMaxRepeat = 1'000'000'000;
 
 std::vector<FlagGroup> withRunFlags(std::vector<FlagGroup> groups,
                                     const std::vector<Flag>& checks) {
-  FlagGroup run = {"The run",
-                   {{"--seed", "N", "64 bits, in decimal or hex (default 0)"},
-                    {"--modifier", "N", "32 more bits of seed (default 0)"},
-                    {"--stochastic-rounding", "", "round float16 results at random"},
-                    {"--nan-on-overflow", "", "float16 overflow gives NaN, not the largest value"},
-                    {"--repeat", "N", "simulate it N times"},
-                    {"--json", "", "print the summary as JSON"}}};
+  FlagGroup run = {
+      "The run",
+      {{"--seed", "N", "64 bits, in decimal or hex (default 0)"},
+       {"--modifier", "N", "32 more bits of seed (default 0)"},
+       {"--stochastic-rounding", "", "round float16 results at random"},
+       {"--nan-on-overflow", "", "float16 overflow gives NaN, not the largest value"},
+       {"--repeat", "N", "simulate it N times"},
+       {"--check", "", "find races, stray accesses, unwritten output and unseeded draws"},
+       {"--json", "", "print the summary as JSON"}}};
   run.flags.insert(run.flags.end(), checks.begin(), checks.end());
   groups.insert(groups.end(), {run, traceFlags(), targetFlags(), simulationFlags()});
   return groups;
@@ -50,6 +53,7 @@ Runner::Runner(const Arguments& arguments, RunSettings& settings,
   if (files_.usesStandardOutput() && arguments.has("--json")) {
     throw Error("--json needs standard output to itself");
   }
+  if (arguments.has("--check")) settings.findings = &findings_;
 }
 
 std::vector<OutputFile*> Runner::openOutputs() {
@@ -69,15 +73,18 @@ void Runner::observe(const std::function<void()>& job) {
   settings_.observers.clear();
 }
 
-/// The traces of a run that faults or is interrupted are kept: they show how far it got.
+/// The traces and findings of a run that faults or is interrupted are kept: they show how far it
+/// got.
 void Runner::keepingTraces(const std::function<void()>& action) {
   try {
     action();
     checkForInterrupt();
   } catch (const TileFault&) {
+    printFindings(findings_);
     traces_.keep();
     throw;
   } catch (const Interrupted&) {
+    printFindings(findings_);
     traces_.keep();
     throw;
   }
@@ -103,7 +110,8 @@ ExitStatus Runner::report(Summary& summary, std::span<const HostArray> arrays,
     print(arguments_.has("--json") ? asJson(summary) : asTable(summary));
   }
   if (summary.mismatch) printMessage(*summary.mismatch);
-  return summary.mismatch ? ExitStatus::Failed : ExitStatus::Done;
+  printFindings(findings_);
+  return summary.mismatch || !findings_.empty() ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 }  // namespace tilesim::cli

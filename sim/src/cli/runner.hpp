@@ -55,6 +55,7 @@ class Runner {
   OutputFiles files_;
   std::vector<OutputFile*> outputs_;  // Null for a request with no path.
   TraceFiles traces_;
+  std::vector<Finding> findings_;
 };
 
 }  // namespace tilesim::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/findings.hpp"
 #include "cli/rounding_summary.hpp"
 #include "io/target_file.hpp"
 #include "text/table.hpp"
@@ -104,6 +105,8 @@ std::string factTable(const Summary& summary) {
                summary.mismatch ? "MISMATCH" : "matches, bit for bit"});
   }
   if (summary.rounding) addErrors(table, summary.rounding->errors);
+  if (const auto* findings = summary.settings.findings)
+    table.add({"check", countFindings(*findings)});
   for (const std::string& path : summary.traceFiles) table.add({"trace", path});
   for (const auto& [name, array, file] : summary.outputs) {
     table.add({summary.outputs.size() == 1 ? "output" : "buffer " + name,
@@ -139,6 +142,21 @@ Json outputAsJson(const Summary::Output& described) {
     output["values"].push_back(Json::accept(text) ? Json::parse(text) : Json(text));
   }
   return output;
+}
+
+Json findingsAsJson(std::span<const Finding> findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    const bool inWorker = finding.context != ContextId::Supervisor;
+    list.push_back({{"kind", nameOf(finding.kind)},
+                    {"tile", indexOf(finding.tile)},
+                    {"worker", inWorker ? Json(indexOf(finding.context)) : Json()},
+                    {"cycle", finding.cycle},
+                    {"source", finding.source},
+                    {"count", finding.count},
+                    {"message", finding.message}});
+  }
+  return list;
 }
 
 }  // namespace
@@ -182,6 +200,7 @@ std::string asJson(const Summary& summary) {
   if (!summary.comparedWith.empty()) json["verified"] = !summary.mismatch;
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
   if (summary.rounding) json["rounding"] = toJson(*summary.rounding);
+  if (job.findings != nullptr) json["findings"] = findingsAsJson(*job.findings);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

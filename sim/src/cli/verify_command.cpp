@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <iterator>
 
 #include <fmt/core.h>
@@ -8,7 +9,7 @@
 #include "cli/machine_flags.hpp"
 #include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
-#include "verify/harness.hpp"
+#include "tilesim/sim/verify.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -17,9 +18,12 @@ Syntax verifySyntax() {
   return {"verify",
           "[CODELET...]",
           "Checks built-in codelets against the golden model: the output's bits, every generator\n"
-          "afterwards, and the bytes beside the output, at awkward lengths and in every mode.\n"
+          "afterwards, and the bytes beside the output, at awkward lengths and in every mode,\n"
+          "with the checker of --check watching.\n"
           "The default is all of them. 'dropout' means every Dropout<...>.",
-          {{"The cases", {{"--seed", "N", "chooses the inputs and the seeds (default 0)"}}},
+          {{"The cases",
+            {{"--seed", "N", "chooses the inputs and the seeds (default 0)"},
+             {"--case", "N", "run only that case, as a failure tells you to"}}},
            targetFlags(),
            simulationFlags()}};
 }
@@ -49,6 +53,40 @@ Names chooseCodelets(const Names& wanted) {
   return chosen;
 }
 
+/// As one word for a POSIX shell.
+std::string shellWord(std::string_view word) {
+  const auto isPlain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("-_.,/=:+").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, isPlain)) return std::string(word);
+  std::string text = "'";
+  for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return text + "'";
+}
+
+std::string commandFor(const std::string& codelet, std::size_t number, const Arguments& arguments) {
+  std::string command = fmt::format("tilesim verify {} --case {}", shellWord(codelet), number);
+  for (const FlagGroup& group : verifySyntax().groups) {
+    for (const Flag& flag : group.flags) {
+      if (flag.name == "--case") continue;
+      for (const std::string& value : arguments.values(flag.name)) {
+        command +=
+            fmt::format(" {}{}", flag.name, flag.value.empty() ? "" : ' ' + shellWord(value));
+      }
+    }
+  }
+  return command;
+}
+
+std::string report(const std::string& codelet, const Verdict& verdict, const Arguments& arguments) {
+  if (!verdict.failure) {
+    return fmt::format("ok, {} {}", verdict.cases, verdict.cases == 1 ? "case" : "cases");
+  }
+  if (!verdict.failedCase) return "FAILED: " + *verdict.failure;
+  return fmt::format("FAILED: {}\n  To run it again: {}", *verdict.failure,
+                     commandFor(codelet, *verdict.failedCase, arguments));
+}
+
 }  // namespace
 
 ExitStatus verifyCommand(Words words) {
@@ -56,15 +94,15 @@ ExitStatus verifyCommand(Words words) {
   const Arguments arguments(words, verifySyntax());
   VerifyOptions options{.target = readTarget(arguments), .seed = arguments.number("--seed", 0)};
   options.simulation = readSimulationOptions(arguments, options.target);
+  if (arguments.has("--case")) options.onlyCase = arguments.number("--case", 1, 1);
   const Names codelets = chooseCodelets(arguments.operands());
   const std::size_t width = std::ranges::max(codelets, {}, &std::string::size).size();
 
   std::size_t passes = 0;
   for (const std::string& codelet : codelets) {
-    const auto [cases, failure] = verifyCodelet(codelet, options);
-    passes += failure ? 0 : 1;
-    print(fmt::format("{:{}}  {}\n", codelet, width,
-                      failure ? "FAILED: " + *failure : fmt::format("ok, {} cases", cases)));
+    const Verdict verdict = verifyCodelet(codelet, options);
+    passes += verdict.failure ? 0 : 1;
+    print(fmt::format("{:{}}  {}\n", codelet, width, report(codelet, verdict, arguments)));
   }
   print(fmt::format("{} of {} match the golden model\n", passes, codelets.size()));
   return passes == codelets.size() ? ExitStatus::Done : ExitStatus::Failed;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/footprints.hpp"
 #include "compiler/memory_plan.hpp"
 #include "compiler/static_data.hpp"
 #include "compiler/variable_places.hpp"
@@ -26,6 +27,7 @@ struct Compilation {
   MemoryPlan memory;
   StaticData data;
   VariablePlaces variables;
+  Footprints footprints;
 };
 
 /// Whole words, from one tile to another.

@@ -143,7 +143,11 @@ Compilation::Compilation(const GraphData& source)
       variables(graph, memory, data) {
   for (const Codelet& codelet : graph.codelets) {
     layouts.push_back(stateLayout(codelet, tile.workers));
+    Footprints::Names names{codelet.name, {}};
+    for (const Field& field : codelet.fields) names.operands.push_back(field.name);
+    footprints.addCodelet(std::move(names));
   }
+  footprints.addCodelet({std::string(kCopyCodelet), {"source", "destination"}});
 }
 
 Executable compile(const GraphData& graph, std::span<const program::Program> programs) {
@@ -159,6 +163,7 @@ Executable compile(const GraphData& graph, std::span<const program::Program> pro
     supersteps.push_back(link(std::move(step), addresses, compilation.code.dispatchEntry()));
   }
   return {.code = compilation.code.program(),
+          .lastDispatchAddress = compilation.code.addressOf(DispatchAction::Finish),
           .tile = compilation.tile,
           .initialBytes = std::move(compilation.data).link(addresses),
           .supersteps = std::move(supersteps),
@@ -166,6 +171,7 @@ Executable compile(const GraphData& graph, std::span<const program::Program> pro
           .denseRanges = findDenseRanges(compilation.memory, addresses),
           .bytesUsed = std::move(bytesUsed),
           .variables = std::move(compilation.variables),
+          .footprints = std::move(compilation.footprints),
           .addresses = std::move(addresses)};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/allocator.hpp"
+#include "compiler/footprints.hpp"
 #include "compiler/static_data.hpp"
 #include "compiler/variable_places.hpp"
 #include "tilesim/codelets/code_image.hpp"
@@ -18,6 +19,8 @@ namespace tilesim {
 /// data.
 struct Executable {
   std::shared_ptr<const Program> code;
+  /// The code up to here is the dispatch loop.
+  Address lastDispatchAddress;
   TileParameters tile;
   std::vector<TileBytes> initialBytes;
   std::vector<Superstep> supersteps;
@@ -26,6 +29,7 @@ struct Executable {
   std::vector<Interval> denseRanges;
   std::vector<std::uint32_t> bytesUsed;
   VariablePlaces variables;
+  Footprints footprints;
   Addresses addresses;
 };
 

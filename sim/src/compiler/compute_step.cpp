@@ -50,11 +50,13 @@ class StateWriter {
     if (std::exchange(tile_, *vertex.tile) != *vertex.tile) temporariesUsed_ = 0;
     const Codelet& codelet = compilation_.graph.codelets[vertex.codelet];
     const StateLayout& layout = compilation_.layouts[vertex.codelet];
-    state_ = compilation_.memory.reserve(states_, tile_, layout.bytes);
+    const std::size_t stateBytes = std::max(layout.bytes, 1U);
+    state_ = compilation_.memory.reserve(states_, tile_, stateBytes);
+    compilation_.footprints.addVertex({state_, stateBytes}, vertex.codelet);
     isSingle_ = codelet.kind == VertexKind::Vertex;
     regions_.assign(codelet.fields.size(), {});
-    for (std::size_t i = 0; i < codelet.fields.size(); ++i) {
-      writeField(vertex, codelet, i, state_ + layout.offsets[i]);
+    for (field_ = 0; field_ < codelet.fields.size(); ++field_) {
+      writeField(vertex, codelet, state_ + layout.offsets[field_]);
     }
     return {codelet.kind,
             compilation_.code.label(vertex.codelet, codelet.entry),
@@ -72,18 +74,18 @@ class StateWriter {
     return std::get<std::vector<Tensor>>(vertex.bindings[field]);
   }
 
-  void writeField(const Vertex& vertex, const Codelet& codelet, std::size_t index, Place at) {
-    const auto& kind = codelet.fields[index].kind;
+  void writeField(const Vertex& vertex, const Codelet& codelet, Place at) {
+    const auto& kind = codelet.fields[field_].kind;
     if (const auto* scalar = std::get_if<ScalarField>(&kind)) {
       compilation_.data.fill({at, std::size_t{scalar->count} * sizeOf(scalar->type)},
-                             std::get<std::vector<std::byte>>(vertex.bindings[index]));
+                             std::get<std::vector<std::byte>>(vertex.bindings[field_]));
     } else if (const auto* shares = std::get_if<SharesField>(&kind)) {
       const Tensor& tensor = tensorsOf(vertex, codelet.fieldIndex(shares->tensor)).front();
       writeShares(at, tensor.numElements(), shares->grain);
     } else if (const auto& field = std::get<TensorField>(kind); field.layout == Layout::SpanList) {
-      writeSpanList(at, field, tensorsOf(vertex, index));
+      writeSpanList(at, field, tensorsOf(vertex, field_));
     } else {
-      regions_[index] = writeTensor(at, field, tensorsOf(vertex, index).front());
+      regions_[field_] = writeTensor(at, field, tensorsOf(vertex, field_).front());
     }
   }
 
@@ -98,6 +100,8 @@ class StateWriter {
   void writeSpanList(Place at, const TensorField& field, const std::vector<Tensor>& tensors) {
     constexpr std::size_t kSpanBytes = 2 * kWordBytes;
     const Place list = compilation_.memory.reserve(lists_, tile_, tensors.size() * kSpanBytes);
+    compilation_.footprints.addOperand(
+        {{list, tensors.size() * kSpanBytes}, field_, Access::Input, kSpanBytes});
     compilation_.data.putAddress(at, list);
     compilation_.data.putWord(at + kWordBytes, tensors.size());
     for (std::size_t i = 0; i < tensors.size(); ++i) {
@@ -107,6 +111,7 @@ class StateWriter {
 
   Region writeTensor(Place at, const TensorField& field, const Tensor& tensor) {
     const Region region = bufferFor(field, tensor);
+    compilation_.footprints.addOperand({region, field_, field.access, sizeOf(field.type)});
     compilation_.memory.suit(region.place.buffer, field);
     StaticData& data = compilation_.data;
     switch (field.layout) {
@@ -173,6 +178,7 @@ class StateWriter {
   unsigned tile_ = 0;
   std::size_t temporariesUsed_ = 0;
   Place state_;
+  std::uint32_t field_ = 0;
   bool isSingle_ = false;
   std::vector<Region> regions_;  // By field.
 };

@@ -73,6 +73,18 @@ void putPiece(Compilation& compilation, Place at, const PlannedPiece& piece) {
   data.putWord(at + offsetof(CopyPiece, destinationStride), piece.destinationStride);
 }
 
+/// The gaps between a move's rows count as part of it.
+void addFootprint(Compilation& compilation, const Region& state, const std::vector<Move>& moves) {
+  Footprints& footprints = compilation.footprints;
+  footprints.addVertex(state, compilation.copyCodelet());
+  for (const Move& move : moves) {
+    const auto reach = [&](std::size_t stride) { return (move.rows - 1) * stride + move.bytes; };
+    footprints.addOperand({{move.source, reach(move.sourceStride)}, CopySource, Access::Input});
+    footprints.addOperand(
+        {{move.destination, reach(move.destinationStride)}, CopyDestination, Access::InOut});
+  }
+}
+
 /// Writes the copy vertex's state, which is one pointer, and the table that it points at.
 Place addCopyState(Compilation& compilation, BlockId block, unsigned tile,
                    const std::vector<Move>& moves) {
@@ -92,6 +104,7 @@ Place addCopyState(Compilation& compilation, BlockId block, unsigned tile,
     }
     data.putWord(reserve(kWordBytes), compilation.code.label(compilation.copyCodelet(), kCopyEnd));
   }
+  addFootprint(compilation, {state, reserve(0).offset - state.offset}, moves);
   return state;
 }
 

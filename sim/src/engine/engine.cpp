@@ -91,6 +91,8 @@ RunStatistics Engine::run(std::size_t index) {
   return statistics;
 }
 
+const Executable& Engine::executable() const { return parts_->executable; }
+
 const Program& Engine::code() const { return *parts_->executable.code; }
 
 const std::vector<std::uint32_t>& Engine::bytesUsed() const { return parts_->executable.bytesUsed; }

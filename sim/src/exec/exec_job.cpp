@@ -10,7 +10,7 @@
 #include "registry/stopwatch.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/sim/engine.hpp"
-#include "verify/differences.hpp"
+#include "verify/mismatch.hpp"
 
 namespace tilesim {
 namespace {
@@ -54,13 +54,16 @@ struct ExecPlan {
   program::Sequence main;
 };
 
-std::optional<std::string> findMismatch(const ExecJob& job, const std::vector<HostArray>& arrays) {
+std::optional<Mismatch> findMismatch(const ExecPlan& plan, const Engine& engine,
+                                     const std::vector<HostArray>& arrays) {
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    const ExecBuffer& buffer = job.buffers[i];
+    const ExecBuffer& buffer = plan.buffers[i];
     if (!buffer.expected) continue;
-    if (const auto wrong = compareElements(arrays[i], buffer.expected->bytes(), "--expect")) {
-      return fmt::format("{}: {}", buffer.name, *wrong);
-    }
+    std::optional<Mismatch> wrong = compareElements(engine, plan.buffers.tensor(i), arrays[i],
+                                                    buffer.expected->bytes(), "--expect");
+    if (!wrong) continue;
+    wrong->text = fmt::format("{}: {}", buffer.name, wrong->text);
+    return wrong;
   }
   return std::nullopt;
 }
@@ -78,14 +81,17 @@ ExecResult runExecJob(const ExecJob& job) {
   result.tiles = plan.buffers.tiles();
 
   plan.buffers.write(engine);
-  for (Observer* observer : job.observers) engine.attach(*observer);
   stopwatch.lap();
-  result.statistics = engine.run();
+  result.statistics = job.runOn(engine);
   result.seconds.simulate = stopwatch.lap();
 
   result.buffers = plan.buffers.read(engine);
   stopwatch.lap();
-  result.mismatch = findMismatch(job, result.buffers);
+  if (const std::optional<Mismatch> mismatch = findMismatch(plan, engine, result.buffers)) {
+    engine = Engine(plan.graph, plan.main, job.simulation);
+    plan.buffers.write(engine);
+    result.mismatch = explain(*mismatch, engine);
+  }
   result.seconds.verify = stopwatch.lap();
   return result;
 }

@@ -42,7 +42,7 @@ struct ExecResult {
   std::vector<HostArray> buffers;
   RunStatistics statistics;
   HostSeconds seconds;
-  /// The first difference from what was expected.
+  /// The first difference from what was expected, and the store that made it.
   std::optional<std::string> mismatch;
 };
 

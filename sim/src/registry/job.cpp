@@ -38,6 +38,7 @@ struct Plan {
     output = job.operation->build({graph, body, job.options, inputs, reference,
                                    job.passesSeed() ? &seed : nullptr, job.modifier});
     main.add(program::Repeat(job.repeat, std::move(body)));
+    if (job.verification == Verification::Strict) graph.setGuardBytes(kGuardBytes);
   }
 
   Tensor addLinear(Type type, const Shape& shape, std::string_view name) {
@@ -50,6 +51,29 @@ struct Plan {
   program::Sequence main;
   std::vector<Tensor> inputs;
   Tensor output;
+};
+
+/// Readies a new engine for a job's run, and afterwards verifies it.
+class Trial {
+ public:
+  Trial(const Job& job, const Plan& plan, Engine& engine) : plan_(plan) {
+    if (job.verification == Verification::Strict) guards_.emplace(plan.graph, engine, plan.output);
+    if (job.verification != Verification::None) golden_.emplace(job, engine);
+    for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+      engine.writeTensor(plan.inputs[i], job.inputs[i].bytes());
+    }
+  }
+
+  std::optional<Mismatch> verify(const HostArray& output) {
+    if (!golden_) return std::nullopt;
+    const std::optional<Mismatch> mismatch = golden_->compare(plan_.output, output);
+    return mismatch || !guards_ ? mismatch : guards_->findDamage();
+  }
+
+ private:
+  const Plan& plan_;
+  std::optional<Guards> guards_;
+  std::optional<GoldenCheck> golden_;
 };
 
 }  // namespace
@@ -65,43 +89,49 @@ Tensor RunSettings::addPrologue(Graph& graph, program::Sequence& program, bool s
   return words;
 }
 
+RunStatistics RunSettings::runOn(Engine& engine) const {
+  for (Observer* observer : observers) engine.attach(*observer);
+  if (findings == nullptr) return engine.run();
+  const Checker checker(engine);
+  try {
+    RunStatistics statistics = engine.run();
+    *findings = checker.findings();
+    return statistics;
+  } catch (const Error&) {
+    *findings = checker.findings();
+    throw;
+  }
+}
+
 JobResult runJob(const Job& job) {
   validate(job);
-  const bool isStrict = job.verification == Verification::Strict;
   HostSeconds seconds;
   Stopwatch stopwatch;
-  Plan plan(job);
-  if (isStrict) plan.graph.setGuardBytes(kGuardBytes);
+  const Plan plan(job);
   Engine engine(plan.graph, plan.main, job.simulation);
   seconds.compile = stopwatch.lap();
 
-  std::optional<Guards> guards;
-  if (isStrict) guards.emplace(plan.graph, engine, plan.output);
-  std::optional<GoldenCheck> check;
-  if (job.verification != Verification::None) check.emplace(job, engine);
-  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
-    engine.writeTensor(plan.inputs[i], job.inputs[i].bytes());
-  }
-  for (Observer* observer : job.observers) engine.attach(*observer);
-
+  Trial trial(job, plan, engine);
   stopwatch.lap();
-  RunStatistics statistics = engine.run();
+  RunStatistics statistics = job.runOn(engine);
   seconds.simulate = stopwatch.lap();
 
-  HostArray output(plan.output.elementType(), plan.output.shape());
-  engine.readTensor(plan.output, output.bytes());
-
-  std::optional<std::string> mismatch;
-  if (check) {
-    stopwatch.lap();
-    mismatch = check->compare(output);
-    if (guards && !mismatch) mismatch = guards->findDamage();
-    seconds.verify = stopwatch.lap();
+  JobResult result{HostArray(plan.output.elementType(), plan.output.shape()), std::move(statistics),
+                   seconds, engine.code().globals};
+  engine.readTensor(plan.output, result.output.bytes());
+  if (job.operation->report != nullptr && job.verification != Verification::Strict) {
+    result.rounding = job.operation->report(job, result.output);
   }
-  std::optional<RoundingReport> rounding;
-  if (job.operation->report != nullptr && !isStrict) rounding = job.operation->report(job, output);
-  return {std::move(output),     std::move(statistics), seconds,
-          engine.code().globals, std::move(mismatch),   std::move(rounding)};
+  if (job.verification == Verification::None) return result;
+
+  stopwatch.lap();
+  if (const std::optional<Mismatch> mismatch = trial.verify(result.output)) {
+    engine = Engine(plan.graph, plan.main, job.simulation);
+    const Trial again(job, plan, engine);
+    result.mismatch = explain(*mismatch, engine);
+  }
+  result.seconds.verify = stopwatch.lap();
+  return result;
 }
 
 }  // namespace tilesim

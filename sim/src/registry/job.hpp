@@ -9,6 +9,7 @@
 #include "registry/operation.hpp"
 #include "tilesim/model/observer.hpp"
 #include "tilesim/model/simulation_options.hpp"
+#include "tilesim/sim/checker.hpp"
 
 namespace tilesim {
 
@@ -32,9 +33,13 @@ struct RunSettings {
   Target target;
   SimulationOptions simulation;
   std::vector<Observer*> observers;
+  /// If it is set, a `Checker` watches, and what it finds goes here even if the run throws.
+  std::vector<Finding>* findings = nullptr;
 
   /// Sets the float mode and, if asked, the generators. Returns the seed, as a constant.
   Tensor addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const;
+  /// Runs it, for the only time, with the observers and any checker watching.
+  RunStatistics runOn(Engine& engine) const;
 };
 
 /// One operation, run on a chip of its own.
@@ -69,7 +74,7 @@ struct JobResult {
   HostSeconds seconds;
   /// The global symbols of the code, among them the name of each codelet in it.
   SymbolTable symbols;
-  /// The first thing that verification found wrong.
+  /// The first thing that verification found wrong, and the store that made it so.
   std::optional<std::string> mismatch;
   /// From `Operation::report`. A strict job has none.
   std::optional<RoundingReport> rounding;

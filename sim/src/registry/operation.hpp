@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -53,6 +54,8 @@ struct CodeletCheck {
   Type type;
   /// Each case takes one of these.
   std::vector<Settings> settings = {{}};
+  /// Bit n makes input n a single element.
+  unsigned scalarInputs = 0;
 };
 
 /// All that the command line and `verify` know of an operation. To add one, write it in
@@ -69,9 +72,9 @@ struct Operation {
   /// Otherwise a job starts with setSeed, for the sake of stochastic rounding.
   bool takesSeed = false;
 
-  Tensor (*build)(const BuildCall&) = nullptr;
+  std::function<Tensor(const BuildCall&)> build;
   /// Only the elements of the result count, and not its shape.
-  golden::Array (*golden)(const GoldenCall&) = nullptr;
+  std::function<golden::Array(const GoldenCall&)> golden;
   std::vector<CodeletCheck> checks;
 
   /// How to read float64 and int64 inputs. The second is narrowed only if `types` has int32.

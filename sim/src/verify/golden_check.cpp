@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "tilesim/model/tile_fault.hpp"
-#include "verify/differences.hpp"
 
 namespace tilesim {
 namespace {
@@ -34,22 +33,13 @@ void scrambleGenerators(Engine& engine, const Job& job) {
   }
 }
 
+}  // namespace
+
 golden::Array toGolden(const HostArray& array) {
   golden::Array copy(toGolden(array.type()), array.shape());
   std::ranges::copy(array.bytes(), copy.bytes().begin());
   return copy;
 }
-
-std::optional<std::string> compareOutput(const HostArray& actual, const golden::Array& expected) {
-  const Type type = actual.type();
-  if (toGolden(type) != expected.type() || actual.size() != expected.size()) {
-    return fmt::format("the output, {} {}, is not of the golden model's type and size",
-                       nameOf(type), describeShape(actual.shape()));
-  }
-  return compareElements(actual, expected.bytes(), "the golden model");
-}
-
-}  // namespace
 
 GoldenCheck::GoldenCheck(const Job& job, Engine& engine)
     : job_(job),
@@ -60,8 +50,14 @@ GoldenCheck::GoldenCheck(const Job& job, Engine& engine)
   chip_.setHwSeeds(generatorWords(engine, job.target));
 }
 
-std::optional<std::string> GoldenCheck::compare(const HostArray& output) {
-  const std::optional<std::string> mismatch = compareOutput(output, runGolden());
+std::optional<Mismatch> GoldenCheck::compare(const Tensor& tensor, const HostArray& output) {
+  const golden::Array expected = runGolden();
+  if (toGolden(output.type()) != expected.type() || output.size() != expected.size()) {
+    return Mismatch{fmt::format("the output, {} {}, is not of the golden model's type and size",
+                                nameOf(output.type()), describeShape(output.shape()))};
+  }
+  const std::optional<Mismatch> mismatch =
+      compareElements(engine_, tensor, output, expected.bytes(), "the golden model");
   return mismatch ? mismatch : compareGenerators();
 }
 
@@ -88,20 +84,20 @@ golden::Array GoldenCheck::runGolden() {
   }
 }
 
-std::optional<std::string> GoldenCheck::compareGenerators() const {
+std::optional<Mismatch> GoldenCheck::compareGenerators() const {
   const std::vector<std::uint32_t> actual = generatorWords(engine_, job_.target);
   const std::vector<std::uint32_t> expected = chip_.getHwSeeds();
   const auto [first, count] =
       findDifferences(std::as_bytes(std::span(actual)), std::as_bytes(std::span(expected)),
                       kStateWords * sizeof(std::uint32_t));
   if (count == 0) return std::nullopt;
-  return fmt::format(
+  return Mismatch{fmt::format(
       "the generator of tile {}, worker {} ends as {:08x}, and the golden model has {:08x}; {} of "
       "{} generators differ",
       first / job_.target.workers, first % job_.target.workers,
       fmt::join(std::span(actual).subspan(first * kStateWords, kStateWords), " "),
       fmt::join(std::span(expected).subspan(first * kStateWords, kStateWords), " "), count,
-      actual.size() / kStateWords);
+      actual.size() / kStateWords)};
 }
 
 }  // namespace tilesim

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "registry/job.hpp"
 #include "tilesim/golden/chip.hpp"
 #include "tilesim/sim/engine.hpp"
+#include "verify/mismatch.hpp"
 
 namespace tilesim {
+
+golden::Array toGolden(const HostArray& array);
 
 /// Does a job again on the golden model, and compares.
 class GoldenCheck {
@@ -16,11 +18,11 @@ class GoldenCheck {
   GoldenCheck(const Job& job, Engine& engine);
 
   /// Comes after it, once. Describes the first difference in the output or the generators.
-  std::optional<std::string> compare(const HostArray& output);
+  std::optional<Mismatch> compare(const Tensor& tensor, const HostArray& output);
 
  private:
   golden::Array runGolden();
-  std::optional<std::string> compareGenerators() const;
+  std::optional<Mismatch> compareGenerators() const;
 
   const Job& job_;
   Engine& engine_;

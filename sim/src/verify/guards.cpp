@@ -26,18 +26,20 @@ Guards::Guards(const Graph& graph, Engine& engine, const Tensor& output) : engin
   }
 }
 
-std::optional<std::string> Guards::findDamage() const {
+std::optional<Mismatch> Guards::findDamage() const {
   for (const Part& part : parts_) {
     for (const Address start : {part.begin - kGuardBytes, part.end}) {
       std::array<std::byte, kGuardBytes> found{};
       engine_.tile(part.tile).read(start, found);
       for (Address i = 0; i < kGuardBytes; ++i) {
         if (found[i] == noiseAt(start + i)) continue;
-        return fmt::format("on tile {}, byte {} {} the output was changed from {:#04x} to {:#04x}",
-                           indexOf(part.tile), start == part.end ? i + 1 : kGuardBytes - i,
-                           start == part.end ? "after" : "before",
-                           std::to_integer<unsigned>(noiseAt(start + i)),
-                           std::to_integer<unsigned>(found[i]));
+        return Mismatch{
+            fmt::format("on tile {}, byte {} {} the output was changed from {:#04x} to {:#04x}",
+                        indexOf(part.tile), start == part.end ? i + 1 : kGuardBytes - i,
+                        start == part.end ? "after" : "before",
+                        std::to_integer<unsigned>(noiseAt(start + i)),
+                        std::to_integer<unsigned>(found[i])),
+            TileAddress{part.tile, start + i}};
       }
     }
   }

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "tilesim/sim/engine.hpp"
+#include "verify/mismatch.hpp"
 
 namespace tilesim {
 
@@ -19,7 +19,7 @@ class Guards {
   Guards(const Graph& graph, Engine& engine, const Tensor& output);
 
   /// After the run, describes the first byte beside the output that has changed.
-  std::optional<std::string> findDamage() const;
+  std::optional<Mismatch> findDamage() const;
 
  private:
   struct Part {

@@ -2,35 +2,35 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <functional>
+#include <limits>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "tilesim/codelets/codelet.hpp"
-#include "tilesim/model/simulation_options.hpp"
-#include "tilesim/model/target.hpp"
+#include "io/host_array.hpp"
+#include "registry/operation.hpp"
+#include "tilesim/sim/verify.hpp"
 
 namespace tilesim {
 
-struct VerifyOptions {
-  /// Most cases use only the first of its tiles, or the first few.
-  Target target;
-  SimulationOptions simulation;
-  /// Chooses the inputs, and the seeds that the operations get.
-  std::uint64_t seed = 0;
-  /// They stand in for the built-in codelets of the same names.
-  std::vector<Codelet> replacements;
+/// One way to make a job that runs a codelet.
+struct Route {
+  const Operation* operation;
+  const CodeletCheck* check;
 };
 
-struct Verdict {
-  std::size_t cases = 0;  // Up to and with any that failed.
-  /// Which case failed, and how.
-  std::optional<std::string> failure;
+/// What the harness makes its cases from.
+struct Campaign {
+  std::string codelet;
+  std::vector<Route> routes;
+  std::size_t maxElements = std::numeric_limits<std::size_t>::max();  // On a tile.
+  bool stochasticRounding = true;
+  /// If it is empty, the inputs are awkward values of the route's type.
+  std::function<std::vector<HostArray>(const Shape&, std::uint64_t seed)> makeInputs;
 };
 
-/// Runs a built-in codelet through each operation that lists it, at awkward lengths and in every
-/// mode, under `Verification::Strict`. A fault is a failure, and so is having no case that runs it.
-Verdict verifyCodelet(std::string_view name, const VerifyOptions& options);
+/// Runs the cases, under `Verification::Strict`, until one fails. It is a failure too if none of
+/// them runs the codelet.
+Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options);
 
 }  // namespace tilesim

@@ -37,9 +37,31 @@ TEST_F(CommandLine, VerifiesAFamilyOfCodelets) {
               testing::MatchesRegex("Dropout<float> +ok, [0-9]+ cases\n"
                                     "Dropout<half> +ok, [0-9]+ cases\n"
                                     "SetSeed +ok, [0-9]+ cases\n3 of 3 match the golden model\n"));
-  const Outcome halted = tilesim("verify SetSeed --max-cycles 20");
-  EXPECT_EQ(halted.status, 1);
-  EXPECT_THAT(halted.out, HasSubstr("FAILED"));
+  expectRefused("verify SetSeed --case 9999", "SetSeed has no case 9999");
+}
+
+TEST_F(CommandLine, VerifyPrintsACommandThatFailsInTheSameWay) {
+  directory.write("it's small.json", R"({"tiles": 2, "workers": 3})");
+  const Outcome first = tilesim(
+      "verify 'Dropout<half>' --max-cycles 300 --seed 5 --no-lockstep --target \"it's "
+      "small.json\"");
+  EXPECT_EQ(first.status, 1);
+  const std::string lead = "To run it again: tilesim ";
+  ASSERT_THAT(first.out, AllOf(HasSubstr("FAILED: case "), HasSubstr(lead)));
+  const std::size_t begin = first.out.find(lead) + lead.size();
+  const Outcome again = tilesim(first.out.substr(begin, first.out.find('\n', begin) - begin));
+  EXPECT_EQ(again.status, 1);
+  EXPECT_EQ(again.out, first.out);
+}
+
+TEST_F(CommandLine, CheckingAnOperationChangesNothing) {
+  const std::string run = "run dropout --shape 61 --type float16 --stochastic-rounding --repeat 2";
+  const nlohmann::json plain = summaryOf(run + " --tiles 3");
+  const nlohmann::json checked = summaryOf(run + " --tiles 3 --check --clocked 0");
+  EXPECT_EQ(checked.at("findings"), nlohmann::json::array());
+  EXPECT_EQ(checked.at("outputs"), plain.at("outputs"));
+  EXPECT_EQ(checked.at("steps"), plain.at("steps"));
+  EXPECT_THAT(outputOf(run + " --check"), ContainsRegex("\ncheck +no findings\n"));
 }
 
 TEST_F(CommandLine, ListsWhatItHas) {

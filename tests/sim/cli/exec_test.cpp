@@ -238,9 +238,43 @@ TEST_F(Exec, ComparesWithWhatIsExpected) {
   EXPECT_EQ(summaryOf("exec " + addTen + "--expect out=right.npy")["verified"], true);
   const Outcome wrong = tilesim("exec " + addTen + "--expect out=wrong.npy --out out=y.npy");
   EXPECT_EQ(wrong.status, 1);
-  EXPECT_THAT(wrong.err, testing::ContainsRegex("element 1 .*is 12 .*2 of 3"));
+  EXPECT_THAT(wrong.err, testing::ContainsRegex("element 1 is 12 .*has 0 .*2 of 3 .*stored by tile "
+                                                "0, worker 1, cycle [0-9]+, add.S:21 `stm32"));
   EXPECT_EQ(directory.read("y.npy"), countingFrom(11, 3));
   expectRefused("exec " + addTen + "--expect out=long.npy", "uint32 .3.*uint32 .4.");
+}
+
+TEST_F(Exec, ExplainsAMismatchOnAnyTileOrSaysThatNothingWroteIt) {
+  std::vector<std::uint32_t> tens(100, 10);
+  directory.write("tens.npy", npyBytes("<u4", "(100,)", bytesOf<std::uint32_t>(tens)));
+  const std::string run = "exec add.S --tiles 3 --buffer 'out=uint32[100]' --expect out=tens.npy ";
+  std::vector<std::uint32_t> in(100);
+  in[70] = 1;
+  directory.write("in.npy", npyBytes("<u4", "(100,)", bytesOf<std::uint32_t>(in)));
+  EXPECT_THAT(tilesim(run + "--buffer in=in.npy --state ptr:in,span:out,u32:10").err,
+              testing::ContainsRegex("element 70 is 11 .*1 of 100 .*by tile 2, worker 4, "));
+  EXPECT_THAT(tilesim(run + "--state ptr:out,ptr:out,u32:33,u32:10").err,
+              testing::ContainsRegex("element 65 is 0 .*2 of 100 .*nothing wrote it, on tile 1"));
+}
+
+TEST_F(Exec, ChecksOnRequest) {
+  EXPECT_EQ(summaryOf("exec " + addTen + "--check")["findings"], json::array());
+
+  const std::string command = "exec add.S --buffer 'out=uint32[8]' --out out=y.npy --json --state ";
+  EXPECT_EQ(tilesim(command + "ptr:out,ptr:out,u32:9,u32:1").status, 0);
+  const Outcome over = tilesim(command + "ptr:out,ptr:out,u32:9,u32:1 --check");
+  EXPECT_EQ(over.status, 1);
+  EXPECT_THAT(over.err, testing::ContainsRegex("stray store: .*add.S:21 .*byte 1 after 'out'"));
+  const json finding = json::parse(over.out)["findings"].at(0);
+  EXPECT_EQ(finding["kind"], "stray store");
+  EXPECT_EQ(finding["worker"], 2);
+  EXPECT_EQ(finding["source"], "add.S:21");
+
+  EXPECT_THAT(
+      tilesim(command + "ptr:out,ptr:out,u32:7,u32:1 --check").err,
+      testing::ContainsRegex("leaves 1 of the 8 elements of 'out' unwritten, from element 7"));
+  EXPECT_THAT(tilesim(command + "ptr:out,ptr:out,u32:1000000,u32:1 --check").err,
+              testing::ContainsRegex("stray store: .*halted on tile 0"));
 }
 
 TEST_F(Exec, RefusesBadBuffersAndFields) {

@@ -1,1 +1,1 @@
-tilesim_add_test(verify SOURCES verify_test.cpp LIBRARIES tilesim_jobs)
+tilesim_add_test(verify SOURCES checker_test.cpp verify_test.cpp LIBRARIES tilesim_jobs)

@@ -1,3 +1,5 @@
+#include "tilesim/sim/verify.hpp"
+
 #include <algorithm>
 #include <cctype>
 
@@ -6,7 +8,6 @@
 #include "registry/job.hpp"
 #include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
-#include "verify/harness.hpp"
 
 namespace tilesim {
 namespace {
@@ -58,13 +59,16 @@ std::string failureOf(const Codelet& codelet) {
 TEST(PlantedBug, AWrongInstruction) {
   EXPECT_THAT(failureOf(planted("Dropout<float>", "VECTOR mul", "VECTOR add")),
               AllOf(HasSubstr("dropout of float32 [1] on 1 tile"), HasSubstr("element 0 is "),
-                    HasSubstr("1 of 1 elements differ")));
+                    ContainsRegex("1 of 1 elements differ; it was stored by tile 0, worker 0, "
+                                  "cycle [0-9]+, [a-z]+\\.[a-zA-Z]+:[0-9]+ `st32 ")));
 }
 
 TEST(PlantedBug, ATailThatOverwritesTheOtherHalfOfItsWord) {
-  EXPECT_THAT(failureOf(planted("Dropout<half>", "STORE_LEFTOVER $grainLow, $grainHigh, $out",
-                                "st32 $grainLow, $out, $offset, 0")),
-              AllOf(HasSubstr("float16 [1]"), HasSubstr("byte 1 after the output was changed")));
+  EXPECT_THAT(
+      failureOf(planted("Dropout<half>", "STORE_LEFTOVER $grainLow, $grainHigh, $out",
+                        "st32 $grainLow, $out, $offset, 0")),
+      AllOf(HasSubstr("float16 [1]"),
+            ContainsRegex("byte 1 after the output was changed .* by tile 0, worker 0, .*`st32 ")));
 }
 
 TEST(PlantedBug, AStoreBeforeTheOutput) {
@@ -83,9 +87,9 @@ TEST(PlantedBug, ATailThatIsNeverStored) {
   job.target.tiles = 1;
   job.options = {job.operation->options, {{"keep", "0"}}};
   std::ranges::fill(job.inputs.emplace_back(job.type, job.shape).bytes(), std::byte{1});
-  EXPECT_THAT(
-      runJob(job).mismatch.value_or(""),
-      ContainsRegex("element 2 is .*, and the golden model has 0 \\(0x00000000\\); 1 of 3"));
+  EXPECT_THAT(runJob(job).mismatch.value_or(""),
+              ContainsRegex("element 2 is .*, and the golden model has 0 \\(0x00000000\\); 1 of 3 "
+                            ".*; nothing wrote it"));
 }
 
 TEST(PlantedBug, OneDrawTooMany) {
@@ -103,6 +107,31 @@ TEST(PlantedBug, ACountThatWrapsOnlyInALongRun) {
 TEST(PlantedBug, AFault) {
   EXPECT_THAT(failureOf(planted("Dropout<half>", "exitz", "ld32 $m0, $mzero, 0; exitz")),
               AllOf(HasSubstr("INVALID_ADDR"), HasSubstr("dropout.S:")));
+}
+
+TEST(PlantedBug, ARaceThatChangesNoResult) {
+  // Every worker stores the first word again, as it finds it.
+  const std::string_view touch = "ld32 $m5, $out, 0; st32 $m5, $out, 0; EXIT_UNLESS_LEFTOVER";
+  const Codelet codelet = planted("Uniform<float>", "EXIT_UNLESS_LEFTOVER", touch);
+  const Verdict verdict = verifyCodelet(codelet.name, {.replacements = {codelet}});
+  EXPECT_THAT(verdict.failure.value_or(""), HasSubstr("write race"));
+}
+
+TEST(PlantedBug, AnEndlessLoop) {
+  EXPECT_THAT(failureOf(planted("Dropout<half>", "exitz", "1: bri 1b; exitz")),
+              ContainsRegex("float16 \\[1\\].*`bri "));
+}
+
+TEST(PlantedBug, FailsAloneAsItDidAmongTheOthers) {
+  VerifyOptions options = {.seed = 9,
+                           .replacements = {planted("Dropout<half>", "  NEXT_GRAIN",
+                                                    "{ nop; urand64 $azeros }; NEXT_GRAIN")}};
+  const Verdict all = verifyCodelet("Dropout<half>", options);
+  ASSERT_GT(all.failedCase, 1U);
+  options.onlyCase = all.failedCase;
+  const Verdict one = verifyCodelet("Dropout<half>", options);
+  EXPECT_EQ(one.cases, 1U);
+  EXPECT_EQ(one.failure, all.failure);
 }
 
 TEST(PlantedBug, InTheSeedCodelets) {

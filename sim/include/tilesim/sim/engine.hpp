@@ -17,6 +17,8 @@
 
 namespace tilesim {
 
+struct Executable;
+
 /// A graph, compiled and loaded on a simulated chip of its own. The graph may then change or go.
 class Engine {
  public:
@@ -64,6 +66,10 @@ class Engine {
   const std::vector<std::uint32_t>& bytesUsed() const;
 
  private:
+  friend class Checker;
+
+  const Executable& executable() const;
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

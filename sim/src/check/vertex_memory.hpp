@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/compiler.hpp"
+
+namespace tilesim {
+
+/// Bit n stands for byte n of a word.
+using ByteMask = std::uint8_t;
+inline constexpr ByteMask kWholeWord = 0b1111;
+
+/// What a vertex may load and store, and what its addresses are called.
+class VertexMemory {
+ public:
+  struct Operand {
+    Interval range;
+    std::string_view name;
+    Access access;
+    unsigned elementBytes;
+
+    std::size_t elementAt(std::size_t address) const {
+      return (address - range.begin) / elementBytes;
+    }
+  };
+
+  /// `isCalled` says that it runs on the supervisor, and so has the stack and all the scratch.
+  VertexMemory(const Executable& executable, const Footprints::Vertex& vertex, bool isCalled);
+
+  std::string_view codelet() const { return codelet_; }
+  std::span<const Operand> operands() const { return operands_; }
+
+  bool mayLoad(Address address, unsigned bytes) const;
+  ByteMask writableBytes(Address word, ContextId context) const;
+
+  /// "element 7 of 'x'", "byte 2 after 'out'", "the scratch of worker 1", ...
+  std::string describe(Address address) const;
+
+ private:
+  Interval scratchOf(unsigned worker) const;
+  std::string describeGap(Address address) const;
+
+  TileParameters tile_;
+  std::string_view codelet_;
+  bool isCalled_;
+  Interval state_;
+  std::vector<Operand> operands_;
+  // Sorted, and apart.
+  std::vector<Interval> readable_;
+  std::vector<Interval> writable_;
+};
+
+}  // namespace tilesim
