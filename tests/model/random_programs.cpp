@@ -88,6 +88,8 @@ std::string ProgramMaker::instruction(const Opcode& opcode, bool wild) {
     operands[last - 1] = "$m11";
   } else if (name.starts_with("stm32")) {
     operands = {operands[0], "$m6", "$m11"};
+  } else if (name == "ld64a32") {
+    operands = {operands[0], "$m6", "$m6", "$m11"};
   } else if (isMemoryAccess(name)) {
     const bool byRegister = form[last].shapes.size() == 2 && oneIn(3);
     const int immediate =

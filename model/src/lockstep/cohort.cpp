@@ -7,14 +7,6 @@ namespace {
 
 constexpr unsigned kWordsInBundle = 2;
 
-void copyRow(const std::uint32_t* from, std::uint32_t* to, const Frame& frame) {
-  if (frame.active == kAllLanes) {
-    std::copy_n(from, kLanes, to);
-  } else {
-    forEachLane(frame.active, [&](unsigned lane) { to[lane] = from[lane]; });
-  }
-}
-
 }  // namespace
 
 CohortRunner::CohortRunner(GroupJob& job, std::span<const VectorBundle> bundles,
@@ -120,12 +112,7 @@ inline unsigned CohortRunner::runKernels(const VectorBundle& bundle, Address nex
   if (bundle.aux != nullptr && bundle.aux(bundle.auxOperands, frame_, convoy)) [[unlikely]] {
     finishDeclined(bundle, first, count);
   }
-  for (unsigned part = 0; part < bundle.heldBack.registers; ++part) {
-    for (ContextState& state : convoy) {
-      copyRow(state.row(ContextState::kShadow + part), state.row(bundle.heldBack.value + part),
-              frame_);
-    }
-  }
+  if (bundle.release != nullptr) bundle.release(bundle.releaseOperands, frame_, convoy);
   return count;
 }
 

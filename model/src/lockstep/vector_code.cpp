@@ -41,8 +41,13 @@ VectorBundle vectorise(const Bundle& bundle, const KernelTable& kernels) {
   }
   if (bundle.isDual() && (bundle.main->writes() & bundle.aux->reads()) != 0) {
     // Every main kernel that writes $a registers writes them as its first operand.
-    result.heldBack = result.mainOperands[0];
-    result.mainOperands[0].value = ContextState::kShadow;
+    Operand& loaded = result.mainOperands[0];
+    if (loaded.registers > 2) return {};
+    result.releaseOperands.fill(loaded);
+    loaded.value = result.releaseOperands[1].value = result.releaseOperands[2].value =
+        ContextState::kShadow;
+    const std::string_view move = loaded.registers == 1 ? "or" : "or64";
+    result.release = std::ranges::find(kernels.aux, move, &KernelRow<AuxKernel>::mnemonic)->kernel;
   }
   result.isHot = true;
   return result;

@@ -15,8 +15,10 @@ struct VectorBundle {
   AuxKernel aux = nullptr;
   Operands mainOperands{};
   Operands auxOperands{};
-  /// Registers that main loads and aux reads. The load waits in the shadow until aux is done.
-  Operand heldBack;
+  /// Where main loads registers that aux reads, the load waits in the shadow until aux is done.
+  /// This kernel then moves it.
+  AuxKernel release = nullptr;
+  Operands releaseOperands{};
   /// For the lanes that the aux kernel declines.
   Bundle auxAlone;
 };

@@ -31,40 +31,45 @@ std::vector<double> tabulate(Type type, const std::function<double(std::uint32_t
   return values;
 }
 
-double binadeOf(double x) {
-  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & 0x7FF0'0000'0000'0000);
-}
-
-/// Holds sums in the place of means.
-void addPiece(RoundingErrors& total, std::span<const double> inputs,
-              std::span<const double> results, const Grid grid) {
-  constexpr double kBinsPerUlp = RoundingErrors::kBins / 2.0;
-  double sumUlp = 0;
-  double squaresUlp = 0;
+struct Sums {
+  double ulps = 0;
+  double squaredUlps = 0;
   double squares = 0;
-  double maxUlp = total.maxUlp;
+  double maxUlp = 0;
+  std::uint64_t overflowed = 0;
   std::uint64_t flushed = 0;
+};
+
+using Histogram = decltype(RoundingErrors::histogram);
+
+/// This loop sees every element, so its usual path has no call and no branch that is hard to guess.
+[[gnu::flatten]] Sums addPiece(Sums sums, Histogram& histogram, std::span<const double> inputs,
+                               std::span<const double> results, const Grid grid) {
+  constexpr std::uint64_t kExponentBits = 0x7FF0'0000'0000'0000;
+  constexpr double kBinsPerUlp = RoundingErrors::kBins / 2.0;
+  std::array<int, kPiece> bins{};
+  int* nextBin = bins.data();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const double x = inputs[i];
     const double error = results[i] - x;
-    if (!(x > grid.overflowBelow && x < grid.overflowAbove && std::isfinite(error))) {
-      total.overflowed += std::isfinite(x) ? 1 : 0;
+    if (!(x > grid.overflowBelow && x < grid.overflowAbove && std::isfinite(error))) [[unlikely]] {
+      sums.overflowed += std::isfinite(x) ? 1 : 0;
       continue;
     }
-    const double ulps = error / std::max(binadeOf(x) * grid.relativeUlp, grid.smallestUlp);
-    sumUlp += ulps;
-    squaresUlp += ulps * ulps;
-    squares += error * error;
-    maxUlp = std::max(maxUlp, std::abs(ulps));
-    flushed += static_cast<unsigned>(results[i] == 0) & static_cast<unsigned>(x != 0);
-    const double bin = std::min(std::max((ulps + 1) * kBinsPerUlp, 0.0), 2 * kBinsPerUlp - 1);
-    ++total.histogram[static_cast<unsigned>(bin)];
+    const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & kExponentBits);
+    const double ulps = error / std::max(binade * grid.relativeUlp, grid.smallestUlp);
+    sums.ulps += ulps;
+    sums.squaredUlps += ulps * ulps;
+    sums.squares += error * error;
+    sums.maxUlp = std::max(sums.maxUlp, std::abs(ulps));
+    const auto isZero = [](double v) { return std::bit_cast<std::uint64_t>(v) << 1 == 0; };
+    sums.flushed += static_cast<unsigned>(isZero(results[i]) > isZero(x));
+    const double place = std::min(std::max((ulps + 1) * kBinsPerUlp, 0.0), 2 * kBinsPerUlp - 1);
+    *nextBin++ = static_cast<int>(place);
   }
-  total.meanUlp += sumUlp;
-  total.rmsUlp += squaresUlp;
-  total.rms += squares;
-  total.maxUlp = maxUlp;
-  total.flushed += flushed;
+  // Apart, because a store whose address waits for the division would hold up the next element.
+  for (const int bin : std::span(bins.data(), nextBin)) ++histogram[bin];
+  return sums;
 }
 
 }  // namespace
@@ -106,6 +111,7 @@ double Numbers::operator[](std::size_t index) const {
 
 RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid) {
   RoundingErrors errors;
+  Sums sums;
   std::vector<double> x(kPiece);
   std::vector<double> y(kPiece);
   for (std::size_t first = 0; first < inputs.size(); first += kPiece) {
@@ -113,13 +119,16 @@ RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, cons
     y.resize(x.size());
     inputs.read(first, x);
     results.read(first, y);
-    addPiece(errors, x, y, grid);
+    sums = addPiece(sums, errors.histogram, x, y, grid);
   }
   for (const std::uint64_t count : errors.histogram) errors.measured += count;
-  const auto divisor = static_cast<double>(std::max<std::uint64_t>(errors.measured, 1));
-  errors.meanUlp /= divisor;
-  errors.rmsUlp = std::sqrt(errors.rmsUlp / divisor);
-  errors.rms = std::sqrt(errors.rms / divisor);
+  const auto count = static_cast<double>(std::max<std::uint64_t>(errors.measured, 1));
+  errors.meanUlp = sums.ulps / count;
+  errors.rmsUlp = std::sqrt(sums.squaredUlps / count);
+  errors.maxUlp = sums.maxUlp;
+  errors.rms = std::sqrt(sums.squares / count);
+  errors.overflowed = sums.overflowed;
+  errors.flushed = sums.flushed;
   return errors;
 }
 
