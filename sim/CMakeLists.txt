@@ -50,8 +50,11 @@ tilesim_add_layer(sim
   src/ops/float_mode.cpp
   src/ops/tile_shares.cpp
   src/random/arguments.cpp
+  src/random/bernoulli.cpp
   src/random/dropout.cpp
   src/random/kernel.cpp
+  src/random/log_uniform.cpp
+  src/random/normal.cpp
   src/random/real_types.cpp
   src/random/seeds.cpp
   src/random/uniform.cpp

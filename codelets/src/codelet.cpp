@@ -104,6 +104,12 @@ std::size_t Codelet::fieldIndex(std::string_view fieldName) const {
                           known.empty() ? "none" : known));
 }
 
+Type Codelet::typeOf(std::string_view fieldName) const {
+  const auto* tensor = std::get_if<TensorField>(&fields[fieldIndex(fieldName)].kind);
+  require(tensor != nullptr, *this, fieldName, "is not a tensor");
+  return tensor->type;
+}
+
 void Codelet::validate() const {
   if (name.empty()) throw Error("a codelet needs a name");
   if (entry.empty()) throw Error(fmt::format("codelet {} needs an entry label", name));

@@ -18,10 +18,15 @@ add_library(tilesim_jobs STATIC
   registry/job.cpp
   registry/measure_errors.cpp
   registry/operations.cpp
+  registry/operations/bernoulli.cpp
   registry/operations/cast.cpp
   registry/operations/dropout.cpp
+  registry/operations/elementwise.cpp
+  registry/operations/fill.cpp
+  registry/operations/normal.cpp
   registry/operations/quantise.cpp
   registry/operations/quantise_checks.cpp
+  registry/operations/quarter_metadata.cpp
   registry/operations/rounding_reports.cpp
   registry/operations/uniform.cpp
   registry/options.cpp

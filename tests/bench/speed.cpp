@@ -13,6 +13,7 @@
 #include "bench/native_loops.hpp"
 #include "tilesim/isa/half.hpp"
 #include "tilesim/sim/engine.hpp"
+#include "tilesim/sim/float_mode.hpp"
 #include "tilesim/sim/gfloat_cast.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"
@@ -22,6 +23,8 @@ namespace {
 
 constexpr std::size_t kEven = std::size_t{1472} * 12'288;
 constexpr std::size_t kUneven = 18'000'001;
+/// So short that the tiles spend most of the step apart, in their leftovers and last grains.
+constexpr std::size_t kShort = std::size_t{1472} * 67 + 1;
 constexpr std::uint32_t kSeed = 42;
 
 /// Does some work, and returns how much.
@@ -68,6 +71,7 @@ struct Operation {
   std::function<Tensor(Graph&, const Tensor&, const Tensor&, program::Sequence&)> build;
   /// The same as a native loop, where there is one.
   std::function<void(const TileMapping&, std::span<const float>, std::span<float>)> native;
+  FloatMode mode;
 };
 
 const Operation kDropout{
@@ -99,6 +103,23 @@ Operation stochasticCastToE4m3fn(Type storage) {
           }};
 }
 
+const Operation kStochasticDropout{
+    .type = Type::Half, .build = kDropout.build, .mode = {.stochasticRounding = true}};
+
+/// The tiles differ in how often they draw again. Only stochastic halves branch on that at once.
+Operation truncatedNormalOf(Type type, const FloatMode& mode = {}) {
+  return {.type = type,
+          .build =
+              [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
+                return truncatedNormal(graph, &seed, 0, x, x.elementType(), 0, 1, 2, steps);
+              },
+          .mode = mode};
+}
+
+const Operation kTruncatedFloat = truncatedNormalOf(Type::Float);
+const Operation kTruncatedHalf = truncatedNormalOf(Type::Half);
+const Operation kTruncatedStochastic = truncatedNormalOf(Type::Half, {.stochasticRounding = true});
+
 /// An operation on the whole chip, in a `Repeat`, as `tilesim run --repeat` builds it.
 class Simulated {
  public:
@@ -112,7 +133,10 @@ class Simulated {
     mapTensorLinearly(graph, input);
     program::Sequence steps;
     output_ = operation.build(graph, seed, input, steps);
-    engine_ = std::make_shared<Engine>(graph, program::Repeat(repeats, steps), options);
+    program::Sequence main;
+    if (operation.mode.stochasticRounding) setFloatMode(graph, operation.mode, main);
+    main.add(program::Repeat(repeats, steps));
+    engine_ = std::make_shared<Engine>(graph, main, options);
 
     const std::vector<float> values = inputValues(elements);
     if (operation.type == Type::Float) {
@@ -179,9 +203,10 @@ void twoThreadsAgainstOne(benchmark::State& state, const Operation& operation,
        Simulated(operation, elements, {.threads = 1}));
 }
 
-void lockStepAgainstScalar(benchmark::State& state, const Operation& operation) {
-  race(state, Simulated(operation, kEven / 8, {.threads = 1}, 1),
-       Simulated(operation, kEven / 8, {.lockStep = false, .threads = 1}, 1));
+void lockStepAgainstScalar(benchmark::State& state, const Operation& operation,
+                           std::size_t elements = kEven / 8) {
+  race(state, Simulated(operation, elements, {.threads = 1}, 1),
+       Simulated(operation, elements, {.lockStep = false, .threads = 1}, 1));
 }
 
 /// In tile-cycles.
@@ -213,6 +238,11 @@ RACE(twoThreadsAgainstOne, dropout_uneven, kDropout, kUneven);
 RACE(twoThreadsAgainstOne, uniform_even, kUniform, kEven);
 RACE(twoThreadsAgainstOne, uniform_uneven, kUniform, kUneven);
 RACE(lockStepAgainstScalar, dropout, kDropout);
+RACE(lockStepAgainstScalar, dropout_half_stochastic, kStochasticDropout);
+RACE(lockStepAgainstScalar, truncated_normal_float, kTruncatedFloat);
+RACE(lockStepAgainstScalar, truncated_normal_half, kTruncatedHalf);
+RACE(lockStepAgainstScalar, truncated_normal_half_stochastic, kTruncatedStochastic);
+RACE(lockStepAgainstScalar, truncated_normal_half_stochastic_short, kTruncatedStochastic, kShort);
 RACE(clockedAgainstEmptyMethods, dropout, kDropout);
 RACE(clockedAgainstEmptyMethods, uniform, kUniform);
 

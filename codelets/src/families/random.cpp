@@ -17,12 +17,13 @@ Codelet onAllWorkers(std::string name, std::string_view file, SymbolTable varian
           .fields = std::move(fields)};
 }
 
-/// A kernel built on grains.inc, which writes `out`.
+/// A kernel built on grains.inc, which writes `out`. The default grain is 8 bytes' worth.
 Codelet dealingGrains(std::string name, std::string_view file, Type type, SymbolTable variant,
-                      std::vector<Field> parameters) {
+                      std::vector<Field> parameters, std::optional<unsigned> grain = {}) {
   variant["ELEMENT_BYTES"] = sizeOf(type);
   parameters.insert(parameters.begin(),
-                    {field::shares("shares", "out", 8 / sizeOf(type)), field::output("out", type)});
+                    {field::shares("shares", "out", grain.value_or(8 / sizeOf(type))),
+                     field::output("out", type)});
   return onAllWorkers(std::move(name), file, std::move(variant), std::move(parameters));
 }
 
@@ -44,6 +45,25 @@ std::vector<Codelet> seedCodelets() {
   };
 }
 
+/// A value of the type, repeated to fill a word.
+Field wordOf(std::string name, Type type) {
+  return field::scalar(std::move(name), type, 4 / sizeOf(type));
+}
+
+Codelet bernoulliCodelet(Type type, const std::string& typeName) {
+  return dealingGrains("Bernoulli<" + typeName + '>', "plain_draws.S", type, {{"BERNOULLI", 1}},
+                       {wordOf("one", type), wordOf("threshold", Type::UInt32)});
+}
+
+/// Its file says what `starts` and `end` are.
+Codelet truncatedNormalCodelet(Type type, const std::string& typeName) {
+  return onAllWorkers(
+      "TruncatedNormal<" + typeName + '>', "truncated_normal.S", {{"ELEMENT_BYTES", sizeOf(type)}},
+      {field::scalar("starts", Type::Int32, kMostWorkers), wordOf("stddev", Type::Float),
+       wordOf("mean", Type::Float), wordOf("bound", type), wordOf("retries", Type::UInt32),
+       field::output("out", type), wordOf("end", Type::UInt32), wordOf("leftover", Type::UInt32)});
+}
+
 void addRealCodelets(std::vector<Codelet>& all, Type type, const std::string& typeName) {
   const auto add = [&](const std::string& name, std::string_view file, SymbolTable variant,
                        std::vector<Field> parameters) {
@@ -52,15 +72,32 @@ void addRealCodelets(std::vector<Codelet>& all, Type type, const std::string& ty
   };
 
   const std::string scaled = "scaled_" + typeName + ".S";
-  const std::vector scaling = {field::scalar("scale", Type::Float),
-                               field::scalar("centre", Type::Float)};
+  const std::vector scaling = {wordOf("scale", Type::Float), wordOf("centre", Type::Float)};
   add("Uniform", scaled, {{"NORMAL", 0}}, scaling);
+  add("Normal", scaled, {{"NORMAL", 1}}, scaling);
 
   const Field in = field::input("in", type);
-  const Field scale = field::scalar("scale", type, 4 / sizeOf(type));
-  const Field threshold = field::scalar("threshold", Type::UInt32);
-  add("Dropout", "dropout.S", {{"KEEP_ALL", 0}}, {in, scale, threshold});
+  const Field scale = wordOf("scale", type);
+  add("Dropout", "dropout.S", {{"KEEP_ALL", 0}}, {in, scale, wordOf("threshold", Type::UInt32)});
   add("DropoutKeepAll", "dropout.S", {{"KEEP_ALL", 1}}, {in, scale});
+
+  all.push_back(bernoulliCodelet(type, typeName));
+  all.push_back(truncatedNormalCodelet(type, typeName));
+}
+
+void addIntegerCodelets(std::vector<Codelet>& all) {
+  const auto addScaled = [&](std::string name, bool shortRange, unsigned wordsPerDraw) {
+    all.push_back(dealingGrains(std::move(name), "scaled_int.S", Type::Int32,
+                                {{"SHORT_RANGE", shortRange}, {"WORDS_PER_DRAW", wordsPerDraw}},
+                                {wordOf("min", Type::Int32), wordOf("range", Type::UInt32)},
+                                wordsPerDraw));
+  };
+  addScaled("UniformShort<int>", true, 2);
+  addScaled("UniformNarrow<int>", false, 2);
+  addScaled("UniformWide<int>", false, 1);
+  all.push_back(
+      dealingGrains("UniformFull<int>", "plain_draws.S", Type::Int32, {{"BERNOULLI", 0}}, {}));
+  all.push_back(bernoulliCodelet(Type::Int32, "int"));
 }
 
 }  // namespace
@@ -69,6 +106,7 @@ std::vector<Codelet> randomCodelets() {
   std::vector<Codelet> all = seedCodelets();
   addRealCodelets(all, Type::Float, "float");
   addRealCodelets(all, Type::Half, "half");
+  addIntegerCodelets(all);
   return all;
 }
 

@@ -27,8 +27,8 @@ void addCast(Graph& graph, const Tensor& source, const Tensor& result, program::
   const Codelet* const codelet = castCodelet(from, to);
   if (codelet == nullptr) return program.add(program::Copy{source.reinterpret(to), result, name});
 
-  SharedOut fields{.output = connectBits(*codelet, "result", result),
-                   .inputs = {connectBits(*codelet, "source", source)}};
+  SharedOut fields{.output = {"result", result.reinterpret(codelet->typeOf("result"))},
+                   .inputs = {{"source", source.reinterpret(codelet->typeOf("source"))}}};
   if (from == Type::Quarter) fields.parameters.push_back({"sourceMetadata", source.getMetadata()});
   if (to == Type::Quarter) fields.parameters.push_back({"resultMetadata", result.getMetadata()});
 

@@ -6,6 +6,7 @@
 
 #include "graph/shape.hpp"
 #include "ops/aliases.hpp"
+#include "ops/apply.hpp"
 #include "ops/broadcast.hpp"
 #include "ops/tile_shares.hpp"
 #include "random/arguments.hpp"
@@ -52,8 +53,15 @@ Tensor apply(Graph& graph, std::string_view operation, const ElementwiseKind& ki
              const std::string& name) {
   const std::vector<Tensor> operands = broadcastOperands(Arguments(operation), graph, kind, given);
   Tensor result = addResult(graph, operands, name);
-  if (result.numElements() == 0) return result;
+  applyInto(graph, kind, operands, result, program, name);
+  return result;
+}
 
+}  // namespace
+
+void applyInto(Graph& graph, const ElementwiseKind& kind, std::span<const Tensor> operands,
+               const Tensor& result, program::Sequence& program, const std::string& name) {
+  if (result.numElements() == 0) return;
   SharedOut fields{.output = {"result", result}};
   unsigned scalars = 0;
   for (std::size_t i = operands.size(); i-- > 0;) {
@@ -63,17 +71,14 @@ Tensor apply(Graph& graph, std::string_view operation, const ElementwiseKind& ki
       scalars |= 1U << i;
       fields.parameters.push_back({field, operands[i].flatten()[0]});
     } else {
-      fields.inputs.push_back({field, operands[i]});
+      fields.inputs.push_back({field, operands[i].broadcastTo(result.shape())});
     }
   }
   const std::string_view codelet = elementwiseCodelet(kind, result.elementType(), scalars).name;
   const ComputeSet computeSet = graph.addComputeSet(name);
   addVertexPerTile(graph, computeSet, fields, [&](std::size_t) { return codelet; });
   program.add(program::Execute{computeSet});
-  return result;
 }
-
-}  // namespace
 
 Tensor add(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
            const std::string& name) {

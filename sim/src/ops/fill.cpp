@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "ops/tile_shares.hpp"
 #include "random/arguments.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/isa/rounding.hpp"
@@ -110,7 +109,7 @@ class Filler {
   VertexRef addVertex(ComputeSet computeSet, std::vector<Tensor> runs) {
     const Type type = tensor_.elementType();
     const Codelet& codelet = fillCodelet(type, runs.size() == 1 ? Layout::Span : Layout::SpanList);
-    for (Tensor& run : runs) run = connectBits(codelet, "out", run).tensor;
+    for (Tensor& run : runs) run = run.reinterpret(codelet.typeOf("out"));
 
     const VertexRef vertex = graph_.addVertex(computeSet, codelet.name);
     graph_.setInitialValue(vertex["value"], value_);

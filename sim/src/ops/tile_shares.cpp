@@ -22,9 +22,4 @@ std::vector<VertexRef> addVertexPerTile(
   return vertices;
 }
 
-Connection connectBits(const Codelet& codelet, std::string_view field, const Tensor& tensor) {
-  const Field& declared = codelet.fields[codelet.fieldIndex(field)];
-  return {declared.name, tensor.reinterpret(std::get<TensorField>(declared.kind).type)};
-}
-
 }  // namespace tilesim

@@ -24,7 +24,4 @@ std::vector<VertexRef> addVertexPerTile(
     Graph& graph, ComputeSet computeSet, const SharedOut& fields,
     const std::function<std::string_view(std::size_t)>& codeletFor);
 
-/// The tensor's bits, as the type that the codelet declares for the field.
-Connection connectBits(const Codelet& codelet, std::string_view field, const Tensor& tensor);
-
 }  // namespace tilesim

@@ -10,6 +10,13 @@
 
 namespace tilesim {
 
+Arguments::Arguments(std::string_view operation, const Graph& graph, const Tensor* seed,
+                     const Tensor& reference)
+    : operation_(operation) {
+  if (seed != nullptr) requireSeed(graph, *seed);
+  requireMapped(graph, "reference", reference);
+}
+
 void Arguments::refuse(std::string_view reason) const {
   throw Error(fmt::format("{}: {}", operation_, reason));
 }
@@ -38,6 +45,12 @@ void Arguments::requireType(std::string_view argument, Type type,
   refuse(fmt::format("{} must be {}, not {}", argument, names, nameOf(type)));
 }
 
+void Arguments::requireSomeValue(Type type, const Bounds& given) const {
+  const Bounds bounds = given.inwardTo(type);
+  if (bounds.min <= bounds.max) return;
+  refuse(fmt::format("no {} lies between min {} and max {}", nameOf(type), given.min, given.max));
+}
+
 void Arguments::requireWords(const Graph& graph, std::string_view argument, const Tensor& tensor,
                              const Shape& shape) const {
   requireType(argument, tensor.elementType(), {Type::UInt32});
@@ -63,8 +76,8 @@ void Arguments::requireWritable(const Graph& graph, std::string_view argument,
   if (containsAliases(tensor)) refuse(fmt::format("{} must not name an element twice", argument));
 }
 
-void Arguments::requireSeed(const Graph& graph, const Tensor* seed) const {
-  if (seed != nullptr) requireWords(graph, "seed", *seed, {2});
+void Arguments::requireSeed(const Graph& graph, const Tensor& seed) const {
+  requireWords(graph, "seed", seed, {2});
 }
 
 bool Arguments::isMapped(const Graph& graph, std::string_view argument,

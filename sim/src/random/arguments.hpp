@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "random/real_types.hpp"
 #include "tilesim/sim/graph.hpp"
 
 namespace tilesim {
@@ -12,6 +13,10 @@ namespace tilesim {
 class Arguments {
  public:
   explicit Arguments(std::string_view operation) : operation_(operation) {}
+
+  /// Starts with the two arguments that every random operation has.
+  Arguments(std::string_view operation, const Graph& graph, const Tensor* seed,
+            const Tensor& reference);
 
   [[noreturn]] void refuse(std::string_view reason) const;
 
@@ -29,6 +34,7 @@ class Arguments {
   void requireFinite(std::string_view argument, double value) const;
   void requireProbability(std::string_view argument, double value) const;
   void requireType(std::string_view argument, Type type, const std::vector<Type>& allowed) const;
+  void requireSomeValue(Type type, const Bounds& given) const;
 
   /// Each of these also refuses a tensor of another graph.
   void requireWords(const Graph& graph, std::string_view argument, const Tensor& tensor,
@@ -36,8 +42,7 @@ class Arguments {
   void requireMapped(const Graph& graph, std::string_view argument, const Tensor& tensor) const;
   /// No constant, and no element twice.
   void requireWritable(const Graph& graph, std::string_view argument, const Tensor& tensor) const;
-  /// Null stands for no seed.
-  void requireSeed(const Graph& graph, const Tensor* seed) const;
+  void requireSeed(const Graph& graph, const Tensor& seed) const;
 
  private:
   bool isMapped(const Graph& graph, std::string_view argument, const Tensor& tensor) const;

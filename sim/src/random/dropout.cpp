@@ -1,22 +1,23 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "graph/shape.hpp"
+#include "ops/broadcast.hpp"
 #include "random/arguments.hpp"
 #include "random/kernel.hpp"
 #include "random/real_types.hpp"
+#include "tilesim/sim/elementwise.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim {
 namespace {
 
-void checkDropout(const Arguments& check, const Graph& graph, const Tensor* seed,
-                  const Tensor& input, const Tensor& reference, double keep, double scale) {
-  check.requireSeed(graph, seed);
+void checkDropout(const Arguments& check, const Graph& graph, const Tensor& input, double keep,
+                  double scale) {
   check.requireType("input", input.elementType(), {Type::Float, Type::Half});
   check.requireMapped(graph, "input", input);
-  check.requireMapped(graph, "reference", reference);
   check.requireProbability("keep", keep);
   check.requireFinite("scale", scale);
 }
@@ -37,8 +38,8 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
                const Tensor& reference, double keep, double scale, bool outputClonesRef,
                program::Sequence& program, const std::string& name) {
-  const Arguments check("dropout");
-  checkDropout(check, graph, seed, input, reference, keep, scale);
+  const Arguments check("dropout", graph, seed, reference);
+  checkDropout(check, graph, input, keep, scale);
   if (reference.shape() != input.shape()) {
     check.refuse(fmt::format("reference must have the input's shape {}, not {}",
                              describeShape(input.shape()), describeShape(reference.shape())));
@@ -54,6 +55,32 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
   const TileMapping order = graph.getTileMappingInMemoryOrder(reference);
   Tensor output = graph.clone(type, outputClonesRef ? reference : input, name);
   program.add(generate(graph, {seed, seedModifier}, kernel, order, output, name));
+  return output;
+}
+
+Tensor shapedDropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+                     const Tensor& input, const Tensor& reference, double keep, double scale,
+                     program::Sequence& program, const std::string& name) {
+  const Arguments check("shapedDropout", graph, seed, reference);
+  checkDropout(check, graph, input, keep, scale);
+  if (commonShape(reference.shape(), input.shape()) != input.shape()) {
+    check.refuse(fmt::format("reference must broadcast to the input's shape {}, and {} does not",
+                             describeShape(input.shape()), describeShape(reference.shape())));
+  }
+
+  const Type type = input.elementType();
+  program::Sequence steps;
+  Tensor mask = input.flatten().slice(0, 0);
+  Tensor factors = addScalar(graph, type, finiteScale(type, scale), name + "/scale");
+  if (thresholdOf(keep) != kKeepAll) {
+    mask = bernoulli(graph, nullptr, 0, reference, type, keep, steps, name);
+    factors = mul(graph, mask, factors, steps, name + "/scale");
+  }
+  Tensor output = mul(graph, input, factors, steps, name + "/multiply");
+
+  // The multiplications can draw too.
+  const TileMapping drawing = graph.getTileMapping(concat(output.flatten(), mask.flatten()));
+  program.add(seeded(graph, {seed, seedModifier}, tilesOf(drawing), std::move(steps), name));
   return output;
 }
 

@@ -1,8 +1,17 @@
 #include "random/kernel.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 namespace tilesim {
+namespace {
+
+void apply(Graph& graph, VertexRef vertex, const std::vector<Setting>& settings) {
+  for (const auto& [field, value] : settings) graph.setInitialValue(vertex[field], value);
+}
+
+}  // namespace
 
 std::string codeletName(std::string_view family, Type type) {
   const std::string_view real = type == Type::Half ? "half" : "float";
@@ -20,9 +29,25 @@ program::Program generate(Graph& graph, const Seeding& seeding, const RandomKern
     for (const auto& [field, input] : kernel.inputs) {
       graph.connect(vertex[field], input.select(order[tile]));
     }
-    for (const auto& [field, value] : kernel.settings) graph.setInitialValue(vertex[field], value);
+    apply(graph, vertex, kernel.settings);
+    if (kernel.settingsFor) apply(graph, vertex, kernel.settingsFor(part.numElements()));
   }
   return seeded(graph, seeding, tiles, program::Execute{computeSet}, name);
+}
+
+Tensor generate(Graph& graph, const Seeding& seeding, const RandomKernel& kernel,
+                const Tensor& reference, Type type, program::Sequence& program,
+                const std::string& name) {
+  const TileMapping order = graph.getTileMappingInMemoryOrder(reference);
+  Tensor output = graph.clone(type, reference, name);
+  program.add(generate(graph, seeding, kernel, order, output, name));
+  return output;
+}
+
+Tensor addScalar(Graph& graph, Type type, double value, std::string name) {
+  Tensor scalar = graph.addConstant(type, {}, value, std::move(name));
+  graph.setTileMapping(scalar, 0);
+  return scalar;
 }
 
 }  // namespace tilesim

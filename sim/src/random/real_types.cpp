@@ -34,13 +34,12 @@ double nearestIn(Type type, double value) {
 }
 
 double floorIn(Type type, double value) {
+  if (type == Type::Int32) return std::floor(value);
   if (value < -largestOf(type)) return -kInfinity;
   if (value > largestOf(type)) return largestOf(type);
   const double spacing = spacingIn(type, value);
   return std::floor(value / spacing) * spacing;
 }
-
-double ceilingIn(Type type, double value) { return -floorIn(type, -value); }
 
 // Knuth's two-sum.
 ExactSum::ExactSum(double x, double y) : nearest(x + y) {

@@ -11,9 +11,18 @@ double largestOf(Type type);
 /// Ties go to even, and overflow to infinity.
 double nearestIn(Type type, double value);
 
-/// The nearest finite value on that side, or an infinity if there is none.
+/// The largest finite value that is not above `value`, or else minus infinity. For int32, the
+/// largest integer of any size.
 double floorIn(Type type, double value);
-double ceilingIn(Type type, double value);
+
+/// A closed interval.
+struct Bounds {
+  double min;
+  double max;
+
+  /// Inverted if it holds no value of the type.
+  Bounds inwardTo(Type type) const { return {-floorIn(type, -min), floorIn(type, max)}; }
+};
 
 /// x + y without error: the nearest double, and what that lacks.
 struct ExactSum {

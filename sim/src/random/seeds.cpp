@@ -80,7 +80,7 @@ program::Program seeded(Graph& graph, const Seeding& seeding, const std::vector<
 
 void setSeed(Graph& graph, const Tensor& seed, std::uint32_t seedModifier,
              program::Sequence& program, const std::string& name) {
-  Arguments("setSeed").requireSeed(graph, &seed);
+  Arguments("setSeed").requireSeed(graph, seed);
   const Seeding seeding{&seed, seedModifier};
   program.add(onEachTile(graph, allTiles(graph), "SetSeed", {.seeding = &seeding}, name));
 }

@@ -11,14 +11,6 @@
 namespace tilesim {
 namespace {
 
-/// A closed interval.
-struct Bounds {
-  double min;
-  double max;
-
-  Bounds inwardTo(Type type) const { return {ceilingIn(type, min), floorIn(type, max)}; }
-};
-
 /// A sample is u * scale + centre, where u can be anything from -1/2 to 1/2.
 struct Scaling {
   double scale;
@@ -62,13 +54,6 @@ Scaling safeScaling(Type type, const Bounds& given) {
           centre};
 }
 
-void requireSomeValue(const Arguments& check, Type type, const Bounds& given) {
-  const Bounds bounds = given.inwardTo(type);
-  if (bounds.min <= bounds.max) return;
-  check.refuse(
-      fmt::format("no {} lies between min {} and max {}", nameOf(type), given.min, given.max));
-}
-
 RandomKernel realKernel(const Arguments& check, Type type, const Bounds& given) {
   check.require(ExactSum(given.max, -given.min) <= largestOf(type), "max - min",
                 given.max - given.min,
@@ -77,24 +62,30 @@ RandomKernel realKernel(const Arguments& check, Type type, const Bounds& given) 
   return {codeletName("Uniform", type), {{"scale", scale}, {"centre", centre}}};
 }
 
+RandomKernel integerKernel(const Arguments& check, const Bounds& given) {
+  check.require(given.min >= -0x1p31, "min", given.min, "be within int32");
+  check.require(given.max <= largestOf(Type::Int32), "max", given.max, "be within int32");
+  const auto [min, max] = given.inwardTo(Type::Int32);
+  const double range = max - min + 1;
+  if (range == 0x1p32) return {"UniformFull<int>"};
+  const char* twoFromEachDraw = range <= 0x1p16 ? "UniformShort<int>" : "UniformNarrow<int>";
+  return {range < 0x1p24 ? twoFromEachDraw : "UniformWide<int>", {{"min", min}, {"range", range}}};
+}
+
 }  // namespace
 
 Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                const Tensor& reference, Type type, double min, double max,
                program::Sequence& program, const std::string& name) {
-  const Arguments check("uniform");
-  check.requireSeed(graph, seed);
-  check.requireMapped(graph, "reference", reference);
-  check.requireType("type", type, {Type::Float, Type::Half});
+  const Arguments check("uniform", graph, seed, reference);
+  check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   check.requireFinite("min", min);
   check.requireFinite("max", max);
   check.require(min <= max, "max", max, fmt::format("be at least min, which is {}", min));
-  requireSomeValue(check, type, {min, max});
-  const RandomKernel kernel = realKernel(check, type, {min, max});
-  const TileMapping order = graph.getTileMappingInMemoryOrder(reference);
-  Tensor output = graph.clone(type, reference, name);
-  program.add(generate(graph, {seed, seedModifier}, kernel, order, output, name));
-  return output;
+  check.requireSomeValue(type, {min, max});
+  const RandomKernel kernel =
+      type == Type::Int32 ? integerKernel(check, {min, max}) : realKernel(check, type, {min, max});
+  return generate(graph, {seed, seedModifier}, kernel, reference, type, program, name);
 }
 
 }  // namespace tilesim

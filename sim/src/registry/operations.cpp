@@ -7,10 +7,8 @@ namespace tilesim {
 namespace {
 
 constexpr std::array kFamilies = {
-    &uniformOperations,
-    &dropoutOperations,
-    &castOperations,
-    &quantiseOperations,
+    &uniformOperations, &bernoulliOperations, &normalOperations,      &dropoutOperations,
+    &castOperations,    &fillOperations,      &elementwiseOperations, &quantiseOperations,
 };
 
 std::vector<Operation> registerAll() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "registry/operations/families.hpp"
 #include "tilesim/codelets/copy.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"
@@ -107,7 +108,7 @@ Operation copyProbe() {
 
 std::span<const Operation> probes() {
   static const std::vector<Operation> all = {setSeedProbe(), getHwSeedsProbe(), setHwSeedsProbe(),
-                                             copyProbe()};
+                                             copyProbe(), fillRunsProbe()};
   return all;
 }
 

@@ -78,6 +78,30 @@ TEST_F(Running, PrintsSmallResults) {
               ContainsRegex("values +1 2\n +3 4\n"));
 }
 
+TEST_F(Running, FillsCastsAndCombines) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"fill --shape 2 --type int64 --value -9007199254740993",
+       "[-9007199254740993,-9007199254740993]"},
+      {"cast --values 0x59 --type uint8 --from-metadata 0x81 --to float32", "[18]"},
+      {"add --values 1,2 --values y=10", "[11,12]"},
+      {"subtract --values 10 --values y=1,2 --type int32", "[9,8]"},
+      {"multiply --values 1.5,2 --values y=2,-3 --type half", "[3,-6]"},
+      {"exp --values 0,-inf", "[1,0]"},
+      {"clamp --values -5,0.5,5 --values low=0 --values high=1", "[0,0.5,1]"},
+      {"bernoulli --shape 2 --p 1", "[1,1]"},
+      {"normal --shape 2 --mean 3 --stddev 0", "[3,3]"},
+      {"truncated-normal --shape 2 --mean 3 --alpha 0.01", "[3,3]"},
+      {"shaped-dropout --values 1,2 --mask-shape 1 --keep 0.99999 --scale 2", "[2,4]"},
+  };
+  for (const auto& [job, values] : cases) EXPECT_EQ(valuesOf(job + " --verify").dump(), values);
+}
+
+TEST_F(Running, WarnsWhenRoundingNarrowsALogUniformRange) {
+  const std::string job = "run log-uniform --shape 8 --tiles 1 --type half --min 2049 --max ";
+  EXPECT_THAT(tilesim(job + "2061").err, HasSubstr("to [2050, 2060], loses over 1%"));
+  EXPECT_EQ(tilesim(job + "4098").err, "");
+}
+
 TEST_F(Running, RoundsFloat64OnceOnItsWayToHalf) {
   // Just above the midpoint of 1 and the next half; float32's nearest is the midpoint itself.
   directory.write("x.npy", npyBytes("<f8", "(1,)", bytesOf<double>({1 + 0x1p-11 + 0x1p-40})));

@@ -22,8 +22,12 @@ constexpr Target kSmallChip = {.tiles = 35};
 class BuiltInCodelet : public testing::TestWithParam<std::string> {};
 
 TEST_P(BuiltInCodelet, MatchesTheGoldenModel) {
-  const Verdict verdict = verifyCodelet(GetParam(), {.target = kSmallChip});
-  if (verdict.cases == 0) GTEST_SKIP() << *verdict.failure;
+  // These come in over a hundred variants, whose own tests try many more targets. Each worker adds
+  // to the lengths that are tried.
+  const bool isVariant =
+      testing::Value(GetParam(), ContainsRegex("^(Cast|Add|Subtract|Multiply|Clamp)<"));
+  const Verdict verdict = verifyCodelet(
+      GetParam(), {.target = isVariant ? Target{.tiles = 3, .workers = 1} : kSmallChip});
   EXPECT_EQ(verdict.failure, std::nullopt);
 }
 

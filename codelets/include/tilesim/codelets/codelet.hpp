@@ -122,6 +122,8 @@ struct Codelet {
 
   /// The index into `fields`, or an `Error` that lists them.
   std::size_t fieldIndex(std::string_view fieldName) const;
+  /// Of a tensor field's elements.
+  Type typeOf(std::string_view fieldName) const;
 
   /// Throws an `Error` if the declaration contradicts itself. The source is not read.
   void validate() const;

@@ -50,6 +50,7 @@ HWY_INLINE Mask<Floats> atLeast(V x, V y) { return Ge(x, y); }
 // Merging the bits of equal values puts -0 before +0.
 HWY_INLINE V minimum(V x, V y) { return IfThenElse(Eq(x, y), Or(x, y), Min(x, y)); }
 HWY_INLINE V maximum(V x, V y) { return IfThenElse(Eq(x, y), And(x, y), Max(x, y)); }
+HWY_INLINE V largerMagnitude(V x, V y) { return Max(Abs(x), Abs(y)); }
 
 template <typename Format, unsigned Count, auto Preference>
 HWY_INLINE bool choose(const Slice& s) {
@@ -157,6 +158,8 @@ inline void addKernels(KernelTable& table) {
     {"f16v2min",    onAux<choose<F16, 2, minimum>>},
     {"f32v2max",    onAux<choose<F32, 2, maximum>>},  {"f16v4max",   onAux<choose<F16, 4, maximum>>},
     {"f32clamp",    onAux<clamp<F32, 1>>},            {"f16v2clamp", onAux<clamp<F16, 2>>},
+    {"f32v2absmax", onAux<choose<F32, 2, largerMagnitude>>},
+    {"f16v4absmax", onAux<choose<F16, 4, largerMagnitude>>},
     {"f32v2clamp",  onAux<clamp<F32, 2>>},            {"f16v4clamp", onAux<clamp<F16, 4>>},
 
     {"f32tof16",    onAux<convert<F32, F16, 1>>},

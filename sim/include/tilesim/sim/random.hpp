@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numbers>
 #include <string>
 
 #include "tilesim/sim/graph.hpp"
@@ -27,10 +28,33 @@ Tensor getHwSeeds(Graph& graph, program::Sequence& program, const std::string& n
 void setHwSeeds(Graph& graph, const Tensor& hwSeeds, program::Sequence& program,
                 const std::string& name = "setHwSeeds");
 
-/// Float or half, on the closed interval.
+/// Float, half or int32, on the closed interval.
 Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                const Tensor& reference, Type type, double min, double max,
                program::Sequence& program, const std::string& name = "uniform");
+
+/// Float, half or int32, with a logarithm that is uniform; 1 <= min < max. `base` affects only
+/// rounding. The seed does not reach the cast to half, which under stochastic rounding draws.
+Tensor logUniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+                  const Tensor& reference, Type type, double min, double max,
+                  program::Sequence& program, double base = std::numbers::e,
+                  const std::string& name = "logUniform");
+
+/// Float, half or int32: one with probability floor(65536 p) / 65536, and otherwise zero.
+Tensor bernoulli(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+                 const Tensor& reference, Type type, double p, program::Sequence& program,
+                 const std::string& name = "bernoulli");
+
+/// Float or half. The chip's Gaussian is a multiple of 1/32, and at most 5.8125 in size.
+Tensor normal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& reference,
+              Type type, double mean, double stddev, program::Sequence& program,
+              const std::string& name = "normal");
+
+/// The same, drawn again where it is more than `alpha` deviations from the mean. The attempts are
+/// limited, and the rare element that fails them all is the mean.
+Tensor truncatedNormal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+                       const Tensor& reference, Type type, double mean, double stddev, double alpha,
+                       program::Sequence& program, const std::string& name = "truncatedNormal");
 
 /// Float or half. Each element is kept and scaled with probability floor(65536 keep) / 65536, and
 /// is otherwise zero, even if it was NaN. The work is done on the reference's tiles.
@@ -42,5 +66,11 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
                const Tensor& reference, double keep, double scale, bool outputClonesRef,
                program::Sequence& program, const std::string& name = "dropout");
+
+/// Multiplies the input by a scaled Bernoulli mask, so a dropped NaN stays NaN. The mask is like
+/// the reference, which must broadcast to the input. The result is laid out as `mul` would do it.
+Tensor shapedDropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+                     const Tensor& input, const Tensor& reference, double keep, double scale,
+                     program::Sequence& program, const std::string& name = "shapedDropout");
 
 }  // namespace tilesim

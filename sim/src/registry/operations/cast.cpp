@@ -1,7 +1,12 @@
 #include "tilesim/sim/cast.hpp"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "registry/job.hpp"
 #include "registry/operations/families.hpp"
+#include "registry/operations/quarter_metadata.hpp"
 #include "registry/operations/rounding_reports.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
@@ -9,12 +14,35 @@
 namespace tilesim {
 namespace {
 
+/// Files have no quarter type, so its codes arrive as uint8, with this option.
+constexpr const char* kFromMetadata = "from-metadata";
+
+Tensor sourceOf(const BuildCall& call) {
+  const Tensor& x = call.inputs[0];
+  if (!call.options.has(kFromMetadata)) return x;
+  if (x.elementType() != Type::UInt8) {
+    throw Error(fmt::format("--{} needs quarter codes as uint8, not {}", kFromMetadata,
+                            nameOf(x.elementType())));
+  }
+  return x.asQuarter(addMetadata(call, kFromMetadata));
+}
+
 Tensor buildCast(const BuildCall& call) {
-  return cast(call.graph, call.inputs[0], call.options.type("to"), call.program);
+  const Type to = call.options.type("to");
+  const Tensor source = sourceOf(call);
+  if (to != Type::Quarter) return cast(call.graph, source, to, call.program);
+  return cast(call.graph, source, to, addMetadata(call, kMetadataOption.name), call.program);
 }
 
 golden::Array goldenCast(const GoldenCall& call) {
-  return golden::cast(call.chip, call.layout, call.inputs[0], toGolden(call.options.type("to")));
+  const auto castOf = [&](const golden::Array& source) {
+    return golden::cast(call.chip, call.layout, source, toGolden(call.options.type("to")),
+                        metadataByte(call.options, kMetadataOption.name));
+  };
+  if (!call.options.has(kFromMetadata)) return castOf(call.inputs[0]);
+  golden::Array codes(golden::Type::Quarter, call.shape, metadataByte(call.options, kFromMetadata));
+  std::ranges::copy(call.inputs[0].bytes(), codes.bytes().begin());
+  return castOf(codes);
 }
 
 /// The chip casts 64-bit integers only to each other.
@@ -24,11 +52,22 @@ NpyOptions narrowingFor(const OptionValues& options) {
 }
 
 std::optional<RoundingReport> castReport(const Job& job, const HostArray& output) {
-  return reportCast({job.inputs[0]}, {output}, job.stochasticRounding);
+  CastSide from{job.inputs[0]};
+  CastSide to{output};
+  if (job.options.has(kFromMetadata)) from.metadata = metadataByte(job.options, kFromMetadata);
+  if (output.type() == Type::Quarter) to.metadata = metadataByte(job.options, kMetadataOption.name);
+  return reportCast(from, to, job.stochasticRounding);
 }
 
 CodeletCheck checkOf(std::string_view codelet, Type from, Type to) {
-  return {std::string(codelet), from, {{{"to", std::string(nameOf(to))}}}};
+  const bool fromQuarter = from == Type::Quarter;
+  CodeletCheck check{std::string(codelet), fromQuarter ? Type::UInt8 : from, {}};
+  for (std::size_t i = 0; i < kSomeMetadata.size(); ++i) {
+    Settings& settings = check.settings.emplace_back(Settings{{"to", std::string(nameOf(to))}});
+    if (to == Type::Quarter) settings.emplace(kMetadataOption.name, kSomeMetadata[i]);
+    if (fromQuarter) settings.emplace(kFromMetadata, kSomeMetadata[(i + 1) % kSomeMetadata.size()]);
+  }
+  return check;
 }
 
 }  // namespace
@@ -37,7 +76,10 @@ std::vector<Operation> castOperations() {
   Operation operation = {
       .name = "cast",
       .summary = "converts each element to another type",
-      .options = {{"to", OptionKind::Type, "", "the type of the result (required)"}},
+      .options = {{"to", OptionKind::Type, "", "the type of the result (required)"},
+                  kMetadataOption,
+                  {kFromMetadata, OptionKind::Scalar, "",
+                   "reads a uint8 input as quarter codes with this metadata"}},
       .inputs = {"x"},
       .types = {allTypes().begin(), allTypes().end()},
       .build = buildCast,
@@ -46,11 +88,15 @@ std::vector<Operation> castOperations() {
                  checkOf(kSetFloatModeCodelet, Type::Float, Type::Half)},
       .narrowing = narrowingFor,
       .report = castReport};
-  std::erase(operation.types, Type::Quarter);  // It would need metadata.
-  for (const Type from : operation.types) {
-    for (const Type to : operation.types) {
+  std::erase(operation.types, Type::Quarter);
+  for (const Type from : allTypes()) {
+    for (const Type to : allTypes()) {
       const Codelet* const codelet = canCast(from, to) ? castCodelet(from, to) : nullptr;
-      if (codelet != nullptr) operation.checks.push_back(checkOf(codelet->name, from, to));
+      // The other pairs that a codelet serves would only repeat its own.
+      if (codelet != nullptr && codelet->typeOf("source") == from &&
+          codelet->typeOf("result") == to) {
+        operation.checks.push_back(checkOf(codelet->name, from, to));
+      }
     }
   }
   return {operation};

@@ -1,5 +1,7 @@
+#include "graph/shape.hpp"
 #include "registry/operations/families.hpp"
 #include "tilesim/golden/random.hpp"
+#include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim {
@@ -21,9 +23,28 @@ golden::Array goldenDropout(const GoldenCall& call) {
                          call.options.real("keep"), scaleOf(call.options));
 }
 
-}  // namespace
+Shape maskShapeOf(const OptionValues& options, const Shape& inputShape) {
+  return options.has("mask-shape") ? options.shape("mask-shape") : inputShape;
+}
 
-std::vector<Operation> dropoutOperations() {
+Tensor buildShapedDropout(const BuildCall& call) {
+  const Tensor& input = call.inputs[0];
+  const Shape shape = maskShapeOf(call.options, input.shape());
+  const Tensor mask = call.graph.addVariable(input.elementType(), shape, "mask reference");
+  mapTensorLinearly(call.graph, mask);
+  return shapedDropout(call.graph, call.seed, call.modifier, input, mask, call.options.real("keep"),
+                       scaleOf(call.options), call.program);
+}
+
+golden::Array goldenShapedDropout(const GoldenCall& call) {
+  const Shape shape = maskShapeOf(call.options, call.shape);
+  const golden::Layout layout =
+      golden::linearLayout(call.chip.parameters().tiles, call.type, countElements(shape));
+  return golden::shapedDropout(call.chip, call.seed, layout, shape, call.layout, call.inputs[0],
+                               call.options.real("keep"), scaleOf(call.options));
+}
+
+Operation dropoutOperation() {
   const std::vector<Settings> some = {
       {},
       {{"keep", "0.9"}},
@@ -32,20 +53,39 @@ std::vector<Operation> dropoutOperations() {
       {{"keep", "0"}},
   };
   const std::vector<Settings> all = {{{"keep", "1"}}, {{"keep", "1"}, {"scale", "1.3"}}};
-  return {{.name = "dropout",
-           .summary = "zeroes elements at random, and scales the rest",
-           .options = {{"keep", OptionKind::Real, "0.5", "the probability of keeping an element"},
-                       {"scale", OptionKind::Real, "",
-                        "multiplies those kept (default 1/keep, or 1 when keep is 0)"}},
-           .inputs = {"x"},
-           .types = {Type::Float, Type::Half},
-           .takesSeed = true,
-           .build = buildDropout,
-           .golden = goldenDropout,
-           .checks = {{"Dropout<float>", Type::Float, some},
-                      {"Dropout<half>", Type::Half, some},
-                      {"DropoutKeepAll<float>", Type::Float, all},
-                      {"DropoutKeepAll<half>", Type::Half, all}}}};
+  return {.name = "dropout",
+          .summary = "zeroes elements at random, and scales the rest",
+          .options = {{"keep", OptionKind::Real, "0.5", "the probability of keeping an element"},
+                      {"scale", OptionKind::Real, "",
+                       "multiplies those kept (default 1/keep, or 1 when keep is 0)"}},
+          .inputs = {"x"},
+          .types = {Type::Float, Type::Half},
+          .takesSeed = true,
+          .build = buildDropout,
+          .golden = goldenDropout,
+          .checks = {{"Dropout<float>", Type::Float, some},
+                     {"Dropout<half>", Type::Half, some},
+                     {"DropoutKeepAll<float>", Type::Float, all},
+                     {"DropoutKeepAll<half>", Type::Half, all}}};
+}
+
+Operation shapedDropoutOperation() {
+  Operation operation = dropoutOperation();
+  operation.name = "shaped-dropout";
+  operation.summary = "dropout with a mask that is broadcast to the input";
+  operation.options.push_back(
+      {"mask-shape", OptionKind::Extents, "", "such as 8,1 (default: the input's)"});
+  operation.build = buildShapedDropout;
+  operation.golden = goldenShapedDropout;
+  operation.checks = {
+      {"Bernoulli<half>", Type::Half, {{}, {{"mask-shape", "1"}, {"keep", "0.7"}}}}};
+  return operation;
+}
+
+}  // namespace
+
+std::vector<Operation> dropoutOperations() {
+  return {dropoutOperation(), shapedDropoutOperation()};
 }
 
 }  // namespace tilesim

@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include "random/real_types.hpp"
 #include "registry/operations/families.hpp"
 #include "tilesim/golden/random.hpp"
 #include "tilesim/sim/random.hpp"
@@ -15,27 +18,76 @@ golden::Array goldenUniform(const GoldenCall& call) {
                          call.options.real("max"));
 }
 
+Settings between(const char* min, const char* max) { return {{"min", min}, {"max", max}}; }
+
+std::vector<Option> boundsOptions(std::string_view min, std::string_view max) {
+  return {{"min", OptionKind::Real, min, "the lower bound, which is included"},
+          {"max", OptionKind::Real, max, "the upper bound, which is included"}};
+}
+
+Operation uniformOperation() {
+  const std::vector reals = {between("0", "1"), between("-3", "1000"), between("0.1", "0.3"),
+                             between("1e-9", "1"), between("2", "2")};
+  return {
+      .name = "uniform",
+      .summary = "random numbers spread evenly over a closed interval",
+      .options = boundsOptions("0", "1"),
+      .types = {Type::Float, Type::Half, Type::Int32},
+      .takesSeed = true,
+      .build = buildUniform,
+      .golden = goldenUniform,
+      .checks = {
+          {"Uniform<float>", Type::Float, reals},
+          {"Uniform<half>", Type::Half, reals},
+          {"UniformShort<int>", Type::Int32, {between("-20", "2"), between("1", "65536")}},
+          {"UniformNarrow<int>", Type::Int32, {between("0", "65536"), between("-9", "16777205")}},
+          {"UniformWide<int>",
+           Type::Int32,
+           {between("0", "16777216"), between("-2147483647", "2147483647")}},
+          {"UniformFull<int>", Type::Int32, {between("-2147483648", "2147483647")}},
+          {"SaveAndSetSeed", Type::Float}}};
+}
+
+double baseOf(const OptionValues& options) {
+  return options.has("base") ? options.real("base") : std::numbers::e;
+}
+
+Tensor buildLogUniform(const BuildCall& call) {
+  return logUniform(call.graph, call.seed, call.modifier, call.reference,
+                    call.reference.elementType(), call.options.real("min"),
+                    call.options.real("max"), call.program, baseOf(call.options));
+}
+
+golden::Array goldenLogUniform(const GoldenCall& call) {
+  return golden::logUniform(call.chip, call.seed, call.layout, call.type, call.options.real("min"),
+                            call.options.real("max"), baseOf(call.options));
+}
+
+std::optional<std::string> warnOfNarrowing(const OptionValues& options, Type type) {
+  const Bounds given{options.real("min"), options.real("max")};
+  const auto [min, max] = given.inwardTo(type).inwardTo(Type::Float);
+  if (max - min >= 0.99 * (given.max - given.min)) return std::nullopt;
+  return fmt::format("rounding the bounds inward, to [{}, {}], loses over 1% of the range", min,
+                     max);
+}
+
+Operation logUniformOperation() {
+  std::vector<Option> options = boundsOptions("1", "1000");
+  options.push_back(
+      {"base", OptionKind::Real, "", "of the logarithm, which affects only rounding (default e)"});
+  return {.name = "log-uniform",
+          .summary = "random numbers whose logarithms are spread evenly",
+          .options = options,
+          .types = {Type::Float, Type::Half, Type::Int32},
+          .takesSeed = true,
+          .build = buildLogUniform,
+          .golden = goldenLogUniform,
+          .checks = {{"Uniform<float>", Type::Half, {{}, {{"base", "2"}}}}},
+          .warning = warnOfNarrowing};
+}
+
 }  // namespace
 
-std::vector<Operation> uniformOperations() {
-  const std::vector<Settings> ranges = {
-      {},
-      {{"min", "-3"}, {"max", "1000"}},
-      {{"min", "0.1"}, {"max", "0.3"}},
-      {{"min", "1e-9"}},
-      {{"min", "2"}, {"max", "2"}},
-  };
-  return {{.name = "uniform",
-           .summary = "random numbers spread evenly over a closed interval",
-           .options = {{"min", OptionKind::Real, "0", "the lower bound, which is included"},
-                       {"max", OptionKind::Real, "1", "the upper bound, which is included"}},
-           .types = {Type::Float, Type::Half},
-           .takesSeed = true,
-           .build = buildUniform,
-           .golden = goldenUniform,
-           .checks = {{"Uniform<float>", Type::Float, ranges},
-                      {"Uniform<half>", Type::Half, ranges},
-                      {"SaveAndSetSeed", Type::Float}}}};
-}
+std::vector<Operation> uniformOperations() { return {uniformOperation(), logUniformOperation()}; }
 
 }  // namespace tilesim
