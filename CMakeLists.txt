@@ -25,5 +25,6 @@ add_subdirectory(sim)
 
 if(TILESIM_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples/systemc)
   add_subdirectory(tests)
 endif()

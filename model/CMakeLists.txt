@@ -8,6 +8,7 @@ tilesim_add_layer(model
   src/chip/decoupled_engine.cpp
   src/chip/exchange_plan.cpp
   src/chip/schedule_cursor.cpp
+  src/chip/step_ledger.cpp
   src/chip/thread_pool.cpp
   src/lockstep/cohort.cpp
   src/lockstep/kernels.cpp
@@ -28,6 +29,7 @@ tilesim_add_layer(model
   src/tile/core.cpp
   src/tile/lane.cpp
   src/tile/lazy_memory.cpp
+  src/tile/profile_tally.cpp
   src/tile/services.cpp
   src/tile/tile_store.cpp
   src/tile/tile_view.cpp

@@ -39,15 +39,15 @@ const Codelet& builtinCodelet(std::string_view name) {
   return *found;
 }
 
-std::optional<Source> findEmbedded(std::string_view name) {
+std::optional<Source> findBuiltinSource(std::string_view file) {
   const auto files = embeddedFiles();
-  const auto found = std::ranges::find(files, name, &EmbeddedFile::name);
+  const auto found = std::ranges::find(files, file, &EmbeddedFile::name);
   if (found == files.end()) return std::nullopt;
   return Source{std::string(found->name), std::string(found->text), {}};
 }
 
 Source builtinSource(std::string_view file, SymbolTable symbols) {
-  std::optional<Source> source = findEmbedded(file);
+  std::optional<Source> source = findBuiltinSource(file);
   if (!source) throw Error(fmt::format("there is no built-in file called '{}'", file));
   source->symbols = std::move(symbols);
   return *std::move(source);

@@ -18,10 +18,11 @@ constexpr std::size_t kDispatchSource = 0;
 static_assert(kSupervisorStackBytes >= kReadAheadBytes);
 
 AssemblyOptions optionsFor(const TileParameters& tile) {
-  return {.symbols = {{"CTXT_WORKERS", tile.workers},
-                      {"TILE_MEMORY_BYTES", tile.memoryBytes},
-                      {"SHARE_LEFTOVER_SHIFT", kShareLeftoverShift}},
-          .include = [](std::string_view name, std::string_view) { return findEmbedded(name); }};
+  return {
+      .symbols = {{"CTXT_WORKERS", tile.workers},
+                  {"TILE_MEMORY_BYTES", tile.memoryBytes},
+                  {"SHARE_LEFTOVER_SHIFT", kShareLeftoverShift}},
+      .include = [](std::string_view name, std::string_view) { return findBuiltinSource(name); }};
 }
 
 /// A file that cannot use the offsets goes without, so that codelets of any layout can share it.

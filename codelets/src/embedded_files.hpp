@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string_view>
-
-#include "tilesim/isa/assembler.hpp"
 
 namespace tilesim {
 
@@ -16,7 +13,5 @@ struct EmbeddedFile {
 /// Everything in codelets/asm and codelets/sdk, named from there. Only the headers have a directory
 /// in their names. The build writes the definition.
 std::span<const EmbeddedFile> embeddedFiles();
-
-std::optional<Source> findEmbedded(std::string_view name);
 
 }  // namespace tilesim

@@ -61,6 +61,7 @@ add_executable(tilesim
   cli/info_command.cpp
   cli/machine_flags.cpp
   cli/main.cpp
+  cli/profile_summary.cpp
   cli/progress_bar.cpp
   cli/rounding_summary.cpp
   cli/run_command.cpp

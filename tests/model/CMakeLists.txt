@@ -5,6 +5,7 @@ target_link_libraries(model_test_chip PUBLIC tilesim::model)
 
 tilesim_add_test(model
   SOURCES
+    accounting_test.cpp
     accuracy_page_test.cpp
     chip_test.cpp
     fault_test.cpp

@@ -19,7 +19,7 @@ TEST(AccuracyPage, MarksEverythingAsTheModelDoes) {
     expectRow(fmt::format("| {} | {} |", description, nameOf(basis)));
   }
   for (const TargetParameter& parameter : targetParameters()) {
-    expectRow(fmt::format("| `{}` | {} | {} | {} |", parameter.key, parameter.valueIn({}),
+    expectRow(fmt::format("| `{}` | {} | {} | {} |", parameter.key, parameter.textIn({}),
                           nameOf(parameter.basis), parameter.meaning));
   }
 }

@@ -84,8 +84,8 @@ TEST(Schedule, LoopsNestAndStepsAreSummed) {
     const RunStatistics run = chip.simulation.run(schedule);
     EXPECT_THAT(chip.read(1, kData, 1), ElementsAre(10));
     ASSERT_EQ(run.steps.size(), 2U);
-    EXPECT_THAT(run.steps[0], testing::FieldsAre("test", Phase::Compute, 10, 140, 80));
-    EXPECT_THAT(run.steps[1], testing::FieldsAre("sync", Phase::Sync, 10, 1000, 0));
+    EXPECT_THAT(run.steps[0], testing::FieldsAre("test", Phase::Compute, 10, 140, 80, testing::_));
+    EXPECT_THAT(run.steps[1], testing::FieldsAre("sync", Phase::Sync, 10, 1000, 0, testing::_));
 
     chip.run();
     EXPECT_EQ(chip.computeBegin, 1140U + 100) << way.name;

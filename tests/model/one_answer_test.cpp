@@ -40,6 +40,8 @@ void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::si
   ASSERT_TRUE(actual.workers == expected.workers);
   ASSERT_EQ(actual.computeCycles, expected.computeCycles);
   ASSERT_EQ(actual.statistics.instructions, expected.statistics.instructions);
+  ASSERT_TRUE(actual.statistics.accounts() == expected.statistics.accounts());
+  ASSERT_EQ(actual.statistics.accounts().total(), actual.statistics.cycles() * tiles);
   for (unsigned tile = 0; tile < tiles; ++tile) {
     const auto want = stateOf(expected, tile, dataWords);
     const auto got = stateOf(actual, tile, dataWords);
@@ -108,6 +110,13 @@ TEST(OneAnswer, RandomPrograms) {
         smallTarget(16 + maker.below(6), std::array{6U, 6U, 1U, 4U, 8U}.at(maker.below(5)));
     if (maker.oneIn(4)) target.set("latency.get", 2);
     if (maker.oneIn(4)) target.set("latency.supervisor", 1 + maker.below(9));
+    if (seed % 8 == 7) {
+      for (const TargetParameter& parameter : targetParameters()) {
+        if (!parameter.key.starts_with('r') && !parameter.key.starts_with("generator")) continue;
+        const unsigned values = std::min(parameter.max - parameter.min + 1, 12U);
+        target.set(parameter.key, parameter.min + maker.below(values));
+      }
+    }
     const std::string text = maker.program(seed % 3 == 0);
     halted += expectOneAnswer(target, text, dataFor(maker, target.tiles)).empty() ? 0 : 1;
   }

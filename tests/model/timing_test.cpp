@@ -72,6 +72,9 @@ TEST(WorkerTiming, TheTargetSetsLatencies) {
   target.set("latency.misaligned_branch", 0);
   target.set("latency.logarithm", 1);
   EXPECT_EQ(slotsOf("bri 1f; 1: { get $m0, $WSR; f32ln $a0, $a1 }", target), 1U + 3);
+  target.set("generator.latency", 2);
+  EXPECT_EQ(slotsOf("urand32 $a0; f32v2rmask $a0:1, $a0:1, $a2; f32tof16 $a0, $a1", target),
+            2U + 2 + 1);
 }
 
 TEST(SupervisorTiming, IssuesEveryCycleUntilItNeedsAResult) {

@@ -1,10 +1,10 @@
 #include "tilesim/traces/instruction_log.hpp"
 
 #include <ostream>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
+#include "issue_text.hpp"
 #include "quoting.hpp"
 #include "selection.hpp"
 
@@ -46,15 +46,6 @@ std::string describe(const Effects& effects) {
   return text;
 }
 
-std::string shortNameOf(ContextId context) {
-  return context == ContextId::Supervisor ? "s" : fmt::format("w{}", indexOf(context));
-}
-
-TraceFilter withDefaultTile(TraceFilter filter) {
-  if (!filter.tiles) filter.tiles = {TileId{0}};
-  return filter;
-}
-
 class InstructionLog final : public Trace {
  public:
   InstructionLog(std::ostream& out, const TraceFilter& filter)
@@ -94,13 +85,11 @@ class InstructionLog final : public Trace {
 
  private:
   std::string lineFor(const IssueEvent& event) {
-    std::string& instruction = disassembly_[event.bundle.address];
-    if (instruction.empty()) instruction = disassemble(event.bundle);
     const std::string effects = describe(event.effects);
     return fmt::format("{:8} {:4} {:2} {:#x}  {:{}}{}{}\n", event.cycle, indexOf(event.tile),
-                       shortNameOf(event.context), event.bundle.address, instruction,
-                       effects.empty() ? 0 : kInstructionWidth, effects.empty() ? "" : " |",
-                       effects);
+                       shortNameOf(event.context), event.bundle.address,
+                       disassembly_.of(event.bundle), effects.empty() ? 0 : kInstructionWidth,
+                       effects.empty() ? "" : " |", effects);
   }
 
   /// The tiles of one cycle arrive in an order that depends on how each is simulated.
@@ -115,7 +104,7 @@ class InstructionLog final : public Trace {
   std::ostream& out_;
   Selection selection_;
   std::string_view heading_ = kHeading;  // Empty once written.
-  std::unordered_map<Address, std::string> disassembly_;
+  Disassembly disassembly_;
   bool hasFault_ = false;
   Cycles cycle_ = 0;
   std::vector<Line> lines_;  // Of that cycle.

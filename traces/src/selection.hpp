@@ -7,6 +7,11 @@
 
 namespace tilesim {
 
+inline TraceFilter withDefaultTile(TraceFilter filter) {
+  if (!filter.tiles) filter.tiles = {TileId{0}};
+  return filter;
+}
+
 /// Answers for a `TraceFilter`, in which no list of tiles means all of them.
 class Selection {
  public:

@@ -1,5 +1,6 @@
 #include "tilesim/traces/timeline.hpp"
 
+#include <array>
 #include <ostream>
 #include <unordered_map>
 #include <unordered_set>
@@ -23,6 +24,10 @@ struct Track {
 
 constexpr Track kChipTrack = {1, 1};
 
+constexpr unsigned kSendPort = 0;
+constexpr unsigned kReceivePort = 1;
+constexpr std::array kPortNames{"send", "receive"};
+
 class Timeline final : public Trace {
  public:
   Timeline(std::ostream& out, const TraceFilter& filter, const TimelineLimits& limits)
@@ -34,7 +39,8 @@ class Timeline final : public Trace {
   }
 
   Interest interestIn(TileId tile) const override {
-    return {.workers = selection_.has(tile) && !workersEnd_};
+    const bool isShown = selection_.has(tile);
+    return {.workers = isShown && !workersEnd_, .messages = isShown && !messagesEnd_};
   }
 
   void onStart(const Target& target, const Program& program) override {
@@ -47,8 +53,29 @@ class Timeline final : public Trace {
     if (!selection_.has(event.tile) || !selection_.overlaps(event.begin, event.end)) return;
     if (workersAreFull_) return endTracks(workersEnd_, lastPhaseEnd_, "worker tracks end");
     ++workerSlices_;
-    slice(trackOf(event.tile, event.worker), entryName(event.entry), "vertex", event.begin,
+    slice(trackOf(event.tile, indexOf(event.worker)), entryName(event.entry), "vertex", event.begin,
           event.end);
+  }
+
+  void onMessage(const MessageEvent& event) override {
+    if (messageSlices_ >= limits_.messageSlices) {
+      return endTracks(messagesEnd_, event.arrived, "message tracks end");
+    }
+    const auto& [source, words, destinations] = event.message;
+    const auto onPort = [&](TileId tile, unsigned port, Cycles begin, std::string_view peer) {
+      if (!selection_.has(tile) || !selection_.overlaps(begin, begin + event.length)) return;
+      ++messageSlices_;
+      slice(trackOf(tile, target_.workers + port),
+            fmt::format(R"("{} bytes {}")", 4 * event.message.words, peer), "message", begin,
+            begin + event.length);
+    };
+    onPort(source.tile, kSendPort, event.sent,
+           destinations.size() == 1 ? fmt::format("to tile {}", indexOf(destinations[0].tile))
+                                    : fmt::format("to {} tiles", destinations.size()));
+    const std::string sender = fmt::format("from tile {}", indexOf(source.tile));
+    for (const TileAddress& destination : destinations) {
+      onPort(destination.tile, kReceivePort, event.arrived - event.length, sender);
+    }
   }
 
   void onPhase(const PhaseEvent& event) override {
@@ -61,6 +88,8 @@ class Timeline final : public Trace {
     ++chipSlices_;
     const std::string_view kind = nameOf(event.phase);
     slice(kChipTrack, quote(event.name.empty() ? kind : event.name), kind, event.begin, event.end);
+    countUtilisation(event);
+    countersEnd_ = event.end;
   }
 
   /// The first is the one that the run reports. It is marked whatever the filter says, because it
@@ -70,6 +99,7 @@ class Timeline final : public Trace {
   }
 
   void finish() override {
+    if (countersEnd_) countUtilisation({Phase::Sync, "", *countersEnd_, *countersEnd_});
     append(R"({}],"otherData":{{"format":{},"clock_mhz":{},"tiles":{},"workers":{})", '\n',
            kFormatVersion, target_.clockMegahertz, target_.tiles, target_.workers);
     if (const auto note = omission()) append(R"(,"omitted":{})", quote(*note));
@@ -80,6 +110,7 @@ class Timeline final : public Trace {
   std::optional<std::string> omission() const override {
     std::vector<std::string> parts;
     if (workersEnd_) parts.push_back(fmt::format("its worker tracks at cycle {}", *workersEnd_));
+    if (messagesEnd_) parts.push_back(fmt::format("its messages at cycle {}", *messagesEnd_));
     if (chipEnd_) parts.push_back(fmt::format("its chip track at cycle {}", *chipEnd_));
     if (parts.empty()) return std::nullopt;
     return fmt::format(
@@ -118,15 +149,18 @@ class Timeline final : public Trace {
     append(R"("args":{{"name":"{}"}}}})", name);
   }
 
-  /// Names the track when it is first used, so that idle tiles take no room.
-  Track trackOf(TileId tile, ContextId worker) {
-    const unsigned process = kChipTrack.process + 1 + indexOf(tile) * (target_.workers + 1);
-    const Track track = {process, process + 1 + indexOf(worker)};
+  /// A tile's rows are its workers and then its ports. A track is named when it is first used, so
+  /// that idle tiles take no room.
+  Track trackOf(TileId tile, unsigned row) {
+    const unsigned rows = target_.workers + kPortNames.size();
+    const unsigned process = kChipTrack.process + 1 + indexOf(tile) * (rows + 1);
+    const Track track = {process, process + 1 + row};
     if (named_.insert(track.process).second) {
       nameProcess(track, fmt::format("tile {}", indexOf(tile)));
     }
     if (named_.insert(track.thread).second) {
-      nameThread(track, fmt::format("worker {}", indexOf(worker)));
+      nameThread(track, row < target_.workers ? fmt::format("worker {}", row)
+                                              : kPortNames.at(row - target_.workers));
     }
     return track;
   }
@@ -160,6 +194,16 @@ class Timeline final : public Trace {
            picoseconds / 1'000'000, picoseconds % 1'000'000, category, begin, end - begin);
   }
 
+  /// The values hold until the next phase.
+  void countUtilisation(const PhaseEvent& event) {
+    const double tileCycles = static_cast<double>(event.end - event.begin) * target_.tiles;
+    const double percent =
+        tileCycles == 0 ? 0 : 100 * static_cast<double>(event.busyTileCycles) / tileCycles;
+    beginEvent('C', kChipTrack, R"("utilisation")");
+    appendTimestamp(event.begin);
+    append(R"("args":{{"percent":{:.2f},"tiles computing":{}}}}})", percent, event.computingTiles);
+  }
+
   /// A line across all the tracks.
   void mark(std::string_view name, Cycles cycle, std::string_view message) {
     beginEvent('i', kChipTrack, quote(name));
@@ -185,10 +229,13 @@ class Timeline final : public Trace {
 
   std::uint64_t workerSlices_ = 0;
   std::uint64_t chipSlices_ = 0;
+  std::uint64_t messageSlices_ = 0;
   Cycles lastPhaseEnd_ = 0;
+  std::optional<Cycles> countersEnd_;
   bool hasFault_ = false;
   bool workersAreFull_ = false;
   std::optional<Cycles> workersEnd_;  // Where a limit first left something out.
+  std::optional<Cycles> messagesEnd_;
   std::optional<Cycles> chipEnd_;
 };
 

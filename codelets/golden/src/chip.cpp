@@ -12,7 +12,9 @@ std::uint64_t join(std::uint32_t low, std::uint32_t high) {
 }  // namespace
 
 Chip::Chip(const Parameters& parameters)
-    : parameters_(parameters), generators_(std::size_t{parameters.tiles} * parameters.workers) {}
+    : parameters_(parameters),
+      generators_(std::size_t{parameters.tiles} * parameters.workers,
+                  {0, 0, parameters.algorithm, parameters.stepsInADraw}) {}
 
 Generator& Chip::generator(unsigned tile, unsigned worker) {
   return generators_.at(std::size_t{tile} * parameters_.workers + worker);
@@ -41,7 +43,8 @@ std::vector<std::uint32_t> Chip::getHwSeeds() const {
 
 void Chip::setHwSeeds(std::span<const std::uint32_t> words) {
   for (Generator& state : generators_) {
-    state = {join(words[0], words[1]), join(words[2], words[3])};
+    state.s0 = join(words[0], words[1]);
+    state.s1 = join(words[2], words[3]);
     words = words.subspan(4);
   }
 }

@@ -16,14 +16,22 @@ std::uint64_t noiseOf(const Draw& draw, unsigned lane) {
   return high << 16 | low;
 }
 
-double roundWithNoise(double single, std::uint64_t noise) {
+double toWhole(double magnitude, Cut cut) {
+  if (cut == Cut::NearestEven) return magnitude - std::remainder(magnitude, 1);
+  return std::floor(cut == Cut::HalfUp ? magnitude + 0.5 : magnitude);
+}
+
+double roundWithNoise(double single, std::uint64_t noise, const Parameters& parameters) {
   if (single == 0 || !std::isfinite(single)) return single;
   const int exponent = std::ilogb(single);
   if (exponent < -25) return std::copysign(0.0, single);
-  const auto significand = static_cast<std::uint64_t>(std::ldexp(std::abs(single), 23 - exponent));
   const int dropped = std::max(13, -1 - exponent);
-  const std::uint64_t kept = (significand + noise % (1U << dropped)) >> dropped;
-  return std::copysign(std::ldexp(kept, exponent - 23 + dropped), single);
+  const int lastPlace = exponent - 23 + dropped;
+  const int bits = std::min(dropped, static_cast<int>(parameters.roundingBits));
+  // Both are in units of the lowest random bit.
+  const double value = toWhole(std::ldexp(std::abs(single), bits - lastPlace), parameters.cut);
+  const auto added = static_cast<double>(noise % (1U << dropped) >> (dropped - bits));
+  return std::copysign(std::ldexp(std::floor(std::ldexp(value + added, -bits)), lastPlace), single);
 }
 
 }  // namespace
@@ -38,8 +46,10 @@ double narrow(const Format& format, double value, bool nanOnOverflow) {
   return limit(format, roundTo(format, value), nanOnOverflow);
 }
 
-double narrowStochastically(double value, const Draw& draw, unsigned lane, bool nanOnOverflow) {
-  return limit(kHalf, roundWithNoise(toFloat(value), noiseOf(draw, lane)), nanOnOverflow);
+double narrowStochastically(double value, const Draw& draw, unsigned lane,
+                            const Parameters& parameters) {
+  return limit(kHalf, roundWithNoise(toFloat(value), noiseOf(draw, lane), parameters),
+               parameters.nanOnOverflow);
 }
 
 }  // namespace tilesim::golden

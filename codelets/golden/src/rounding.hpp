@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format.hpp"
-#include "tilesim/golden/generator.hpp"
+#include "tilesim/golden/chip.hpp"
 
 // How the chip rounds. Numbers travel as doubles, which hold every float, half and quarter.
 namespace tilesim::golden {
@@ -16,6 +16,7 @@ double toFloat(long double value);
 double narrow(const Format& format, double value, bool nanOnOverflow);
 
 /// To half by way of float, adding the lane's part of `draw` to the bits that are dropped.
-double narrowStochastically(double value, const Draw& draw, unsigned lane, bool nanOnOverflow);
+double narrowStochastically(double value, const Draw& draw, unsigned lane,
+                            const Parameters& parameters);
 
 }  // namespace tilesim::golden

@@ -73,8 +73,9 @@ Lanes Worker::gaussian() {
 
 Lanes Worker::mask(Lanes lanes, std::uint32_t threshold) {
   const std::uint64_t bits = randomBits();
+  const unsigned coarseness = 1U << (16 - parameters_.maskBits);
   for (unsigned i = 0; i < lanesOf(type_); ++i) {
-    if (field(bits, i * 8 * sizeOf(type_), 16) >= threshold) lanes[i] = 0;
+    if (field(bits, i * 8 * sizeOf(type_), 16) / coarseness >= threshold / coarseness) lanes[i] = 0;
   }
   return lanes;
 }
@@ -85,7 +86,7 @@ Lanes Worker::round(Lanes lanes) {
   } else if (parameters_.stochasticRounding) {
     const Draw draw = generator_.draw();
     for (unsigned i = 0; i < lanes.size(); ++i) {
-      lanes[i] = narrowStochastically(lanes[i], draw, i, parameters_.nanOnOverflow);
+      lanes[i] = narrowStochastically(lanes[i], draw, i, parameters_);
     }
   } else {
     for (double& lane : lanes) lane = narrow(kHalf, lane, parameters_.nanOnOverflow);

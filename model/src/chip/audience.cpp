@@ -1,5 +1,7 @@
 #include "chip/audience.hpp"
 
+#include <algorithm>
+
 namespace tilesim {
 
 void Audience::start(const Target& target, const Program& program) {
@@ -10,8 +12,34 @@ void Audience::start(const Target& target, const Program& program) {
       interests[tile] = observer->interestIn(TileId{tile});
       anyone_[tile].workers |= interests[tile].workers;
       anyone_[tile].issues |= interests[tile].issues;
+      anyone_[tile].messages |= interests[tile].messages;
+      anyone_[tile].signals |= interests[tile].signals;
     }
     observer->onStart(target, program);
+  }
+}
+
+void Audience::beginPhase(const PhaseEvent& event) const {
+  for (const Member& member : members_) member.observer->onPhaseStart(event);
+}
+
+void Audience::signals(const SignalEvent& event) const {
+  for (const auto& [observer, interests] : members_) {
+    if (interests[indexOf(event.tile)].signals) observer->onSignals(event);
+  }
+}
+
+void Audience::messages(const ExchangePlan& plan, Cycles begin) const {
+  for (const Member& member : members_) {
+    if (std::ranges::none_of(member.interests, &Interest::messages)) continue;
+    const auto isWanted = [&](TileAddress end) {
+      return member.interests[indexOf(end.tile)].messages;
+    };
+    for (const auto& [message, sent, arrived, length] : plan.transfers) {
+      if (isWanted(message->source) || std::ranges::any_of(message->destinations, isWanted)) {
+        member.observer->onMessage({*message, begin + sent, begin + arrived, length});
+      }
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "chip/exchange_plan.hpp"
 #include "tile/compute_record.hpp"
 
 namespace tilesim {
@@ -17,6 +18,10 @@ class Audience {
   /// What any of them wants.
   Interest interestIn(TileId tile) const { return anyone_[indexOf(tile)]; }
 
+  void beginPhase(const PhaseEvent& event) const;
+  void signals(const SignalEvent& event) const;
+  /// Of an exchange that began in that cycle.
+  void messages(const ExchangePlan& plan, Cycles begin) const;
   void issue(const IssueEvent& event) const;
   /// The record's workers and faults must be in order.
   void endPhase(const PhaseEvent& event, const ComputeRecord& record) const;

@@ -43,7 +43,7 @@ LaneMask stillWanted(const GroupJob& job, Cutoff& cutoff) {
 }  // namespace
 
 DecoupledEngine::DecoupledEngine(const SimulationOptions& options)
-    : kernels_(options.lockStep ? kernelsFor(options.vectorBits) : nullptr),
+    : kernels_(options.lockStep && !options.profile ? kernelsFor(options.vectorBits) : nullptr),
       stop_(options.stop),
       pool_(options.threads) {
   if (options.vectorBits != 0 && kernelsFor(options.vectorBits) == nullptr) {

@@ -65,7 +65,7 @@ class Planner {
       ports_[id].freeAt = now + length;
       releases_.emplace(now + length, id);
     });
-    plan_.transfers.push_back({&message, now, now + length + target_.exchangeLatency});
+    plan_.transfers.push_back({&message, now, now + length + target_.exchangeLatency, length});
     plan_.receivingTileCycles += length * message.destinations.size();
   }
 

@@ -14,6 +14,7 @@ struct ExchangePlan {
     const Message* message;
     Cycles sent;     // The first word leaves.
     Cycles arrived;  // The last has been received.
+    Cycles length;   // For which it holds each port.
   };
   std::vector<Transfer> transfers;  // In order of arrival.
   std::uint64_t receivingTileCycles = 0;

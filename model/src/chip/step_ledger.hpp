@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tile/compute_record.hpp"
 #include "tilesim/model/schedule.hpp"
 #include "tilesim/model/statistics.hpp"
 
@@ -14,31 +15,22 @@ class StepLedger {
  public:
   static constexpr std::string_view kSyncName = "sync";
 
-  void add(SuperstepId id, Phase phase, std::string_view name, Cycles cycles,
-           std::uint64_t busyTileCycles) {
-    StepStatistics& step = phase == Phase::Sync ? sync_ : stepFor(id, phase, name);
-    ++step.count;
-    step.cycles += cycles;
-    step.busyTileCycles += busyTileCycles;
-  }
+  explicit StepLedger(unsigned tiles) { statistics_.tiles.resize(tiles); }
 
-  void addInstructions(std::uint64_t count) { statistics_.instructions += count; }
+  /// The record is empty unless the phase is one of compute.
+  void add(SuperstepId id, const PhaseEvent& event, const ComputeRecord& record);
 
-  RunStatistics close() && {
-    if (sync_.count != 0) statistics_.steps.push_back(sync_);
-    return std::move(statistics_);
-  }
+  /// Given the code, it includes a profile.
+  RunStatistics close(const Code* profiled) &&;
 
  private:
-  StepStatistics& stepFor(SuperstepId id, Phase phase, std::string_view name) {
-    const auto [row, isNew] = rows_.try_emplace({id, phase}, statistics_.steps.size());
-    if (isNew) statistics_.steps.push_back({std::string(name), phase});
-    return statistics_.steps[row->second];
-  }
+  StepStatistics& stepFor(SuperstepId id, const PhaseEvent& event);
+  Accounts accountsOf(const PhaseEvent& event, const ComputeRecord& record) const;
 
   RunStatistics statistics_;
   StepStatistics sync_{std::string(kSyncName), Phase::Sync};
   std::map<std::pair<SuperstepId, Phase>, std::size_t> rows_;
+  ProfileTally profile_;
 };
 
 }  // namespace tilesim

@@ -27,6 +27,12 @@ bool redirectDroppedWrites(const Instruction& instruction, Operands& operands) {
   return true;
 }
 
+/// The kernels have the Mk2's units built in.
+bool usesChangedUnit(const Bundle& bundle, const Target& target) {
+  return target.units != UnitDesigns{} && bundle.aux &&
+         bundle.aux->opcode->has(trait::kDraws | trait::kRounds);
+}
+
 VectorBundle vectorise(const Bundle& bundle, const KernelTable& kernels) {
   VectorBundle result;
   if (bundle.main) {
@@ -59,7 +65,8 @@ std::vector<VectorBundle> vectorise(const Code& code, const KernelTable& kernels
   std::vector<VectorBundle> bundles;
   bundles.reserve(code.all().size());
   for (const Decoded& decoded : code.all()) {
-    bundles.push_back(decoded.bundle ? vectorise(*decoded.bundle, kernels) : VectorBundle{});
+    const bool canVectorise = decoded.bundle && !usesChangedUnit(*decoded.bundle, code.target());
+    bundles.push_back(canVectorise ? vectorise(*decoded.bundle, kernels) : VectorBundle{});
   }
   return bundles;
 }

@@ -24,7 +24,7 @@ Chip::Chip(const sc_core::sc_module_name& name, const Target& target,
       issueListener_([this](const IssueEvent& event) { guarded([&] { audience_.issue(event); }); }),
       exchange_("exchange", target, store_),
       decoupled_(options),
-      clocked_(options.clocked, target.workers, store_, clock_) {
+      clocked_(options.clocked, target, store_, clock_) {
   SC_METHOD(sequence);
   sensitive << phaseOver_ << exchange_.done();
   dont_initialize();
@@ -42,7 +42,12 @@ void Chip::load(std::shared_ptr<const Program> program) {
 void Chip::start(const Schedule& schedule) {
   if (!code_) throw Error("a chip cannot run before it has loaded a program");
   audience_.start(target_, code_->program());
-  run_.emplace(Run{schedule, ScheduleCursor(schedule.order)});
+  std::vector<TileId> probed;
+  for (unsigned tile = 0; tile < target_.tiles; ++tile) {
+    if (audience_.interestIn(TileId{tile}).signals) probed.push_back(TileId{tile});
+  }
+  clocked_.probe(probed);
+  run_.emplace(Run{schedule, ScheduleCursor(schedule.order), StepLedger(target_.tiles)});
   phaseOver_.notify(sc_core::SC_ZERO_TIME);
 }
 
@@ -52,7 +57,7 @@ RunStatistics Chip::finish() {
   Run run = std::move(*run_);
   run_.reset();
   if (run.failure) std::rethrow_exception(run.failure);
-  return std::move(run.ledger).close();
+  return std::move(run.ledger).close(options_.profile ? &*code_ : nullptr);
 }
 
 /// An exception must not cross the kernel, which would turn it into a report of its own.
@@ -84,13 +89,18 @@ void Chip::beginNextPhase() {
   if (ended) reportProgress(1);
   if (const std::optional<SuperstepId> next = run_->cursor.next()) {
     run_->step = *next;
-    run_->phase = Phase::Sync;
+    enter(Phase::Sync);
     exchange_.synchronise();
   }
 }
 
+void Chip::enter(Phase phase) {
+  run_->phase = phase;
+  audience_.beginPhase({phase, run_->phaseName(), run_->phaseBegin, run_->phaseBegin});
+}
+
 void Chip::beginExchange() {
-  run_->phase = Phase::Exchange;
+  enter(Phase::Exchange);
   const auto [plan, isNew] = run_->plans.try_emplace(run_->step);
   if (isNew) {
     kernel_.outside([&] { plan->second = planExchange(run_->superstep().messages, target_); });
@@ -99,7 +109,7 @@ void Chip::beginExchange() {
 }
 
 void Chip::beginCompute() {
-  run_->phase = Phase::Compute;
+  enter(Phase::Compute);
   const Superstep& step = run_->superstep();
   if (std::ranges::adjacent_find(step.launches, std::greater_equal(), &TileAddress::tile) !=
       step.launches.end()) {
@@ -112,7 +122,8 @@ void Chip::beginCompute() {
   for (const auto [tile, argument] : step.launches) {
     TileGroup& group = store_.groupOf(tile);
     const Interest interest = audience_.interestIn(tile);
-    const Lane lane{&group, laneOf(tile), run_->phaseBegin, deadline, interest.workers};
+    const Lane lane{&group,   laneOf(tile),     run_->phaseBegin,
+                    deadline, interest.workers, options_.profile};
     const auto core = [&] {
       return Core(lane, *code_, step.entry, run_->record,
                   interest.issues ? &issueListener_ : nullptr);
@@ -147,6 +158,8 @@ void Chip::driveClock() {
   }
   clock_ = false;
   guarded([this] {
+    clocked_.sample(time_.now(), *code_,
+                    [this](const SignalEvent& event) { audience_.signals(event); });
     if (time_.now() % kClockedProgressInterval == 0) reportProgress(0);
     anyTileNeedsClock() ? clockEdge_.notify(time_.until(time_.now() + 1)) : awaitLastTile();
   });
@@ -180,22 +193,20 @@ void Chip::awaitLastTile() {
 }
 
 void Chip::endPhase() {
-  const Superstep& step = run_->superstep();
   const ComputeRecord& record = run_->record;
-  PhaseEvent event{*run_->phase, StepLedger::kSyncName, run_->phaseBegin, time_.now()};
-  std::uint64_t busy = 0;
+  PhaseEvent event{*run_->phase, run_->phaseName(), run_->phaseBegin, time_.now()};
   if (event.phase == Phase::Exchange) {
-    event.name = step.exchangeName;
-    busy = run_->plans.at(run_->step).receivingTileCycles;
+    const ExchangePlan& plan = run_->plans.at(run_->step);
+    event.busyTileCycles = plan.receivingTileCycles;
+    audience_.messages(plan, event.begin);
   } else if (event.phase == Phase::Compute) {
-    event.name = step.computeName;
     event.end = run_->computeEnd;
-    busy = record.counts.bundles;
+    event.busyTileCycles = record.faults.empty() ? record.counts.bundles : 0;
+    event.computingTiles = static_cast<unsigned>(run_->superstep().launches.size());
   }
-  run_->ledger.add(run_->step, event.phase, event.name, event.end - event.begin, busy);
-  run_->ledger.addInstructions(record.counts.instructions);
+  run_->ledger.add(run_->step, event, record);
   audience_.endPhase(event, record);
-  if (!record.faults.empty()) throw TileFault(record.faults.front(), step.computeName);
+  if (!record.faults.empty()) throw TileFault(record.faults.front(), run_->superstep().computeName);
 }
 
 void Chip::reportProgress(double withinStep) {

@@ -56,6 +56,10 @@ class Chip final : public sc_core::sc_module {
     const Superstep& superstep() const {
       return schedule.supersteps.at(static_cast<std::size_t>(step));
     }
+    std::string_view phaseName() const {
+      if (phase == Phase::Sync) return StepLedger::kSyncName;
+      return phase == Phase::Exchange ? superstep().exchangeName : superstep().computeName;
+    }
   };
 
   // The processes.
@@ -63,6 +67,7 @@ class Chip final : public sc_core::sc_module {
   void driveClock();
 
   void beginNextPhase();
+  void enter(Phase phase);
   void beginExchange();
   void beginCompute();
   bool anyTileNeedsClock();

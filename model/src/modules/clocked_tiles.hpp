@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <memory_resource>
@@ -19,13 +20,19 @@ namespace tilesim {
 class ClockedTiles {
  public:
   /// Call this while the chip is being elaborated.
-  ClockedTiles(std::span<const TileId> ids, unsigned workers, TileStore& store,
+  ClockedTiles(std::span<const TileId> ids, const Target& target, TileStore& store,
                sc_core::sc_signal_in_if<bool>& clock);
 
   bool has(TileId tile) const { return tiles_.contains(tile); }
 
+  /// Drives the signals of these tiles alone. Throws an `Error` if one is not clocked.
+  void probe(std::span<const TileId> ids);
+  /// Reads those signals. Call it once they have settled, after the tick of that cycle.
+  void sample(Cycles cycle, const Code& code,
+              const std::function<void(const SignalEvent&)>& listener) const;
+
   void start(TileId id, const Core& core);
-  void tick() { Tile::tickAll(started_); }
+  void tick();
   bool anyRunning();
   /// For a run that fails in the middle of a phase.
   void stopAll();
@@ -39,6 +46,8 @@ class ClockedTiles {
   std::pmr::monotonic_buffer_resource arena_;
   std::map<TileId, std::unique_ptr<Tile, Destroy>> tiles_;
   std::vector<Tile*> started_;
+  /// These see every edge, running or not, and are never among the started.
+  std::map<TileId, Tile*> probed_;
 };
 
 }  // namespace tilesim

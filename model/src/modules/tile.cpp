@@ -54,16 +54,19 @@ struct Tile::Parts {
   std::unique_ptr<Surroundings> alone;
 };
 
-Tile::Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state,
+Tile::Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
            std::pmr::memory_resource& arena)
     : sc_module(name),
-      parts_(std::allocate_shared<Parts>(std::pmr::polymorphic_allocator<>(&arena), *this, workers,
-                                         state)) {
+      prng("prng", target.units.generator),
+      rmask("rmask", target.units.rmask),
+      rounding("rounding", target.units.rounding),
+      parts_(std::allocate_shared<Parts>(std::pmr::polymorphic_allocator<>(&arena), *this,
+                                         target.workers, state)) {
   socket.bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
 }
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
-    : Tile(name, withOneTile(target).workers, {}, *std::pmr::new_delete_resource()) {
+    : Tile(name, withOneTile(target), {}, *std::pmr::new_delete_resource()) {
   parts_->alone = std::make_unique<Surroundings>(withOneTile(target));
   parts_->state = parts_->alone->store.view(TileId{0});
   SC_METHOD(tick);
@@ -93,9 +96,11 @@ void Tile::start(Address entry, Address argument) {
 void Tile::start(const Core& core) {
   parts_->core = core;
   parts_->running = true;
+  prng.setProbing(false);  // The states only move in. No instruction writes them.
   for (unsigned i = 0; i < kMaxWorkers; ++i) {
     prng.setState(workerId(i), view().generator(workerId(i)));
   }
+  prng.setProbing(parts_->probing);
 }
 
 void Tile::setProbing(bool on) {
@@ -111,7 +116,10 @@ void Tile::setProbing(bool on) {
 
 void Tile::tick() {
   const std::optional<ContextId> context = isRunning() ? parts_->core->issuer() : std::nullopt;
-  if (parts_->probing) issuer = context ? indexOf(*context) : kNoIssuer;
+  if (parts_->probing) {
+    issuer = context ? indexOf(*context) : kNoIssuer;
+    if (context) pc = parts_->core->pc(*context);
+  }
   if (!isRunning()) return;
 
   Core& core = *parts_->core;
@@ -134,10 +142,10 @@ void Tile::tickAll(std::span<Tile* const> tiles) {
       const unsigned worker = tiles[i]->parts_->core->position();
       const Tile& next = *tiles[i + kAhead];
       prefetch(&tiles[i + 2 * kAhead]->parts_, 1);
-      prefetch(next.parts_.get(), 256);  // As far as the cursors in the core's control.
+      prefetch(next.parts_.get(), 296);  // As far as the cursors in the core's control.
       prefetch(static_cast<const Datapath*>(&*next.parts_->workers[worker]), 48);
-      prefetch(static_cast<const PrngInterface*>(&next.prng), 40 + 16 * worker);
-      prefetch(static_cast<const RmaskInterface*>(&next.rmask), 32);
+      prefetch(static_cast<const PrngInterface*>(&next.prng), 48 + 16 * worker);
+      prefetch(static_cast<const RmaskInterface*>(&next.rmask), 40);
     }
     tiles[i]->tick();
   }

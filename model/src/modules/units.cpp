@@ -1,5 +1,4 @@
-#include <cmath>
-
+#include "tile/unit_counts.hpp"
 #include "tilesim/model/prng.hpp"
 #include "tilesim/model/rmask_unit.hpp"
 #include "tilesim/model/rounding_unit.hpp"
@@ -7,47 +6,46 @@
 namespace tilesim {
 
 Draw Prng::draw(ContextId worker) {
-  GeneratorState& own = states_.at(indexOf(worker));
-  const Draw bits = tilesim::draw(own);
+  GeneratorState own = state(worker);
+  const Draw bits = tilesim::draw(own, design_);
+  setState(worker, own);
   ++draws_;
   if (isProbing()) {
     r0 = bits.r0;
     r1 = bits.r1;
-    s0 = own.s0;
-    s1 = own.s1;
   }
   return bits;
 }
 
-std::uint64_t RmaskUnit::mask(const MaskRequest& request, const Draw& draw) {
-  const std::uint64_t lanes = keptLanes(request, draw);
-  const unsigned count = request.laneBits == 16 ? 4 : 2;
-  std::uint32_t bits = 0;
-  for (unsigned lane = 0; lane < count; ++lane) {
-    const auto isKept = static_cast<std::uint32_t>(lanes >> lane * request.laneBits & 1);
-    bits |= isKept << lane;
-    lanesCleared_ += 1 - isKept;
+void Prng::setState(ContextId worker, GeneratorState state) {
+  states_.at(indexOf(worker)) = state;
+  if (isProbing()) {
+    s0 = state.s0;
+    s1 = state.s1;
   }
-  lanesSeen_ += count;
+}
+
+std::uint64_t RmaskUnit::mask(const MaskRequest& request, const Draw& draw) {
+  const std::uint64_t lanes = keptLanes(request, draw, design_);
+  const std::uint32_t flags = keptFlags(request, lanes);
+  lanesSeen_ += laneCountOf(request);
+  lanesCleared_ += laneCountOf(request) - std::popcount(flags);
   if (isProbing()) {
     probability = request.probability & kMaskProbabilityBits;
-    kept = bits;
+    kept = flags;
   }
   return request.value & lanes;
 }
 
 RoundingResult RoundingUnit::round(const RoundingRequest& request, const Draw& draw) {
-  const RoundingResult rounded = roundToHalves(request, draw);
-  for (unsigned lane = 0; lane < request.lanes; ++lane) {
-    const float before = std::abs(request.values[lane]);
-    const float after = std::abs(halfToFloat(static_cast<HalfBits>(rounded.halves >> 16 * lane)));
-    roundedUp_ += after > before ? 1 : 0;
-    roundedDown_ += after < before ? 1 : 0;
-  }
+  const RoundingResult rounded = roundToHalves(request, draw, design_);
+  const auto [up, down] = directionsOf(request, rounded);
   lanesSeen_ += request.lanes;
+  roundedUp_ += up;
+  roundedDown_ += down;
   if (isProbing()) {
     input = request.values[0];
-    noise = request.stochastic ? roundingNoise(draw, 0) : 0;
+    noise = request.stochastic ? addedNoise(request.values[0], roundingNoise(draw, 0), design_) : 0;
     result = static_cast<HalfBits>(rounded.halves);
   }
   return rounded;

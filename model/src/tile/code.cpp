@@ -12,7 +12,10 @@ Decoded decode(const Bundle& bundle, const Target& target) {
   Decoded decoded{.bundle = &bundle, .next = bundle.end()};
   for (const auto* half : {&bundle.main, &bundle.aux}) {
     if (!*half) continue;
-    const std::uint32_t slots = target.slots.at(static_cast<std::size_t>((*half)->opcode->latency));
+    const Opcode& opcode = *(*half)->opcode;
+    const std::uint32_t slots = opcode.has(trait::kDraws)
+                                    ? target.drawSlots
+                                    : target.slots.at(static_cast<std::size_t>(opcode.latency));
     decoded.slots = std::max(decoded.slots, static_cast<std::uint8_t>(slots));
     ++decoded.instructions;
   }

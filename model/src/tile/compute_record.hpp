@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "tile/control.hpp"
+#include "tile/profile_tally.hpp"
 #include "tilesim/model/observer.hpp"
 
 namespace tilesim {
@@ -17,17 +18,16 @@ struct ComputeRecord {
   std::vector<FaultReport> faults;
   std::vector<WorkerEvent> workers;
   IssueCounts counts;
+  ProfileTally profile;
 
-  void count(IssueCounts each, unsigned tiles = 1) {
-    counts.bundles += each.bundles * tiles;
-    counts.instructions += each.instructions * tiles;
-  }
+  void count(const IssueCounts& each, unsigned tiles = 1) { counts.add(each, tiles); }
 
   void append(const ComputeRecord& other) {
     arrivals.insert(arrivals.end(), other.arrivals.begin(), other.arrivals.end());
     faults.insert(faults.end(), other.faults.begin(), other.faults.end());
     workers.insert(workers.end(), other.workers.begin(), other.workers.end());
     count(other.counts);
+    profile.add(other.profile);
   }
 };
 

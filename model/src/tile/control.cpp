@@ -9,9 +9,8 @@ constexpr RegisterSet kInterlocked = (1U << reg::kWorkerBase) - 1;
 }  // namespace
 
 bool Control::supervisorCanIssue() const {
-  if (cycle_ < supervisorReady_) return false;
+  if (cycle_ < supervisorReady_ || awaitsWorkers()) return false;
   const Decoded& decoded = code_->at(supervisorPc_);
-  if (decoded.waitsForWorkers && anyActive()) return false;
   for (RegisterSet reads = decoded.reads & kInterlocked; reads != 0; reads &= reads - 1) {
     if (cycle_ < resultReady_[std::countr_zero(reads)]) return false;
   }
@@ -19,6 +18,7 @@ bool Control::supervisorCanIssue() const {
 }
 
 void Control::retireSupervisor(const Decoded& decoded, Flow flow) {
+  ++counts_.supervisorBundles;
   const Cycles done = cycle_ + code_->target().supervisorLatency;
   const bool jumps = flow.kind == Flow::Kind::Jump;
   supervisorPc_ = jumps ? flow.target : decoded.next;
@@ -36,6 +36,7 @@ void Control::retireSupervisor(const Decoded& decoded, Flow flow) {
 /// A worker starts in the next rotation, so it lets its position pass if that is still to come.
 void Control::launch(unsigned worker, Address entry) {
   cursors_[worker] = {.pc = entry, .wait = worker > position_ ? 1U : 0U};
+  counts_.idleTurns += cursors_[worker].wait;
   assignments_[worker] = {entry, cycle_ - position_ + workerCount_ + worker};
   active_ |= 1U << worker;
 }

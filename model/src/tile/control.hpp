@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tile/code.hpp"
+#include "tile/issue_counts.hpp"
 #include "tilesim/isa/effects.hpp"
 #include "tilesim/model/ids.hpp"
 
@@ -25,11 +26,6 @@ struct Cursor {
 struct Assignment {
   Address entry = 0;
   Cycles firstSlot = 0;
-};
-
-struct IssueCounts {
-  std::uint64_t bundles = 0;
-  std::uint64_t instructions = 0;
 };
 
 /// A tile's issue logic: who issues in which cycle, and from what address. All timing is here.
@@ -80,7 +76,11 @@ class Control {
 
   /// Ends a cycle in which nothing issues.
   void idle() {
-    if (isActive(position_)) --cursors_[position_].wait;
+    if (isActive(position_)) {
+      --cursors_[position_].wait;
+    } else {
+      ++(awaitsWorkers() ? counts_.idleTurns : counts_.supervisorStalls);
+    }
     advance(1);
   }
 
@@ -106,6 +106,10 @@ class Control {
     } else {
       const Cursor next = moved(cursors_[position_], decoded, flow);
       for (unsigned i = 0; i < count; ++i) cursors_[position_ + i] = next;
+      if (next.wait != 0) [[unlikely]] {
+        counts_.multiSlotWaits += std::uint64_t{count} * (decoded.slots - 1U);
+        counts_.branchPenalties += std::uint64_t{count} * (next.wait - (decoded.slots - 1U));
+      }
       if (flow.kind == Flow::Kind::Exit) active_ &= ~(((1U << count) - 1) << position_);
     }
     counts_.bundles += count;
@@ -132,7 +136,8 @@ class Control {
     counts_.instructions += 2 * cycles;
   }
 
-  /// What has issued since the last call.
+  /// What has issued since they were last taken.
+  const IssueCounts& counts() const { return counts_; }
   IssueCounts takeCounts() { return std::exchange(counts_, {}); }
 
  private:
@@ -158,6 +163,7 @@ class Control {
     return cursor;
   }
 
+  bool awaitsWorkers() const { return anyActive() && code_->at(supervisorPc_).waitsForWorkers; }
   bool supervisorCanIssue() const;
   void retireSupervisor(const Decoded& decoded, Flow flow);
   void launch(unsigned worker, Address entry);

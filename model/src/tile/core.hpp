@@ -22,9 +22,11 @@ class Core {
   Address pc(ContextId context) const { return control_.pc(context); }
 
   // Each of these takes one cycle.
-  void idle() { control_.idle(); }
-  void issue(ContextId issuer) { finish(issuer, lane_.issue(control_, issuer)); }
+  void idle() { lane_.isProfiled ? idleProfiled() : control_.idle(); }
+  void issue(ContextId issuer);
   void issue(ContextId issuer, Datapath& datapath) {
+    if (lane_.isProfiled) [[unlikely]]
+      return issueProfiled(issuer, datapath);
     finish(issuer, lane_.issue(control_, issuer, datapath));
   }
   void tick() {
@@ -33,6 +35,8 @@ class Core {
   }
 
  private:
+  void idleProfiled();
+  void issueProfiled(ContextId issuer, Datapath& datapath);
   void finish(ContextId issuer, const Effects& effects);
 
   Lane lane_;

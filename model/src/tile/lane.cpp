@@ -1,33 +1,10 @@
 #include "tile/lane.hpp"
 
+#include "tile/datapaths.hpp"
 #include "tile/services.hpp"
 
 namespace tilesim {
 namespace {
-
-class DirectDatapath final : public Datapath {
- public:
-  DirectDatapath(ContextState& state, unsigned lane) : state_(state), lane_(lane) {}
-
-  Draw draw() override {
-    GeneratorState state = generator();
-    const Draw bits = tilesim::draw(state);
-    setGenerator(state);
-    return bits;
-  }
-  GeneratorState generator() const override { return state_.generator(lane_); }
-  void setGenerator(GeneratorState state) override { state_.setGenerator(lane_, state); }
-  std::uint64_t mask(const MaskRequest& request, const Draw& bits) override {
-    return request.value & keptLanes(request, bits);
-  }
-  RoundingResult round(const RoundingRequest& request, const Draw& bits) override {
-    return roundToHalves(request, bits);
-  }
-
- private:
-  ContextState& state_;
-  unsigned lane_;
-};
 
 Fault checkFetch(const Lane& lane, const Control& control, ContextId issuer,
                  const Decoded& decoded) {
@@ -94,12 +71,12 @@ Effects Lane::issue(const Control& control, ContextId issuer, Datapath& datapath
 }
 
 Effects Lane::issue(const Control& control, ContextId issuer) const {
-  DirectDatapath datapath(group->context(issuer), index);
+  DirectDatapath datapath(group->context(issuer), index, control.code().target().units);
   return issue(control, issuer, datapath);
 }
 
 void Lane::executeAside(const Control& control, ContextId worker, const Bundle& bundle) const {
-  DirectDatapath datapath(group->context(worker), index);
+  DirectDatapath datapath(group->context(worker), index, control.code().target().units);
   executeOn(*this, control, worker, bundle, datapath);
 }
 

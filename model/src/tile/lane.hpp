@@ -14,6 +14,7 @@ struct Lane {
   Cycles origin = 0;    // The chip's time at cycle 0 of the control.
   Cycles deadline = 0;  // In the chip's time. An issue from then on faults instead.
   bool recordsWorkers = false;
+  bool isProfiled = false;
 
   TileId tile() const { return group->tile(index); }
 

@@ -21,18 +21,23 @@ void onSignal(int signal) {
   interrupted = true;
 }
 
-void printToErrors(std::string_view message, bool keepsLines) {
+void printToErrors(const std::string& text) {
   if (caughtSignal == SIGPIPE) return;  // A reader such as `head` has simply had enough.
-  // A message can quote a file's bytes, which must not drive the terminal.
-  std::string line = "tilesim: ";
-  for (const unsigned char c : message) {
+  std::fputs(("tilesim: " + text + '\n').c_str(), stderr);
+}
+
+std::string escapeControls(std::string_view text, bool keepsLines) {
+  std::string escaped;
+  for (const unsigned char c : text) {
     const bool isControl = (c < ' ' || c == '\x7F') && (c != '\n' || !keepsLines);
-    line += isControl ? fmt::format("\\x{:02x}", c) : std::string(1, static_cast<char>(c));
+    escaped += isControl ? fmt::format("\\x{:02x}", c) : std::string(1, static_cast<char>(c));
   }
-  std::fputs((line + '\n').c_str(), stderr);
+  return escaped;
 }
 
 }  // namespace
+
+std::string harmless(std::string_view text) { return escapeControls(text, false); }
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -40,9 +45,9 @@ void print(std::string_view text) {
   }
 }
 
-void printMessage(std::string_view message) { printToErrors(message, false); }
+void printMessage(std::string_view message) { printToErrors(harmless(message)); }
 
-void printLines(std::string_view lines) { printToErrors(lines, true); }
+void printLines(std::string_view lines) { printToErrors(escapeControls(lines, true)); }
 
 void printNote(std::string_view note) { printMessage(fmt::format("note: {}", note)); }
 

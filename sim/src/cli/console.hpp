@@ -1,9 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <string>
 #include <string_view>
 
 namespace tilesim::cli {
+
+/// With control characters spelt out: text from a file must not drive the terminal.
+std::string harmless(std::string_view text);
 
 /// To standard output. A failed write is an `Error`.
 void print(std::string_view text);

@@ -92,7 +92,7 @@ std::string describeTarget(const Target& target) {
   parameters.add({"parameter", "value", "basis", "meaning"});
   for (const TargetParameter& parameter : targetParameters()) {
     const bool isDefault = parameter.valueIn(target) == parameter.valueIn({});
-    parameters.add({std::string(parameter.key), std::to_string(parameter.valueIn(target)),
+    parameters.add({std::string(parameter.key), parameter.textIn(target),
                     std::string(isDefault ? nameOf(parameter.basis) : "set by you"),
                     std::string(parameter.meaning)});
   }

@@ -13,12 +13,6 @@ namespace {
 
 constexpr unsigned kMaxThreads = 1024;
 
-void setParameter(Target& target, std::string_view key, std::string_view text) {
-  const TargetParameter& parameter = findParameter(key);
-  parameter.field(target) = static_cast<std::uint32_t>(
-      inContext(parameter.key, [&] { return parseUnsigned(text, parameter.min, parameter.max); }));
-}
-
 unsigned parseVectorBits(std::string_view text) {
   const std::uint64_t bits = parseUnsigned(text);
   const std::vector<unsigned> widths = vectorWidths();

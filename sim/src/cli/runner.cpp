@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/findings.hpp"
 #include "cli/machine_flags.hpp"
+#include "cli/profile_summary.hpp"
 #include "cli/progress_bar.hpp"
 #include "io/npy.hpp"
 
@@ -27,6 +28,7 @@ std::vector<FlagGroup> withRunFlags(std::vector<FlagGroup> groups,
        {"--nan-on-overflow", "", "float16 overflow gives NaN, not the largest value"},
        {"--repeat", "N", "simulate it N times"},
        {"--check", "", "find races, stray accesses, unwritten output and unseeded draws"},
+       {"--profile", "", "add cycles by cause and by source line, and the units' work"},
        {"--json", "", "print the summary as JSON"}}};
   run.flags.insert(run.flags.end(), checks.begin(), checks.end());
   groups.insert(groups.end(), {run, traceFlags(), targetFlags(), simulationFlags()});
@@ -41,6 +43,7 @@ void readRunSettings(const Arguments& arguments, RunSettings& settings, const Ta
   settings.repeat = arguments.number("--repeat", 1, 1, kMaxRepeat);
   settings.target = readTarget(arguments, preset);
   settings.simulation = readSimulationOptions(arguments, settings.target);
+  settings.simulation.profile = arguments.has("--profile");
 }
 
 Runner::Runner(const Arguments& arguments, RunSettings& settings,
@@ -49,7 +52,7 @@ Runner::Runner(const Arguments& arguments, RunSettings& settings,
       settings_(settings),
       requests_(std::move(outputs)),
       outputs_(openOutputs()),
-      traces_(arguments, settings.target, files_) {
+      traces_(arguments, settings, files_) {
   if (files_.usesStandardOutput() && arguments.has("--json")) {
     throw Error("--json needs standard output to itself");
   }
@@ -103,6 +106,10 @@ ExitStatus Runner::report(Summary& summary, std::span<const HostArray> arrays,
   files_.commit();
 
   summary.traceFiles = arguments_.values("--trace");
+  if (const auto& profile = summary.statistics.profile) {
+    summary.source = annotateFiles(*profile, arguments_.operands());
+    summary.showsProfile = arguments_.has("--profile");
+  }
   summary.totalSeconds = stopwatch.seconds();
   if (files_.usesStandardOutput()) {
     std::fputs(asTable(summary).c_str(), stderr);

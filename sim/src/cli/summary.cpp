@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/figures.hpp"
 #include "cli/findings.hpp"
+#include "cli/profile_summary.hpp"
 #include "cli/rounding_summary.hpp"
 #include "io/target_file.hpp"
 #include "text/table.hpp"
@@ -15,10 +17,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kMostValuesShown = 64;
-
-double ratio(std::uint64_t part, double whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / whole;
-}
 
 /// The share of the chip's tile-cycles that were busy.
 double utilisation(const StepStatistics& step, const Target& target) {
@@ -34,11 +32,6 @@ StepStatistics totalOf(const RunStatistics& statistics) {
 double simulatedSeconds(const Summary& summary) {
   return ratio(summary.statistics.cycles(), summary.settings.target.clockMegahertz * 1e6);
 }
-
-/// 1,472
-std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
-
-std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 std::string duration(double seconds) {
   if (seconds >= 1) return fmt::format("{:.3f} s", seconds);
@@ -59,7 +52,7 @@ std::string stepTable(const RunStatistics& statistics, const Target& target) {
   table.add({"step", "kind", "count", "cycles", "share", "utilisation"});
   for (const StepStatistics& step : statistics.steps) {
     table.add({step.name, std::string(nameOf(step.phase)), grouped(step.count),
-               grouped(step.cycles), percent(ratio(step.cycles, static_cast<double>(total.cycles))),
+               grouped(step.cycles), percent(step.cycles, total.cycles),
                step.phase == Phase::Sync ? "" : percent(utilisation(step, target))});
   }
   table.add({"total", "", "", grouped(total.cycles), "", percent(utilisation(total, target))});
@@ -98,6 +91,7 @@ std::string factTable(const Summary& summary) {
                                    grouped(statistics.cycles(Phase::Exchange)),
                                    grouped(statistics.cycles(Phase::Sync)))});
   table.add({"instructions", grouped(statistics.instructions)});
+  table.add({"memory", describeMemory(statistics, summary.settings.target)});
   table.add({"simulated time", duration(simulatedSeconds(summary))});
   table.add({"host time", hostTime(summary)});
   if (!summary.comparedWith.empty()) {
@@ -124,7 +118,8 @@ Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
                      {"kind", nameOf(step.phase)},
                      {"count", step.count},
                      {"cycles", step.cycles},
-                     {"utilisation", utilisation(step, target)}});
+                     {"utilisation", utilisation(step, target)},
+                     {"accounts", cli::toJson(step.accounts)}});
   }
   return steps;
 }
@@ -162,8 +157,9 @@ Json findingsAsJson(std::span<const Finding> findings) {
 }  // namespace
 
 std::string asTable(const Summary& summary) {
-  return fmt::format("{}\n{}\n{}", heading(summary),
-                     stepTable(summary.statistics, summary.settings.target), factTable(summary));
+  return fmt::format("{}\n{}\n{}{}", heading(summary),
+                     stepTable(summary.statistics, summary.settings.target), factTable(summary),
+                     summary.showsProfile ? profileText(summary.statistics, summary.source) : "");
 }
 
 std::string asJson(const Summary& summary) {
@@ -187,6 +183,8 @@ std::string asJson(const Summary& summary) {
         {"sync", statistics.cycles(Phase::Sync)}}},
       {"steps", stepsAsJson(statistics, job.target)},
       {"utilisation", utilisation(totalOf(statistics), job.target)},
+      {"accounts", cli::toJson(statistics.accounts())},
+      {"memory_bytes", memoryAsJson(statistics)},
       {"simulated_seconds", simulatedSeconds(summary)},
       {"host_seconds",
        {{"compile", summary.seconds.compile},
@@ -201,6 +199,7 @@ std::string asJson(const Summary& summary) {
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
   if (summary.rounding) json["rounding"] = toJson(*summary.rounding);
   if (job.findings != nullptr) json["findings"] = findingsAsJson(*job.findings);
+  if (summary.showsProfile) json["profile"] = profileAsJson(statistics, summary.source);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "registry/job.hpp"
+#include "tilesim/traces/annotated_source.hpp"
 
 namespace tilesim::cli {
 
@@ -30,6 +31,8 @@ struct Summary {
   std::vector<Output> outputs;
   std::vector<std::string> traceFiles;
   double totalSeconds = 0;
+  bool showsProfile = false;
+  std::vector<AnnotatedFile> source;
 };
 
 std::string asTable(const Summary& summary);

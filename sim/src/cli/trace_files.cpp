@@ -11,6 +11,7 @@
 #include "text/parse.hpp"
 #include "tilesim/traces/instruction_log.hpp"
 #include "tilesim/traces/timeline.hpp"
+#include "tilesim/traces/waveform.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -20,9 +21,10 @@ struct TraceKind {
   std::unique_ptr<Trace> (*make)(std::ostream&, const TraceFilter&);
 };
 
-constexpr std::array<TraceKind, 2> kKinds = {{
+constexpr std::array<TraceKind, 3> kKinds = {{
     {".json",
      [](std::ostream& out, const TraceFilter& filter) { return makeTimeline(out, filter); }},
+    {".vcd", makeWaveform},
     {".log", makeInstructionLog},
 }};
 
@@ -61,15 +63,15 @@ TraceFilter readFilter(const Arguments& arguments, const Target& target) {
 FlagGroup traceFlags() {
   return {"Traces",
           {{"--trace", "FILE",
-            "a timeline for Perfetto (.json) or an instruction log (.log); add .gz to compress; "
-            "may be repeated",
+            "a timeline for Perfetto (.json), a waveform (.vcd) or an instruction log (.log); add "
+            ".gz to compress; may be repeated",
             true},
-           {"--trace-tiles", "all|0,4-7", "default: all in a timeline, and tile 0 in a log"},
+           {"--trace-tiles", "all|0,4-7", "default: all in a timeline, and otherwise tile 0"},
            {"--trace-cycles", "A-B", "only these cycles, both ends included"}}};
 }
 
-TraceFiles::TraceFiles(const Arguments& arguments, const Target& target, OutputFiles& files) {
-  const TraceFilter filter = readFilter(arguments, target);
+TraceFiles::TraceFiles(const Arguments& arguments, RunSettings& settings, OutputFiles& files) {
+  const TraceFilter filter = readFilter(arguments, settings.target);
   for (const std::string& path : arguments.values("--trace")) {
     const TraceKind& kind = kindOf(path);
     Entry entry{files.open(path)};
@@ -77,6 +79,10 @@ TraceFiles::TraceFiles(const Arguments& arguments, const Target& target, OutputF
       entry.gzip = std::make_unique<GzipStream>(entry.file.stream());
     }
     entry.trace = kind.make(entry.gzip ? entry.gzip->stream() : entry.file.stream(), filter);
+    for (unsigned tile = 0; tile < settings.target.tiles; ++tile) {
+      if (entry.trace->interestIn(TileId{tile}).signals)
+        settings.simulation.clocked.push_back(TileId{tile});
+    }
     entries_.push_back(std::move(entry));
   }
 }

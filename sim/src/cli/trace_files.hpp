@@ -6,6 +6,7 @@
 #include "cli/arguments.hpp"
 #include "io/gzip_stream.hpp"
 #include "io/output_file.hpp"
+#include "registry/job.hpp"
 #include "tilesim/traces/trace.hpp"
 
 namespace tilesim::cli {
@@ -15,7 +16,8 @@ FlagGroup traceFlags();
 /// The traces that a command's flags ask for, each on its way to a file.
 class TraceFiles {
  public:
-  TraceFiles(const Arguments& arguments, const Target& target, OutputFiles& files);
+  /// Clocks the tiles that a waveform shows.
+  TraceFiles(const Arguments& arguments, RunSettings& settings, OutputFiles& files);
 
   std::vector<Observer*> observers() const;
 

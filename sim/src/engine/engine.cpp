@@ -88,6 +88,9 @@ RunStatistics Engine::run(std::size_t index) {
   parts_->unfinished = true;
   RunStatistics statistics = parts_->simulation.run(parts_->schedule);
   parts_->unfinished = false;
+  for (std::size_t tile = 0; tile < statistics.tiles.size(); ++tile) {
+    statistics.tiles[tile].bytes = bytesUsed()[tile];
+  }
   return statistics;
 }
 

@@ -59,6 +59,9 @@ class TargetReader {
           fmt::format("the format is {}, and only {} is known", item.dump(), kFormatVersion));
     }
     const TargetParameter& parameter = findParameter(key);
+    if (!parameter.choices.empty()) {
+      return setParameter(target_, key, item.is_string() ? item.get<std::string>() : item.dump());
+    }
     const double number = item.is_number() ? item.get<double>() : NAN;
     if (std::trunc(number) != number || number < parameter.min || number > parameter.max) {
       throw Error(fmt::format("{} must be a whole number from {} to {}, not {}", parameter.key,
@@ -79,6 +82,16 @@ const TargetParameter& findParameter(std::string_view key) {
   return findNamed("target key", key, targetParameters(), &TargetParameter::key);
 }
 
+void setParameter(Target& target, std::string_view key, std::string_view text) {
+  const TargetParameter& parameter = findParameter(key);
+  const auto& choices = parameter.choices;
+  const std::uint64_t value = inContext(parameter.key, [&]() -> std::uint64_t {
+    if (choices.empty()) return parseUnsigned(text, parameter.min, parameter.max);
+    return &findNamed("value", text, choices, std::identity()) - choices.data();
+  });
+  parameter.assign(target, static_cast<std::uint32_t>(value));
+}
+
 Target readTargetFile(const std::filesystem::path& path) {
   const std::string text = readTextFile(path, kMaxFileBytes);
   return inContext(path.string(), [&] { return TargetReader().read(text); });
@@ -87,7 +100,8 @@ Target readTargetFile(const std::filesystem::path& path) {
 Json toJson(const Target& target) {
   Json json = {{"format", kFormatVersion}};
   for (const TargetParameter& parameter : targetParameters()) {
-    json[std::string(parameter.key)] = parameter.valueIn(target);
+    json[std::string(parameter.key)] = parameter.choices.empty() ? Json(parameter.valueIn(target))
+                                                                 : Json(parameter.textIn(target));
   }
   return json;
 }

@@ -33,6 +33,20 @@ void scrambleGenerators(Engine& engine, const Job& job) {
   }
 }
 
+/// The two models list their algorithms and schemes in the same order.
+golden::Parameters goldenParameters(const RunSettings& job) {
+  const auto& [generator, rmask, rounding] = job.target.units;
+  return {.tiles = job.target.tiles,
+          .workers = job.target.workers,
+          .stochasticRounding = job.stochasticRounding,
+          .nanOnOverflow = job.nanOnOverflow,
+          .algorithm = static_cast<golden::Algorithm>(generator.kind),
+          .stepsInADraw = generator.steps,
+          .maskBits = rmask.bits,
+          .roundingBits = rounding.bits,
+          .cut = static_cast<golden::Cut>(rounding.scheme)};
+}
+
 }  // namespace
 
 golden::Array toGolden(const HostArray& array) {
@@ -42,9 +56,7 @@ golden::Array toGolden(const HostArray& array) {
 }
 
 GoldenCheck::GoldenCheck(const Job& job, Engine& engine)
-    : job_(job),
-      engine_(engine),
-      chip_({job.target.tiles, job.target.workers, job.stochasticRounding, job.nanOnOverflow}) {
+    : job_(job), engine_(engine), chip_(goldenParameters(job)) {
   if (job.verification != Verification::Strict) return;
   scrambleGenerators(engine, job);
   chip_.setHwSeeds(generatorWords(engine, job.target));

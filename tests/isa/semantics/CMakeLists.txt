@@ -9,4 +9,5 @@ tilesim_add_test(semantics
     lanewise_cases.cpp
     memory_cases.cpp
     numerics_test.cpp
+    unit_design_test.cpp
   LIBRARIES tilesim::isa)

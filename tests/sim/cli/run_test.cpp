@@ -253,7 +253,7 @@ TEST_F(BadRun, BadValuesNameTheirOption) {
   expectHarmless("uniform --shape 4 --tiles 4 --clocked 2-4", "--clocked: '4' .* to 3");
   expectHarmless("uniform --shape 4 --vector-bits 100", "--vector-bits: this host has");
   expectHarmless("uniform --shape 4 --trace-cycles 9-3", "--trace-cycles: '3'");
-  expectHarmless("uniform --shape 4 --trace t.txt", "must end in .json or .log");
+  expectHarmless("uniform --shape 4 --trace t.txt", "must end in .json, .vcd or .log");
   expectHarmless("uniform --shape 4 --type float64", "no float64");
   expectHarmless("uniform --shape 4 --type bool", "uniform takes .*, not bool");
   expectHarmless("uniform --shape 1e9,1e9", "--shape: .*too large");

@@ -121,8 +121,8 @@ Engine& Rig::engine() {
   }
   for (unsigned tile = 0; tile < graph.getTarget().tiles; ++tile) {
     for (unsigned worker = 0; worker < graph.getTarget().workers; ++worker) {
-      const auto [s0, s1] = chip.generator(tile, worker);
-      engine_->tile(TileId{tile}).setGenerator(workerId(worker), {s0, s1});
+      const golden::Generator& state = chip.generator(tile, worker);
+      engine_->tile(TileId{tile}).setGenerator(workerId(worker), {state.s0, state.s1});
     }
   }
   return *engine_;
@@ -161,8 +161,9 @@ testing::AssertionResult Rig::matches(const Tensor& tensor, const golden::Array&
   }
   for (unsigned tile = 0; tile < graph.getTarget().tiles; ++tile) {
     for (unsigned worker = 0; worker < graph.getTarget().workers; ++worker) {
-      const auto [s0, s1] = chip.generator(tile, worker);
-      if (engine().tile(TileId{tile}).generator(workerId(worker)) == GeneratorState{s0, s1})
+      const golden::Generator& state = chip.generator(tile, worker);
+      if (engine().tile(TileId{tile}).generator(workerId(worker)) ==
+          GeneratorState{state.s0, state.s1})
         continue;
       return testing::AssertionFailure()
              << fmt::format("the generator of tile {}, worker {} differs", tile, worker);

@@ -37,10 +37,10 @@ const std::vector<Budget> kBudgets = {
     {"Dropout<half>", {Dropout, Half, 0.5, 2}, {2}},
     {"DropoutKeepAll<float>", {Dropout, Float, 1, 2}, {2}},
     {"DropoutKeepAll<half>", {Dropout, Half, 1, 2}, {2}},
-    // An attempt, then a retry of the leftover. Halves have one more retry, for stochastic
-    // rounding.
+    // An attempt, then a retry of the leftover. Under stochastic rounding halves have a grain's
+    // store and a retry of their own.
     {"TruncatedNormal<float>", {TruncatedNormal, Float, 0, 1, 6}, {11, 10}},
-    {"TruncatedNormal<half>", {TruncatedNormal, Half, 0, 1, 6}, {11, 10, 10}},
+    {"TruncatedNormal<half>", {TruncatedNormal, Half, 0, 1, 6}, {11, 3, 10, 10}},
 };
 
 /// A sync ends each run.
@@ -78,8 +78,6 @@ void checkBudget(const Budget& budget, bool stochasticRounding, unsigned passes)
   rig.add(budget.call, std::size_t{passes} * kWorkers * budget.grain);
   EXPECT_EQ(loopSlots(budget.codelet), budget.loopSlots);
   EXPECT_THAT(slotsOf(rig) - passes * budget.loopSlots[0], testing::Le(kMostSlotsOutside));
-  if (passes == 100)
-    fmt::print("OUT {} {}\n", budget.codelet, slotsOf(rig) - passes * budget.loopSlots[0]);
 }
 
 TEST(Cycles, EachKernelKeepsToItsBudget) {

@@ -3,9 +3,11 @@
 #include <bit>
 #include <cstdint>
 
+#include "tilesim/isa/unit_design.hpp"
+
 namespace tilesim {
 
-/// A worker's xoroshiro128aox state. All zeros, the state after reset, never changes.
+/// The state of a worker's generator. All zeros, the state after reset, never changes.
 struct GeneratorState {
   std::uint64_t s0 = 0;
   std::uint64_t s1 = 0;
@@ -31,7 +33,19 @@ constexpr std::uint64_t step(GeneratorState& state) {
   return either ^ (std::rotl(both, 1) | std::rotl(both, 2));
 }
 
-/// The bits that one instruction gets: always two steps, however few it uses.
+constexpr std::uint64_t step(GeneratorState& state, GeneratorKind kind) {
+  if (kind == GeneratorKind::Xoroshiro128aox) return step(state);
+  const auto [s0, s1] = state;
+  if (kind == GeneratorKind::Xoroshiro128Plus) {
+    step(state);  // The two differ only in their outputs.
+    return s0 + s1;
+  }
+  constexpr std::uint64_t kTaps = 0xE1ULL << 56;  // x^128 + x^7 + x^2 + x + 1, reflected.
+  state = {s0 >> 1 | s1 << 63, s1 >> 1 ^ (s0 & 1) * kTaps};
+  return s0;
+}
+
+/// The bits that one instruction gets, however few it uses.
 struct Draw {
   std::uint64_t r0 = 0;
   std::uint64_t r1 = 0;
@@ -42,6 +56,14 @@ struct Draw {
 constexpr Draw draw(GeneratorState& state) {
   const std::uint64_t r0 = step(state);
   return {r0, step(state)};
+}
+
+constexpr Draw draw(GeneratorState& state, const GeneratorDesign& design) {
+  if (design == GeneratorDesign{}) return draw(state);
+  Draw bits;
+  bits.r0 = bits.r1 = step(state, design.kind);
+  for (unsigned i = 1; i < design.steps; ++i) bits.r1 = step(state, design.kind);
+  return bits;
 }
 
 }  // namespace tilesim

@@ -39,8 +39,16 @@ constexpr std::uint32_t roundingNoise(const Draw& draw, unsigned lane) {
                                                                           << 16);
 }
 
+/// How many bits of a float's significand a half has no room for. Zero if it is not rounded at all:
+/// it is not finite, or under half of the smallest half.
+unsigned droppedBits(float value);
+
+/// The part of a lane's noise that stochastic rounding adds to the value's significand.
+std::uint32_t addedNoise(float value, std::uint32_t noise, const RoundingDesign& design);
+
 /// The rounding unit. It never produces an infinity, and turns one into NaN. Rounding to nearest
 /// ignores the draw.
-RoundingResult roundToHalves(const RoundingRequest& request, const Draw& draw);
+RoundingResult roundToHalves(const RoundingRequest& request, const Draw& draw,
+                             const RoundingDesign& design = {});
 
 }  // namespace tilesim

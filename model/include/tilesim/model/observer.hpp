@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "tilesim/isa/effects.hpp"
 #include "tilesim/isa/program.hpp"
+#include "tilesim/model/schedule.hpp"
 #include "tilesim/model/statistics.hpp"
 #include "tilesim/model/target.hpp"
 #include "tilesim/model/tile_fault.hpp"
@@ -16,6 +18,18 @@ struct PhaseEvent {
   std::string_view name;
   Cycles begin;
   Cycles end;
+  /// As in `StepStatistics`. Zero if a tile halted.
+  std::uint64_t busyTileCycles = 0;
+  unsigned computingTiles = 0;
+};
+
+/// A message held its sender's port for `length` cycles from `sent`, and each receiver's for as
+/// long up to `arrived`.
+struct MessageEvent {
+  const Message& message;
+  Cycles sent;
+  Cycles arrived;
+  Cycles length;
 };
 
 /// A worker ran one vertex over the cycles [begin, end). If its tile halted, that is the end.
@@ -38,17 +52,43 @@ struct IssueEvent {
   const Effects& effects;
 };
 
+/// The signals of a clocked tile, once they have settled in one cycle. A unit's signals keep their
+/// values until it is used again, and its counter shows when that is.
+struct SignalEvent {
+  TileId tile;
+  Cycles cycle;
+  std::optional<ContextId> issuer;
+  Address pc;
+  const Bundle* bundle;  // Null unless one issued.
+
+  std::uint64_t draws;
+  Draw draw;
+  GeneratorState generator;
+
+  std::uint64_t maskLanes;
+  std::uint32_t maskProbability;
+  std::uint32_t maskKept;
+
+  std::uint64_t roundingLanes;
+  float roundingInput;
+  std::uint32_t roundingNoise;
+  std::uint16_t roundingResult;
+};
+
 /// What an observer wants to hear of one tile.
 struct Interest {
   bool workers = false;
-  bool issues = false;  // Takes the tile out of lock step.
+  bool issues = false;    // Takes the tile out of lock step.
+  bool messages = false;  // Those that it sends or receives.
+  bool signals = false;   // The tile must be clocked.
 };
 
 /// The only way out of the model for traces. Observing changes no result and no cycle count.
 ///
-/// Every call is made on the thread that runs the simulation. Within a phase, issues come first,
-/// by rising cycle, but in no set order of tiles within a cycle. The workers follow, sorted by
-/// tile, begin and worker; then the phase itself; then any fault. An exception ends the run.
+/// Every call is made on the thread that runs the simulation. Within a phase, issues and signals
+/// come first, by rising cycle, but in no set order of tiles within a cycle. The workers follow,
+/// sorted by tile, begin and worker, or the messages, by arrival; then the phase itself; then any
+/// fault. An exception ends the run.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -57,6 +97,10 @@ class Observer {
   virtual Interest interestIn(TileId /*tile*/) const { return {}; }
 
   virtual void onStart(const Target& /*target*/, const Program& /*program*/) {}
+  /// The event's `end` is not yet known, and equals its `begin`.
+  virtual void onPhaseStart(const PhaseEvent& /*event*/) {}
+  virtual void onSignals(const SignalEvent& /*event*/) {}
+  virtual void onMessage(const MessageEvent& /*event*/) {}
   virtual void onIssue(const IssueEvent& /*event*/) {}
   virtual void onWorker(const WorkerEvent& /*event*/) {}
   virtual void onPhase(const PhaseEvent& /*event*/) {}

@@ -15,11 +15,13 @@ class RmaskInterface : public virtual sc_core::sc_interface {
 
 /// Keeps or clears each lane of a vector at random.
 class RmaskUnit final : public sc_core::sc_module, public RmaskInterface, public Probed {
+  RmaskDesign design_;
   std::uint64_t lanesSeen_ = 0;
   std::uint64_t lanesCleared_ = 0;
 
  public:
-  explicit RmaskUnit(const sc_core::sc_module_name& name) : sc_module(name) {}
+  explicit RmaskUnit(const sc_core::sc_module_name& name, const RmaskDesign& design = {})
+      : sc_module(name), design_(design) {}
 
   std::uint64_t mask(const MaskRequest& request, const Draw& draw) override;
 

@@ -14,12 +14,14 @@ class RoundingInterface : public virtual sc_core::sc_interface {
 
 /// Rounds floats to halves, to nearest or stochastically.
 class RoundingUnit final : public sc_core::sc_module, public RoundingInterface, public Probed {
+  RoundingDesign design_;
   std::uint64_t lanesSeen_ = 0;
   std::uint64_t roundedUp_ = 0;
   std::uint64_t roundedDown_ = 0;
 
  public:
-  explicit RoundingUnit(const sc_core::sc_module_name& name) : sc_module(name) {}
+  explicit RoundingUnit(const sc_core::sc_module_name& name, const RoundingDesign& design = {})
+      : sc_module(name), design_(design) {}
 
   RoundingResult round(const RoundingRequest& request, const Draw& draw) override;
 
@@ -30,7 +32,7 @@ class RoundingUnit final : public sc_core::sc_module, public RoundingInterface, 
 
   // Lane 0 of the last request.
   Probe<float> input{"input"};
-  Probe<std::uint32_t> noise{"noise"};
+  Probe<std::uint32_t> noise{"noise"};  // As added to the significand.
   Probe<std::uint16_t> result{"result"};
 };
 

@@ -4,10 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "tilesim/isa/instruction.hpp"
 #include "tilesim/isa/memory_map.hpp"
+#include "tilesim/isa/unit_design.hpp"
 
 namespace tilesim {
 
@@ -28,6 +31,10 @@ struct Target {
   std::uint32_t misalignedBranchSlots = 1;
   /// Indexed by `LatencyClass`.
   std::array<std::uint32_t, kLatencyClasses> slots = {1, 1, 2, 3, 3, 4, 5, 5, 6};
+
+  UnitDesigns units;
+  /// Slots for urand, grand and rmask. The draw of a stochastic rounding costs nothing more.
+  std::uint32_t drawSlots = 1;
 
   MemoryMap memoryMap() const { return {kMemoryBase + memoryBytes}; }
 
@@ -52,9 +59,13 @@ struct TargetParameter {
   Basis basis;  // Of the default.
   std::uint32_t min;
   std::uint32_t max;
-  std::function<std::uint32_t&(Target&)> field;
+  std::function<std::uint32_t(const Target&)> valueIn;
+  /// Does not validate.
+  std::function<void(Target&, std::uint32_t)> assign;
+  /// The names of the values from zero up, if they are not numbers.
+  std::vector<std::string_view> choices;
 
-  std::uint32_t valueIn(Target target) const { return field(target); }
+  std::string textIn(const Target& target) const;
 };
 
 std::span<const TargetParameter> targetParameters();

@@ -53,10 +53,11 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
 
   static constexpr std::uint32_t kNoIssuer = 15;
   Probe<std::uint32_t> issuer{"issuer", kNoIssuer};  // A `ContextId`.
+  Probe<Address> pc{"pc"};                           // Of the last issue.
 
-  Prng prng{"prng"};
-  RmaskUnit rmask{"rmask"};
-  RoundingUnit rounding{"rounding"};
+  Prng prng;
+  RmaskUnit rmask;
+  RoundingUnit rounding;
 
  private:
   friend class ClockedTiles;
@@ -64,7 +65,7 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   SC_HAS_PROCESS(Tile);
 
   /// A tile whose state and code are a chip's. The chip's clock process ticks it.
-  Tile(const sc_core::sc_module_name& name, unsigned workers, TileView state,
+  Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
        std::pmr::memory_resource& arena);
   void start(const Core& core);
   static void tickAll(std::span<Tile* const> tiles);

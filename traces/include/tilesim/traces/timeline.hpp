@@ -8,15 +8,17 @@
 
 namespace tilesim {
 
-/// With these the file stays near 60 MB at the most, which a browser opens in seconds.
+/// With these the file stays under 100 MB at the most, which a browser opens in seconds.
 struct TimelineLimits {
   /// The worker tracks end with the step in which they reach this.
   std::uint64_t workerSlices = 250'000;
-  std::uint64_t chipSlices = 200'000;
+  std::uint64_t chipSlices = 100'000;
+  std::uint64_t messageSlices = 100'000;
 };
 
-/// Writes Trace Event JSON, for Perfetto: a track of the chip's phases, and one for each worker
-/// that ran. It shows all tiles by default. The stream must outlive the trace.
+/// Writes Trace Event JSON, for Perfetto: a track of the chip's phases, counters of its
+/// utilisation, and a track for each worker and exchange port that was used. It shows all tiles by
+/// default. The stream must outlive the trace.
 std::unique_ptr<Trace> makeTimeline(std::ostream& out, const TraceFilter& filter = {},
                                     const TimelineLimits& limits = {});
 

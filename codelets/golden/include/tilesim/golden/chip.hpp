@@ -12,11 +12,21 @@
 /// expects arguments that the library accepts, and refuses nothing itself.
 namespace tilesim::golden {
 
+/// How stochastic rounding first cuts a value down to the precision of its random bits.
+enum class Cut : std::uint8_t { Truncate, HalfUp, NearestEven };
+
 struct Parameters {
   unsigned tiles = 1472;
   unsigned workers = 6;  // On each tile, 1 to 8.
   bool stochasticRounding = false;
   bool nanOnOverflow = false;
+
+  // Other hardware than the Mk2's.
+  Algorithm algorithm = Algorithm::Xoroshiro128aox;
+  unsigned stepsInADraw = 2;
+  unsigned maskBits = 16;
+  unsigned roundingBits = 24;
+  Cut cut = Cut::Truncate;
 };
 
 struct Seed {

@@ -1,0 +1,7 @@
+foreach(example IN ITEMS rounding_testbench tile_testbench)
+  add_executable(${example} ${example}.cpp)
+  tilesim_configure(${example})
+  target_link_libraries(${example} PRIVATE tilesim::model)
+  add_test(NAME examples.${example} COMMAND ${example})
+  set_tests_properties(examples.${example} PROPERTIES FAIL_REGULAR_EXPRESSION "Warning")
+endforeach()
