@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build libboost-dev libboost-program-options-dev libfmt-dev libhwy-dev
   libsystemc-dev nlohmann-json3-dev zlib1g-dev
 )
-test_packages=(libbenchmark-dev libgmock-dev libgtest-dev)
+test_packages=(chromium gtkwave libbenchmark-dev libgmock-dev libgtest-dev)
 fuzz_packages=(clang-22 libclang-rt-22-dev)
 conda_test_packages=(ml_dtypes) # Debian lacks them, and their tests are skipped without them.
 lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)

@@ -49,27 +49,50 @@ add_library(tilesim::verify ALIAS tilesim_verify)
 target_link_libraries(tilesim_verify
   INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::sim tilesim::golden)
 
+# From flags to jobs, and from jobs to files: what the command line and Python share.
+add_library(tilesim_frontend STATIC
+  frontend/arguments.cpp
+  frontend/assembly_flags.cpp
+  frontend/buffer_flags.cpp
+  frontend/codelet_workload.cpp
+  frontend/data_flags.cpp
+  frontend/machine_flags.cpp
+  frontend/operation_workload.cpp
+  frontend/runner.cpp
+  frontend/sweeper.cpp
+  frontend/trace_files.cpp
+  frontend/workload.cpp
+  diff/comparison.cpp
+  diff/line_reader.cpp
+  diff/logs.cpp
+  diff/summaries.cpp
+  summary/histograms.cpp
+  summary/profile_summary.cpp
+  summary/rounding_summary.cpp
+  summary/summary.cpp
+  summary/summary_json.cpp
+  summary/summary_report.cpp
+  summary/summary_table.cpp
+  sweep/grid.cpp
+  sweep/points.cpp
+  sweep/rows.cpp
+  text/csv.cpp)
+target_link_libraries(tilesim_frontend
+  PUBLIC tilesim_jobs tilesim::traces PRIVATE Boost::program_options)
+tilesim_configure(tilesim_frontend)
+
 add_executable(tilesim
-  cli/arguments.cpp
   cli/asm_command.cpp
-  cli/assembly_flags.cpp
-  cli/buffer_flags.cpp
   cli/console.cpp
-  cli/data_flags.cpp
-  cli/exec_command.cpp
-  cli/findings.cpp
+  cli/diff_command.cpp
   cli/info_command.cpp
-  cli/machine_flags.cpp
   cli/main.cpp
-  cli/profile_summary.cpp
   cli/progress_bar.cpp
-  cli/rounding_summary.cpp
   cli/run_command.cpp
-  cli/runner.cpp
-  cli/summary.cpp
-  cli/trace_files.cpp
-  cli/verify_command.cpp)
-target_link_libraries(tilesim PRIVATE tilesim_jobs tilesim::traces Boost::program_options)
+  cli/sweep_command.cpp
+  cli/verify_command.cpp
+  cli/workload_choice.cpp)
+target_link_libraries(tilesim PRIVATE tilesim_frontend)
 set_source_files_properties(cli/main.cpp
   PROPERTIES COMPILE_DEFINITIONS TILESIM_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

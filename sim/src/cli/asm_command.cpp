@@ -1,6 +1,6 @@
-#include "cli/assembly_flags.hpp"
 #include "cli/commands.hpp"
-#include "cli/machine_flags.hpp"
+#include "frontend/assembly_flags.hpp"
+#include "frontend/machine_flags.hpp"
 #include "loader/preprocessor.hpp"
 #include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
@@ -49,9 +49,9 @@ Program assembleOperands(const Arguments& arguments, const Target& target) {
 
 }  // namespace
 
-ExitStatus asmCommand(Words words) {
+ExitStatus asmCommand(Words words, const Caller& caller) {
   if (asksForHelp(words)) return done(helpText(asmSyntax()));
-  const Arguments arguments(words, asmSyntax());
+  const Arguments arguments(words, asmSyntax(), caller);
   const Target target = readTarget(arguments);
   return done(
       listing(assembleOperands(arguments, target), {target.slots, target.misalignedBranchSlots}));

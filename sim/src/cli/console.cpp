@@ -3,12 +3,14 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <sstream>
 #include <string>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "tilesim/model/tile_fault.hpp"
+#include "text/table.hpp"
+#include "tilesim/isa/error.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -26,18 +28,7 @@ void printToErrors(const std::string& text) {
   std::fputs(("tilesim: " + text + '\n').c_str(), stderr);
 }
 
-std::string escapeControls(std::string_view text, bool keepsLines) {
-  std::string escaped;
-  for (const unsigned char c : text) {
-    const bool isControl = (c < ' ' || c == '\x7F') && (c != '\n' || !keepsLines);
-    escaped += isControl ? fmt::format("\\x{:02x}", c) : std::string(1, static_cast<char>(c));
-  }
-  return escaped;
-}
-
 }  // namespace
-
-std::string harmless(std::string_view text) { return escapeControls(text, false); }
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -47,11 +38,16 @@ void print(std::string_view text) {
 
 void printMessage(std::string_view message) { printToErrors(harmless(message)); }
 
-void printLines(std::string_view lines) { printToErrors(escapeControls(lines, true)); }
+void printLines(std::string_view lines) {
+  std::vector<std::string> parts;
+  std::istringstream text{std::string(lines)};
+  for (std::string line; std::getline(text, line);) parts.push_back(harmless(line));
+  printToErrors(fmt::to_string(fmt::join(parts, "\n")));
+}
 
 void printNote(std::string_view note) { printMessage(fmt::format("note: {}", note)); }
 
-const std::atomic<bool>& catchInterrupts() {
+void catchInterrupts() {
   struct sigaction action{};  // Without SA_RESTART, so that a wait for a pipe ends too.
   action.sa_handler = onSignal;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
@@ -60,12 +56,9 @@ const std::atomic<bool>& catchInterrupts() {
     if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);  // As under nohup.
   }
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead.
-  return interrupted;
 }
 
-void checkForInterrupt() {
-  if (interrupted) throw Interrupted();
-}
+const std::atomic<bool>& interruptFlag() { return interrupted; }
 
 void passOnInterrupt() {
   if (!interrupted) return;

@@ -1,13 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <string>
 #include <string_view>
 
 namespace tilesim::cli {
-
-/// With control characters spelt out: text from a file must not drive the terminal.
-std::string harmless(std::string_view text);
 
 /// To standard output. A failed write is an `Error`.
 void print(std::string_view text);
@@ -18,14 +14,12 @@ void printNote(std::string_view note);
 /// The same for a message whose line breaks are its own.
 void printLines(std::string_view lines);
 
-/// From now on Ctrl-C, and the other signals that ask a program to end, only set the flag that
-/// this returns, so that the command can complete its traces and remove its drafts.
-const std::atomic<bool>& catchInterrupts();
+/// From now on Ctrl-C, and the other signals that ask a program to end, only set a flag, so that
+/// the command can complete its traces and remove its drafts.
+void catchInterrupts();
+const std::atomic<bool>& interruptFlag();
 
-/// Throws `Interrupted` if one of them has come.
-void checkForInterrupt();
-
-/// If one has, ends the process by it, so that a shell loop stops too.
+/// If one has come, ends the process by it, so that a shell loop stops too.
 void passOnInterrupt();
 
 }  // namespace tilesim::cli

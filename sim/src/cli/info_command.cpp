@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/machine_flags.hpp"
 #include "formats/spelling.hpp"
+#include "frontend/machine_flags.hpp"
 #include "io/target_file.hpp"
 #include "registry/operation.hpp"
 #include "text/names.hpp"
@@ -134,9 +134,9 @@ Syntax infoSyntax() {
 
 }  // namespace
 
-ExitStatus infoCommand(Words words) {
+ExitStatus infoCommand(Words words, const Caller& caller) {
   if (asksForHelp(words)) return done(helpText(infoSyntax()));
-  const Arguments arguments(words, infoSyntax());
+  const Arguments arguments(words, infoSyntax(), caller);
   const Target target = readTarget(arguments);
   const std::vector<std::string>& operands = arguments.operands();
   if (operands.size() > 1) throw Error("info takes one topic");

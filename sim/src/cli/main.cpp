@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <new>
 
@@ -17,16 +18,18 @@ struct Command {
   std::string_view name;
   std::string_view operands;
   std::string_view summary;
-  ExitStatus (*execute)(Words);
+  ExitStatus (*execute)(Words, const Caller&);
 };
 
-constexpr std::array<Command, 5> kCommands = {{
+constexpr auto kCommands = std::to_array<Command>({
     {"run", "OPERATION", "simulate an operation, and print its cycles by step", runCommand},
     {"exec", "FILE.S...", "run your own codelet", execCommand},
     {"verify", "[CODELET...]", "check codelets against the golden model", verifyCommand},
+    {"sweep", "OPERATION", "simulate a grid of settings, with a row of CSV for each", sweepCommand},
     {"asm", "FILE.S...", "assemble and list: addresses, bundles, slots per loop", asmCommand},
-    {"info", "[TOPIC]", "list the ops, instructions, codelets or target", infoCommand},
-}};
+    {"diff", "A B", "compare two instruction logs, or two summaries", diffCommand},
+    {"info", "[TOPIC]", "list the ops, formats, instructions, codelets or target", infoCommand},
+});
 
 std::string overview() {
   Table table("ll");
@@ -39,11 +42,12 @@ std::string overview() {
   return fmt::format(
       "tilesim is a cycle-level simulator of an IPU-style chip.\n\nUsage:\n{}\nFor example:\n"
       "  tilesim run dropout --in x.npy --keep 0.8 --seed 42 --out y.npy --verify --trace run.json"
-      "\n\nExit status: 0 done; 1 a mismatch, a finding or a fault; 2 bad usage or input.\n",
+      "\n\nExit status: 0 done; 1 a mismatch, difference, finding or fault; 2 bad usage or "
+      "input.\n",
       table.text());
 }
 
-ExitStatus dispatch(Words words) {
+ExitStatus dispatch(Words words, const Caller& caller) {
   if (words.empty()) {
     throw Error(fmt::format("expected a command: {} (see 'tilesim --help')",
                             listOf(namesOf(kCommands, &Command::name))));
@@ -52,13 +56,21 @@ ExitStatus dispatch(Words words) {
   if (asksForHelp(words.first(1)) || first == "help") return done(overview());
   if (first == "--version") return done("tilesim " TILESIM_VERSION "\n");
   if (first.starts_with('-')) throw unknownName("option", first, {"--help", "--version"});
-  return findNamed("command", first, kCommands, &Command::name).execute(words.subspan(1));
+  return findNamed("command", first, kCommands, &Command::name).execute(words.subspan(1), caller);
 }
 
 ExitStatus reportingErrors(Words words) {
+  // Notes wait for the end, so that a refusal is the only message.
+  std::vector<std::string> notes;
+  Network network;
+  const Caller caller{[&](std::string_view note) { notes.emplace_back(note); }, network,
+                      &interruptFlag()};
   try {
-    return dispatch(words);
+    const ExitStatus status = dispatch(words, caller);
+    std::ranges::for_each(notes, printNote);
+    return status;
   } catch (const TileFault& fault) {
+    std::ranges::for_each(notes, printNote);
     printMessage(fault.what());
     return ExitStatus::Failed;
   } catch (const AssemblyError& error) {

@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/machine_flags.hpp"
+#include "frontend/machine_flags.hpp"
 #include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/sim/verify.hpp"
@@ -89,9 +89,9 @@ std::string report(const std::string& codelet, const Verdict& verdict, const Arg
 
 }  // namespace
 
-ExitStatus verifyCommand(Words words) {
+ExitStatus verifyCommand(Words words, const Caller& caller) {
   if (asksForHelp(words)) return done(helpText(verifySyntax()));
-  const Arguments arguments(words, verifySyntax());
+  const Arguments arguments(words, verifySyntax(), caller);
   VerifyOptions options{.target = readTarget(arguments), .seed = arguments.number("--seed", 0)};
   options.simulation = readSimulationOptions(arguments, options.target);
   if (arguments.has("--case")) options.onlyCase = arguments.number("--case", 1, 1);

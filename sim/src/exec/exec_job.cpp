@@ -8,6 +8,7 @@
 #include "exec/exec_vertex.hpp"
 #include "exec/placed_buffers.hpp"
 #include "registry/stopwatch.hpp"
+#include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/sim/engine.hpp"
 #include "verify/mismatch.hpp"
@@ -69,6 +70,17 @@ std::optional<Mismatch> findMismatch(const ExecPlan& plan, const Engine& engine,
 }
 
 }  // namespace
+
+std::string_view nameOf(VertexKind kind) {
+  if (kind == VertexKind::Vertex) return "vertex";
+  return kind == VertexKind::MultiVertex ? "multi" : "supervisor";
+}
+
+VertexKind parseVertexKind(std::string_view text) {
+  using enum VertexKind;
+  static constexpr std::array kKinds = {Vertex, MultiVertex, SupervisorVertex};
+  return findNamed("kind", text, kKinds, [](VertexKind kind) { return nameOf(kind); });
+}
 
 ExecResult runExecJob(const ExecJob& job) {
   std::ranges::for_each(job.buffers, validate);

@@ -33,6 +33,10 @@ struct ExecJob : RunSettings {
   std::vector<StateField> state;
 };
 
+/// "vertex", "multi" or "supervisor".
+std::string_view nameOf(VertexKind kind);
+VertexKind parseVertexKind(std::string_view text);
+
 struct ExecResult {
   /// The name of the entry, and of its step.
   std::string entry;

@@ -99,7 +99,7 @@ class GfloatCast::Builder {
 
   const GfloatCast& cast_;
   Graph& graph_;
-  Arguments arguments_;
+  ArgumentChecks arguments_;
   Variants variants_;
   Tensor parameters_;
 };
@@ -115,7 +115,7 @@ void GfloatCast::createCastOpParamsTensor(Graph& graph, program::Sequence& progr
 
 void GfloatCast::createCastOpParamsTensor(Graph& graph, program::Sequence& program,
                                           const Tensor& descriptor, const std::string& name) {
-  const Arguments arguments("createCastOpParamsTensor");
+  const ArgumentChecks arguments("createCastOpParamsTensor");
   arguments.requireType("descriptor", descriptor.elementType(), {Type::UInt32, Type::Int32});
   if (descriptor.numElements() != 1) arguments.refuse("descriptor must have one element");
   arguments.requireMapped(graph, "descriptor", descriptor);

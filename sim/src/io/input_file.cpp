@@ -15,6 +15,15 @@ namespace tilesim {
 InputFile::InputFile(const std::filesystem::path& path)
     : path_(path), file_(std::fopen(path.c_str(), "rbe"), std::fclose) {
   if (!file_) fail();
+  struct stat status{};
+  if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
+}
+
+InputFile::InputFile(std::filesystem::path name, std::string_view contents)
+    : path_(std::move(name)),
+      size_(contents.size()),
+      file_(fmemopen(const_cast<char*>(contents.data()), contents.size(), "rb"), std::fclose) {
+  if (!file_) fail();
 }
 
 std::size_t InputFile::read(std::span<std::byte> bytes) {
@@ -34,9 +43,8 @@ std::string InputFile::readText(std::size_t maxBytes) {
 }
 
 std::optional<std::uint64_t> InputFile::remaining() const {
-  struct stat status{};
-  if (fstat(fileno(file_.get()), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return status.st_size - std::ftell(file_.get());
+  if (!size_) return std::nullopt;
+  return *size_ - std::ftell(file_.get());
 }
 
 void InputFile::fail() const {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace tilesim {
 
@@ -15,6 +16,10 @@ namespace tilesim {
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
+  /// One that is in memory, which must outlive it.
+  InputFile(std::filesystem::path name, std::string_view contents);
+
+  const std::filesystem::path& path() const { return path_; }
 
   /// Returns the number of bytes read, which is short only at the end of the file.
   std::size_t read(std::span<std::byte> bytes);
@@ -27,6 +32,7 @@ class InputFile {
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
+  std::optional<std::uint64_t> size_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 

@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 
-#include "io/input_file.hpp"
 #include "io/npy_header.hpp"
 #include "tilesim/isa/error.hpp"
 
@@ -236,13 +235,12 @@ class NpyReader {
 
 }  // namespace
 
-NpyContents readNpy(const std::filesystem::path& path, const NpyOptions& options) {
-  InputFile file(path);
+NpyContents readNpy(InputFile file, const NpyOptions& options) {
   const std::string start = file.readText(kNpyMagic.size());
   try {
     return NpyReader(file, start).read(options);
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", path.string(), error.what()));
+    throw Error(fmt::format("{}: {}", file.path().string(), error.what()));
   }
 }
 

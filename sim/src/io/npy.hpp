@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <iosfwd>
 #include <string>
 #include <vector>
 
 #include "io/host_array.hpp"
+#include "io/input_file.hpp"
 #include "io/narrowing.hpp"
 
 namespace tilesim {
@@ -27,7 +27,7 @@ struct NpyContents {
 };
 
 /// Reads versions 1 to 3, in either byte order and either element order.
-NpyContents readNpy(const std::filesystem::path& path, const NpyOptions& options = {});
+NpyContents readNpy(InputFile file, const NpyOptions& options = {});
 
 void writeNpy(std::ostream& out, const HostArray& array);
 

@@ -112,6 +112,15 @@ void OutputFile::close() {
 
 void OutputFile::commit() {
   close();
+  renameDraft();
+}
+
+void OutputFile::publish() {
+  if (std::fflush(file_) != 0) fail(errno);
+  renameDraft();
+}
+
+void OutputFile::renameDraft() {
   if (draft_.empty()) return;
   if (std::rename(draft_.c_str(), destination_.c_str()) != 0) fail(errno);
   draft_.clear();

@@ -26,6 +26,8 @@ class OutputFile : private std::streambuf {
   /// A write that fails throws an `Error` that names the file and the cause.
   std::ostream& stream() { return stream_; }
 
+  /// Replaces the destination with what has been written so far. The writing may go on.
+  void publish();
   /// Ends the writing. After this a full disk can no longer stop `commit`.
   void close();
   void commit();
@@ -33,6 +35,7 @@ class OutputFile : private std::streambuf {
  private:
   int openDescriptor();
   int createDraft();
+  void renameDraft();
   void removeDraft() noexcept;
   [[noreturn]] void fail(int error) const;
 

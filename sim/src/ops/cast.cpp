@@ -11,7 +11,8 @@
 namespace tilesim {
 namespace {
 
-void checkSource(const Arguments& arguments, const Graph& graph, const Tensor& source, Type to) {
+void checkSource(const ArgumentChecks& arguments, const Graph& graph, const Tensor& source,
+                 Type to) {
   if (!canCast(source.elementType(), to)) {
     arguments.refuse(fmt::format("source is {}, which cannot be cast to {}",
                                  nameOf(source.elementType()), nameOf(to)));
@@ -46,7 +47,7 @@ void addCast(Graph& graph, const Tensor& source, const Tensor& result, program::
 
 Tensor cast(Graph& graph, const Tensor& source, Type type, program::Sequence& program,
             const std::string& name) {
-  const Arguments arguments("cast");
+  const ArgumentChecks arguments("cast");
   checkSource(arguments, graph, source, type);
   if (type == Type::Quarter) arguments.refuse("metadata must be given for a quarter result");
   Tensor result = graph.clone(type, source, name);
@@ -56,7 +57,7 @@ Tensor cast(Graph& graph, const Tensor& source, Type type, program::Sequence& pr
 
 Tensor cast(Graph& graph, const Tensor& source, Type type, const Tensor& metadata,
             program::Sequence& program, const std::string& name) {
-  const Arguments arguments("cast");
+  const ArgumentChecks arguments("cast");
   arguments.requireType("type", type, {Type::Quarter});
   checkSource(arguments, graph, source, type);
   arguments.requireMapped(graph, "metadata", metadata);
@@ -70,7 +71,7 @@ Tensor cast(Graph& graph, const Tensor& source, Type type, const Tensor& metadat
 
 void castWithOutput(Graph& graph, const Tensor& source, const Tensor& destination,
                     program::Sequence& program, const std::string& name) {
-  const Arguments arguments("cast");
+  const ArgumentChecks arguments("cast");
   checkSource(arguments, graph, source, destination.elementType());
   if (destination.shape() != source.shape()) {
     arguments.refuse(fmt::format("destination must have the source's shape {}, not {}",

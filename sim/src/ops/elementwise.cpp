@@ -17,7 +17,7 @@ namespace tilesim {
 namespace {
 
 /// Checks the operands, and returns them in the shape of the result.
-std::vector<Tensor> broadcastOperands(const Arguments& arguments, const Graph& graph,
+std::vector<Tensor> broadcastOperands(const ArgumentChecks& arguments, const Graph& graph,
                                       const ElementwiseKind& kind, std::vector<Tensor> operands) {
   const Type type = operands.front().elementType();
   arguments.requireType(kind.operands.front(), type, {kind.types.begin(), kind.types.end()});
@@ -51,7 +51,8 @@ Tensor addResult(Graph& graph, const std::vector<Tensor>& operands, const std::s
 Tensor apply(Graph& graph, std::string_view operation, const ElementwiseKind& kind,
              const std::vector<Tensor>& given, program::Sequence& program,
              const std::string& name) {
-  const std::vector<Tensor> operands = broadcastOperands(Arguments(operation), graph, kind, given);
+  const std::vector<Tensor> operands =
+      broadcastOperands(ArgumentChecks(operation), graph, kind, given);
   Tensor result = addResult(graph, operands, name);
   applyInto(graph, kind, operands, result, program, name);
   return result;

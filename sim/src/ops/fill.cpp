@@ -68,7 +68,7 @@ class Filler {
                                                                : Scalar(0);
         })) {}
 
-  const Arguments& arguments() const { return arguments_; }
+  const ArgumentChecks& arguments() const { return arguments_; }
 
   void checkTile(std::string_view argument, std::size_t tile) const {
     const unsigned tiles = graph_.getTarget().tiles;
@@ -123,7 +123,7 @@ class Filler {
   }
 
   Graph& graph_;
-  Arguments arguments_;
+  ArgumentChecks arguments_;
   Tensor tensor_;
   Scalar value_;
 };

@@ -10,13 +10,13 @@
 namespace tilesim {
 
 /// Checks one operation's arguments. Each refusal names the operation and the argument.
-class Arguments {
+class ArgumentChecks {
  public:
-  explicit Arguments(std::string_view operation) : operation_(operation) {}
+  explicit ArgumentChecks(std::string_view operation) : operation_(operation) {}
 
   /// Starts with the two arguments that every random operation has.
-  Arguments(std::string_view operation, const Graph& graph, const Tensor* seed,
-            const Tensor& reference);
+  ArgumentChecks(std::string_view operation, const Graph& graph, const Tensor* seed,
+                 const Tensor& reference);
 
   [[noreturn]] void refuse(std::string_view reason) const;
 

@@ -7,7 +7,7 @@ namespace tilesim {
 Tensor bernoulli(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                  const Tensor& reference, Type type, double p, program::Sequence& program,
                  const std::string& name) {
-  const Arguments check("bernoulli", graph, seed, reference);
+  const ArgumentChecks check("bernoulli", graph, seed, reference);
   check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   check.requireProbability("p", p);
   const RandomKernel kernel{codeletName("Bernoulli", type),

@@ -14,7 +14,7 @@
 namespace tilesim {
 namespace {
 
-void checkDropout(const Arguments& check, const Graph& graph, const Tensor& input, double keep,
+void checkDropout(const ArgumentChecks& check, const Graph& graph, const Tensor& input, double keep,
                   double scale) {
   check.requireType("input", input.elementType(), {Type::Float, Type::Half});
   check.requireMapped(graph, "input", input);
@@ -38,7 +38,7 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
                const Tensor& reference, double keep, double scale, bool outputClonesRef,
                program::Sequence& program, const std::string& name) {
-  const Arguments check("dropout", graph, seed, reference);
+  const ArgumentChecks check("dropout", graph, seed, reference);
   checkDropout(check, graph, input, keep, scale);
   if (reference.shape() != input.shape()) {
     check.refuse(fmt::format("reference must have the input's shape {}, not {}",
@@ -61,7 +61,7 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 Tensor shapedDropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                      const Tensor& input, const Tensor& reference, double keep, double scale,
                      program::Sequence& program, const std::string& name) {
-  const Arguments check("shapedDropout", graph, seed, reference);
+  const ArgumentChecks check("shapedDropout", graph, seed, reference);
   checkDropout(check, graph, input, keep, scale);
   if (commonShape(reference.shape(), input.shape()) != input.shape()) {
     check.refuse(fmt::format("reference must broadcast to the input's shape {}, and {} does not",

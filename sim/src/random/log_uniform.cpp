@@ -13,7 +13,7 @@
 namespace tilesim {
 namespace {
 
-void checkRange(const Arguments& check, Type type, const Bounds& given) {
+void checkRange(const ArgumentChecks& check, Type type, const Bounds& given) {
   const auto [min, max] = given;
   check.requireFinite("min", min);
   check.requireFinite("max", max);
@@ -37,7 +37,7 @@ float logOf(double value) { return static_cast<float>(std::log(static_cast<long 
 Tensor logUniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                   const Tensor& reference, Type type, double min, double max,
                   program::Sequence& program, double base, const std::string& name) {
-  const Arguments check("logUniform", graph, seed, reference);
+  const ArgumentChecks check("logUniform", graph, seed, reference);
   check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   checkRange(check, type, {min, max});
   check.requireFinite("base", base);

@@ -11,7 +11,7 @@
 namespace tilesim {
 namespace {
 
-void checkNormal(const Arguments& check, Type type, double mean, double stddev) {
+void checkNormal(const ArgumentChecks& check, Type type, double mean, double stddev) {
   check.requireType("type", type, {Type::Float, Type::Half});
   // Both reach the tile as floats.
   check.require(std::isfinite(nearestIn(Type::Float, mean)), "mean", mean, "be a finite float32");
@@ -50,7 +50,7 @@ std::vector<Setting> extentsOf(Type type, std::size_t elements) {
 Tensor normal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& reference,
               Type type, double mean, double stddev, program::Sequence& program,
               const std::string& name) {
-  checkNormal(Arguments("normal", graph, seed, reference), type, mean, stddev);
+  checkNormal(ArgumentChecks("normal", graph, seed, reference), type, mean, stddev);
   const RandomKernel kernel{codeletName("Normal", type), {{"scale", stddev}, {"centre", mean}}};
   return generate(graph, {seed, seedModifier}, kernel, reference, type, program, name);
 }
@@ -58,7 +58,7 @@ Tensor normal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, cons
 Tensor truncatedNormal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                        const Tensor& reference, Type type, double mean, double stddev, double alpha,
                        program::Sequence& program, const std::string& name) {
-  const Arguments check("truncatedNormal", graph, seed, reference);
+  const ArgumentChecks check("truncatedNormal", graph, seed, reference);
   checkNormal(check, type, mean, stddev);
   check.requireFinite("alpha", alpha);
   check.require(alpha > 0, "alpha", alpha, "be positive");

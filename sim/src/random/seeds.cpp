@@ -80,7 +80,7 @@ program::Program seeded(Graph& graph, const Seeding& seeding, const std::vector<
 
 void setSeed(Graph& graph, const Tensor& seed, std::uint32_t seedModifier,
              program::Sequence& program, const std::string& name) {
-  Arguments("setSeed").requireSeed(graph, seed);
+  ArgumentChecks("setSeed").requireSeed(graph, seed);
   const Seeding seeding{&seed, seedModifier};
   program.add(onEachTile(graph, allTiles(graph), "SetSeed", {.seeding = &seeding}, name));
 }
@@ -95,7 +95,8 @@ Tensor getHwSeeds(Graph& graph, program::Sequence& program, const std::string& n
 void setHwSeeds(Graph& graph, const Tensor& hwSeeds, program::Sequence& program,
                 const std::string& name) {
   const std::vector<unsigned> tiles = allTiles(graph);
-  Arguments("setHwSeeds").requireWords(graph, "hwSeeds", hwSeeds, statesShape(graph, tiles.size()));
+  ArgumentChecks("setHwSeeds")
+      .requireWords(graph, "hwSeeds", hwSeeds, statesShape(graph, tiles.size()));
   program.add(onEachTile(graph, tiles, "SetHwSeeds", {&hwSeeds}, name));
 }
 

@@ -54,7 +54,7 @@ Scaling safeScaling(Type type, const Bounds& given) {
           centre};
 }
 
-RandomKernel realKernel(const Arguments& check, Type type, const Bounds& given) {
+RandomKernel realKernel(const ArgumentChecks& check, Type type, const Bounds& given) {
   check.require(ExactSum(given.max, -given.min) <= largestOf(type), "max - min",
                 given.max - given.min,
                 fmt::format("be at most {}, the largest {}", largestOf(type), nameOf(type)));
@@ -62,7 +62,7 @@ RandomKernel realKernel(const Arguments& check, Type type, const Bounds& given) 
   return {codeletName("Uniform", type), {{"scale", scale}, {"centre", centre}}};
 }
 
-RandomKernel integerKernel(const Arguments& check, const Bounds& given) {
+RandomKernel integerKernel(const ArgumentChecks& check, const Bounds& given) {
   check.require(given.min >= -0x1p31, "min", given.min, "be within int32");
   check.require(given.max <= largestOf(Type::Int32), "max", given.max, "be within int32");
   const auto [min, max] = given.inwardTo(Type::Int32);
@@ -77,7 +77,7 @@ RandomKernel integerKernel(const Arguments& check, const Bounds& given) {
 Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                const Tensor& reference, Type type, double min, double max,
                program::Sequence& program, const std::string& name) {
-  const Arguments check("uniform", graph, seed, reference);
+  const ArgumentChecks check("uniform", graph, seed, reference);
   check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   check.requireFinite("min", min);
   check.requireFinite("max", max);

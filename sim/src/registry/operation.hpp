@@ -21,6 +21,9 @@ namespace tilesim {
 
 struct Job;
 
+/// What the front ends call an operation's result.
+inline constexpr std::string_view kOutputName = "out";
+
 /// What an operation builds its part of a graph from.
 struct BuildCall {
   Graph& graph;
@@ -85,6 +88,8 @@ struct Operation {
   /// What a user should know about options that were accepted.
   std::optional<std::string> (*warning)(const OptionValues&, Type) = nullptr;
 
+  /// For a random one: what its results imitate.
+  Law (*law)(const OptionValues&, Type) = nullptr;
   /// For an operation that rounds: compares the job's input with its output.
   std::optional<RoundingReport> (*report)(const Job&, const HostArray& output) = nullptr;
   /// For one whose input is a format's codes: how wide they are.

@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "registry/law.hpp"
+
 namespace tilesim {
 
 /// How far a cast's results are from its inputs. An error is result minus input, and an ulp is the
@@ -52,6 +54,8 @@ struct RoundingReport {
   RoundingErrors errors;
   /// In the order of their first elements. Empty where there would be many.
   std::vector<RoundingOutcome> outcomes;
+  /// Of the errors in ulp, for inputs spread evenly between neighbours.
+  std::optional<Law> ideal;
 };
 
 }  // namespace tilesim

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tilesim {
+
+/// With control characters spelt out: text from a file must not drive the terminal.
+std::string harmless(std::string_view text);
 
 /// Text in aligned columns.
 class Table {
@@ -14,6 +18,9 @@ class Table {
   /// A row may stop short. One with no cells is an empty line.
   void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
 
+  const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+
+  /// Every cell is `harmless`.
   std::string text() const;
 
  private:

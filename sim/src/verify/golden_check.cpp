@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "tilesim/model/tile_fault.hpp"
+#include "registry/stop.hpp"
 
 namespace tilesim {
 namespace {
@@ -92,7 +92,7 @@ golden::Array GoldenCheck::runGolden() {
     golden::Array result = job_.operation->golden(call);
     // With the generators back where they were, every further round would be the same.
     if (round >= job_.repeat || chip_.getHwSeeds() == before) return result;
-    if (job_.simulation.stop != nullptr && *job_.simulation.stop) throw Interrupted();
+    throwIfSet(job_.simulation.stop);
   }
 }
 

@@ -41,6 +41,13 @@ class CommandLine : public testing::Test {
             streams.read("err")};
   }
 
+  /// Any other command, as shell text.
+  Outcome shell(const std::string& command) const { return finish(start("", command + "; exit;")); }
+
+  bool isInstalled(const std::string& program) const {
+    return shell("command -v " + program).status == 0;
+  }
+
   Outcome tilesim(const std::string& arguments) const { return finish(start(arguments)); }
 
   /// The standard output of a command that must succeed.

@@ -38,7 +38,7 @@ std::string textOf(const HostArray& array) {
 class Npy : public testing::Test {
  protected:
   NpyContents read(const std::string& bytes, const NpyOptions& options = {}) const {
-    return readNpy(directory.write("x.npy", bytes), options);
+    return readNpy(InputFile(directory.write("x.npy", bytes)), options);
   }
 
   void expectRefused(const std::string& bytes, const std::string& cause) const {
@@ -51,7 +51,7 @@ class Npy : public testing::Test {
     EXPECT_EQ(pipe(ends.data()), 0);
     EXPECT_EQ(write(ends[1], bytes.data(), bytes.size()), std::ssize(bytes));
     close(ends[1]);
-    return readNpy("/dev/fd/" + std::to_string(ends[0]));
+    return readNpy(InputFile("/dev/fd/" + std::to_string(ends[0])));
   }
 
   ScratchDirectory directory;
@@ -213,8 +213,9 @@ TEST_F(Npy, NamesFilesOfOtherKinds) {
   expectRefused("\x80\x04\x95\0\0\0"s, "pickle");
   expectRefused(bytesOf<float>({1, 2}), "this is not a .npy file");
   expectRefused("", "empty");
-  EXPECT_THAT([&] { readNpy(directory / "absent.npy"); }, failsWith("absent.npy: No such file"));
-  EXPECT_THAT([&] { readNpy(directory.path()); }, failsWith("Is a directory"));
+  EXPECT_THAT([&] { readNpy(InputFile(directory / "absent.npy")); },
+              failsWith("absent.npy: No such file"));
+  EXPECT_THAT([&] { readNpy(InputFile(directory.path())); }, failsWith("Is a directory"));
 }
 
 TEST_F(Npy, ReadsPipes) {

@@ -14,6 +14,10 @@ golden::Array goldenBernoulli(const GoldenCall& call) {
   return golden::bernoulli(call.chip, call.seed, call.layout, call.type, call.options.real("p"));
 }
 
+Law bernoulliLaw(const OptionValues& options, Type /*type*/) {
+  return {[p = options.real("p")](double x) { return x <= 0 ? 0 : x <= 1 ? 1 - p : 1; }, 1};
+}
+
 }  // namespace
 
 std::vector<Operation> bernoulliOperations() {
@@ -27,7 +31,8 @@ std::vector<Operation> bernoulliOperations() {
            .golden = goldenBernoulli,
            .checks = {{"Bernoulli<float>", Type::Float, chances},
                       {"Bernoulli<half>", Type::Half, chances},
-                      {"Bernoulli<int>", Type::Int32, chances}}}};
+                      {"Bernoulli<int>", Type::Int32, chances}},
+           .law = bernoulliLaw}};
 }
 
 }  // namespace tilesim

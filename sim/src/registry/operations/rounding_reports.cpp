@@ -36,6 +36,24 @@ Grid gridOfIntegers(Type type) {
   return {.overflowBelow = lowest - 1, .overflowAbove = lowest + values};
 }
 
+/// An input t of the way up errs by -t with probability 1 - t, and otherwise by 1 - t.
+Law stochasticErrors() {
+  return {[](double x) { return x < 0 ? (1 + x) * (1 + x) / 2 : 1 - (1 - x) * (1 - x) / 2; }};
+}
+
+/// Towards zero, they depend on the inputs' signs.
+std::optional<Law> idealErrors(RoundMode mode) {
+  switch (mode) {
+    case RoundMode::RN:
+    case RoundMode::RA: return evenLaw(-0.5, 0.5);
+    case RoundMode::RU: return evenLaw(0, 1);
+    case RoundMode::RD: return evenLaw(-1, 0);
+    case RoundMode::SR:
+    case RoundMode::SX: return stochasticErrors();
+    default: return std::nullopt;
+  }
+}
+
 FloatFormat quarterFormat(std::uint8_t metadata) {
   FloatFormat format = parseFloatFormat((metadata & 0x80) != 0 ? "e4m3fnuz" : "e5m2fnuz");
   format.bias -= (metadata & 0x1F) - (metadata & 0x20);
@@ -95,7 +113,7 @@ RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
   const Numbers inputs(input);
   const Numbers results = cast.isPacked() ? decoded(output, cast.format()) : Numbers(output);
   return {measureErrors(inputs, results, gridOf(cast.format(), toGolden(cast.rounding()))),
-          listOutcomes(cast, input, output, inputs, results)};
+          listOutcomes(cast, input, output, inputs, results), idealErrors(cast.rounding().mode)};
 }
 
 std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
@@ -111,7 +129,11 @@ std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& t
   } else if (type == Type::Float) {
     grid = gridOf(parseFloatFormat("e=8,m=23"), {});
   }
-  return RoundingReport{measureErrors(numbersOf(from), numbersOf(to), grid)};
+  RoundingReport report{measureErrors(numbersOf(from), numbersOf(to), grid)};
+  if (isReal(type) && sizeOf(type) < sizeOf(from.array.type())) {
+    report.ideal = idealErrors(isStochastic && type == Type::Half ? RoundMode::SR : RoundMode::RN);
+  }
+  return report;
 }
 
 }  // namespace tilesim

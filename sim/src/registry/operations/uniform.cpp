@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "random/real_types.hpp"
@@ -18,6 +20,12 @@ golden::Array goldenUniform(const GoldenCall& call) {
                          call.options.real("max"));
 }
 
+Law uniformLaw(const OptionValues& options, Type type) {
+  const Bounds bounds = Bounds{options.real("min"), options.real("max")}.inwardTo(type);
+  const double margin = type == Type::Int32 ? 0.5 : 0;
+  return evenLaw(bounds.min - margin, bounds.max + margin);
+}
+
 Settings between(const char* min, const char* max) { return {{"min", min}, {"max", max}}; }
 
 std::vector<Option> boundsOptions(std::string_view min, std::string_view max) {
@@ -36,16 +44,18 @@ Operation uniformOperation() {
       .takesSeed = true,
       .build = buildUniform,
       .golden = goldenUniform,
-      .checks = {
-          {"Uniform<float>", Type::Float, reals},
-          {"Uniform<half>", Type::Half, reals},
-          {"UniformShort<int>", Type::Int32, {between("-20", "2"), between("1", "65536")}},
-          {"UniformNarrow<int>", Type::Int32, {between("0", "65536"), between("-9", "16777205")}},
-          {"UniformWide<int>",
-           Type::Int32,
-           {between("0", "16777216"), between("-2147483647", "2147483647")}},
-          {"UniformFull<int>", Type::Int32, {between("-2147483648", "2147483647")}},
-          {"SaveAndSetSeed", Type::Float}}};
+      .checks = {{"Uniform<float>", Type::Float, reals},
+                 {"Uniform<half>", Type::Half, reals},
+                 {"UniformShort<int>", Type::Int32, {between("-20", "2"), between("1", "65536")}},
+                 {"UniformNarrow<int>",
+                  Type::Int32,
+                  {between("0", "65536"), between("-9", "16777205")}},
+                 {"UniformWide<int>",
+                  Type::Int32,
+                  {between("0", "16777216"), between("-2147483647", "2147483647")}},
+                 {"UniformFull<int>", Type::Int32, {between("-2147483648", "2147483647")}},
+                 {"SaveAndSetSeed", Type::Float}},
+      .law = uniformLaw};
 }
 
 double baseOf(const OptionValues& options) {
@@ -61,6 +71,14 @@ Tensor buildLogUniform(const BuildCall& call) {
 golden::Array goldenLogUniform(const GoldenCall& call) {
   return golden::logUniform(call.chip, call.seed, call.layout, call.type, call.options.real("min"),
                             call.options.real("max"), baseOf(call.options));
+}
+
+/// The integer k stands for all of [k, k + 1), and its bin is centred on it.
+Law logUniformLaw(const OptionValues& options, Type type) {
+  const double shift = type == Type::Int32 ? 0.5 : 0;
+  const Law ofLogarithm =
+      evenLaw(std::log(options.real("min")), std::log(options.real("max") + 2 * shift));
+  return {[=](double x) { return ofLogarithm.below(std::log(std::max(x + shift, 1.0))); }};
 }
 
 std::optional<std::string> warnOfNarrowing(const OptionValues& options, Type type) {
@@ -83,7 +101,8 @@ Operation logUniformOperation() {
           .build = buildLogUniform,
           .golden = goldenLogUniform,
           .checks = {{"Uniform<float>", Type::Half, {{}, {{"base", "2"}}}}},
-          .warning = warnOfNarrowing};
+          .warning = warnOfNarrowing,
+          .law = logUniformLaw};
 }
 
 }  // namespace

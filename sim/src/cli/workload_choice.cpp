@@ -1,0 +1,25 @@
+#include "cli/workload_choice.hpp"
+
+#include <fmt/core.h>
+
+namespace tilesim::cli {
+
+Workload chooseWorkload(std::string_view command, std::string_view purpose,
+                        std::vector<std::string>& words) {
+  if (std::optional<Workload> workload = takeWorkload(words)) return *std::move(workload);
+  if (!asksForHelp(words)) {
+    throw Error(fmt::format("{} needs an operation: {}", command,
+                            listOf(namesOf(operations(), &Operation::name))));
+  }
+  Table table("ll");
+  for (const Operation& operation : operations()) {
+    table.add({fmt::format("  {}", operation.name), std::string(operation.summary)});
+  }
+  static const Operation kAny = {.name = "OPERATION"};
+  Workload general = operationWorkload(kAny);
+  general.description = fmt::format("{}\n{}'tilesim {} OPERATION --help' adds its own options.",
+                                    purpose, table.text(), command);
+  return general;
+}
+
+}  // namespace tilesim::cli

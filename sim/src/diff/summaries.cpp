@@ -1,0 +1,144 @@
+#include <array>
+#include <map>
+#include <tuple>
+
+#include <nlohmann/json.hpp>
+
+#include "diff/comparison.hpp"
+#include "summary/figures.hpp"
+#include "text/parse.hpp"
+#include "text/table.hpp"
+
+namespace tilesim {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t kMaxSummaryBytes = std::size_t{256} << 20;
+constexpr int kMaxSummaryDepth = 16;
+
+struct SavedStep {
+  std::string name;
+  std::string kind;
+  std::uint64_t count = 0;
+  std::uint64_t cycles = 0;
+};
+
+struct SavedSummary {
+  std::vector<SavedStep> steps;
+  std::uint64_t cycles = 0;
+  std::uint64_t instructions = 0;
+  /// What was run and on what, and how it rounded.
+  std::map<std::string, std::string> facts;
+};
+
+void addFacts(SavedSummary& summary, const Json& object) {
+  for (const auto& [key, value] : object.items()) {
+    if (value.is_primitive()) summary.facts[key] = value.is_string() ? value : Json(value.dump());
+  }
+}
+
+SavedSummary interpret(const Json& json) {
+  if (json.contains("traceEvents")) throw Error("this is a timeline, not a summary from --json");
+  if (json.at("format") != kSummaryFormat) {
+    throw Error(fmt::format("the format is {}, and only {} is known", json["format"].dump(),
+                            kSummaryFormat));
+  }
+  SavedSummary summary{{}, json.at("cycles").at("total"), json.at("instructions")};
+  for (const Json& step : json.at("steps")) {
+    summary.steps.push_back(
+        {step.at("name"), step.at("kind"), step.at("count"), step.at("cycles")});
+  }
+  addFacts(summary, json);
+  for (const char* part : {"options", "target", "rounding"}) {
+    addFacts(summary, json.value(part, Json::object()));
+  }
+  summary.facts.erase("instructions");
+  return summary;
+}
+
+SavedSummary readSummary(LineReader& file) {
+  std::string text;
+  for (; file.peek(); file.advance()) {
+    text += *file.peek() + '\n';
+    if (text.size() <= kMaxSummaryBytes) continue;
+    throw Error(fmt::format("{} is past the limit of {} bytes", file.name(), kMaxSummaryBytes));
+  }
+  const auto limitDepth = [](int depth, Json::parse_event_t /*event*/, const Json& /*item*/) {
+    if (depth > kMaxSummaryDepth) throw Error(fmt::format("it nests past {} deep", depth - 1));
+    return true;
+  };
+  return inContext(file.name(), [&] {
+    try {
+      return interpret(Json::parse(text, limitDepth));
+    } catch (const Json::exception& error) {
+      const std::string_view message = error.what();  // "[json.exception.NAME.NUMBER] cause"
+      throw Error(fmt::format("this is not a summary:{}", message.substr(message.find(' '))));
+    }
+  });
+}
+
+using StepPair = std::array<const SavedStep*, 2>;
+
+/// The nth step of some name and kind in one goes with the nth in the other.
+std::vector<StepPair> pairUp(const std::array<SavedSummary, 2>& summaries) {
+  std::vector<StepPair> pairs;
+  std::map<std::tuple<std::string, std::string, std::size_t>, std::size_t> places;
+  for (std::size_t side = 0; side < summaries.size(); ++side) {
+    std::map<std::pair<std::string, std::string>, std::size_t> seen;
+    for (const SavedStep& step : summaries[side].steps) {
+      const std::size_t nth = seen[{step.name, step.kind}]++;
+      const auto [place, isNew] = places.try_emplace({step.name, step.kind, nth}, pairs.size());
+      if (isNew) pairs.emplace_back();
+      pairs[place->second][side] = &step;
+    }
+  }
+  return pairs;
+}
+
+std::string cellFor(const SavedStep* step) {
+  if (step == nullptr) return "-";
+  return grouped(step->cycles) + (step->count == 1 ? "" : " in " + grouped(step->count));
+}
+
+void addChange(Table& table, std::vector<std::string> cells, std::uint64_t a, std::uint64_t b) {
+  if (a != b) {
+    const std::string sign = b > a ? "+" : "-";
+    const std::uint64_t change = b > a ? b - a : a - b;
+    cells.insert(cells.end(), {sign + grouped(change), a == 0 ? "" : sign + percent(change, a)});
+  }
+  table.add(std::move(cells));
+}
+
+std::string describeFacts(SavedSummary a, SavedSummary b) {
+  for (const auto& [key, value] : b.facts) a.facts.try_emplace(key, "-");
+  Table table("lll");
+  table.add({"", "A", "B"});
+  for (const auto& [key, value] : a.facts) {
+    const std::string& other = b.facts.try_emplace(key, "-").first->second;
+    if (value != other) table.add({key, value, other});
+  }
+  return table.rows().size() == 1 ? "" : '\n' + table.text();
+}
+
+}  // namespace
+
+Comparison compareSummaries(LineReader& first, LineReader& second) {
+  const std::array summaries = {readSummary(first), readSummary(second)};
+  const auto& [a, b] = summaries;
+  bool differs = a.cycles != b.cycles || a.instructions != b.instructions;
+  Table table("llrrrr");
+  table.add({"step", "kind", "cycles in A", "cycles in B", "change"});
+  for (const auto [before, after] : pairUp(summaries)) {
+    const SavedStep& step = before != nullptr ? *before : *after;
+    differs |= cellFor(before) != cellFor(after);
+    addChange(table, {step.name, step.kind, cellFor(before), cellFor(after)},
+              before != nullptr ? before->cycles : 0, after != nullptr ? after->cycles : 0);
+  }
+  addChange(table, {"total", "", grouped(a.cycles), grouped(b.cycles)}, a.cycles, b.cycles);
+  addChange(table, {"instructions", "", grouped(a.instructions), grouped(b.instructions)},
+            a.instructions, b.instructions);
+  return {differs, table.text() + describeFacts(a, b)};
+}
+
+}  // namespace tilesim

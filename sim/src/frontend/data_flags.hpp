@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/arguments.hpp"
+#include "registry/job.hpp"
+#include "text/names.hpp"
+
+namespace tilesim {
+
+struct NamedValue {
+  std::size_t index;  // Of the name.
+  std::string value;
+  bool hasName = true;
+};
+
+/// Splits "[NAME=]VALUE". Without a name, the value belongs to the first of `names`.
+NamedValue splitName(const std::string& text, const Names& names);
+
+/// "1.5,2", or one value for all of the shape. Without a shape the array has rank 1.
+HostArray parseElements(std::string_view list, Type type, const std::optional<Shape>& shape,
+                        Narrowing narrowing = Narrowing::Nearest);
+
+FlagGroup dataFlags();
+
+/// Sets the inputs, type and shape of a job that has its operation and options.
+void readData(const Arguments& arguments, Job& job);
+
+}  // namespace tilesim

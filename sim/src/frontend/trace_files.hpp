@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "frontend/arguments.hpp"
+#include "io/gzip_stream.hpp"
+#include "io/output_file.hpp"
+#include "registry/job.hpp"
+#include "tilesim/traces/trace.hpp"
+
+namespace tilesim {
+
+FlagGroup traceFlags();
+
+/// The traces that a command's flags ask for, each on its way to a file.
+class TraceFiles {
+ public:
+  /// Clocks the tiles that a waveform shows.
+  TraceFiles(const Arguments& arguments, RunSettings& settings, OutputFiles& files);
+
+  std::vector<Observer*> observers() const;
+
+  /// Completes each trace, and tells the user what it had to leave out.
+  void finish();
+
+  /// Finishes and commits them alone, for a run that has no other results.
+  void keep();
+
+ private:
+  struct Entry {
+    OutputFile& file;
+    std::unique_ptr<GzipStream> gzip;
+    std::unique_ptr<Trace> trace;
+  };
+
+  const Caller& caller_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace tilesim
