@@ -23,8 +23,14 @@ HWY_INLINE FloatVector splatFloat(float value) { return Set(Floats(), value); }
 HWY_INLINE WordVector magnitudeBits(FloatVector x) { return And(asWords(x), splat(0x7FFFFFFF)); }
 
 HWY_INLINE FloatVector flush(FloatVector x) {
+#if HWY_TARGET == HWY_AVX3  // Half as many instructions as the compiler finds.
+  const __m512i bits = asWords(x).raw;
+  const __mmask16 isTiny = _mm512_testn_epi32_mask(bits, splat(0x7F800000).raw);
+  return asFloats(WordVector{_mm512_mask_and_epi32(bits, isTiny, bits, splat(0x80000000).raw)});
+#else
   const WordMask isTiny = Eq(And(asWords(x), splat(0x7F800000)), splat(0));
-  return asFloats(IfThenElse(isTiny, And(asWords(x), splat(0x80000000)), asWords(x)));
+  return asFloats(AndNot(ShiftRight<1>(VecFromMask(Words(), isTiny)), asWords(x)));
+#endif
 }
 
 /// Whether any active value is a NaN, or has a magnitude above the limit.

@@ -19,16 +19,26 @@ namespace memory {
 /// How far ahead of a stream to fetch the host's cache lines, in tile bytes: 3 KiB of the host's.
 inline constexpr Address kLookAhead = 192;
 
-template <unsigned Bytes>
-HWY_INLINE bool isSafe(const Frame& frame, Address address) {
-  return address % Bytes == 0 && address - frame.firstSafe < frame.safeBytes;
-}
+/// A local copy of what every access needs, which the stores then cannot be thought to change.
+struct Reach {
+  HWY_INLINE explicit Reach(const Frame& frame)
+      : words(frame.group->words), firstSafe(frame.firstSafe), safeBytes(frame.safeBytes) {}
+
+  template <unsigned Bytes>
+  HWY_INLINE bool isSafe(Address address) const {
+    return address % Bytes == 0 && address - firstSafe < safeBytes;
+  }
+
+  std::uint32_t* words;
+  Address firstSafe;
+  std::uint32_t safeBytes;
+};
 
 /// An access at the same address in every lane.
 class SharedAddress {
  public:
-  HWY_INLINE SharedAddress(const Frame& frame, Address address)
-      : address_(address), row_(frame.group->words + (address - kMemoryBase) / 4 * kLanes) {}
+  HWY_INLINE SharedAddress(const Reach& reach, Address address)
+      : address_(address), row_(reach.words + std::size_t{(address - kMemoryBase) / 4} * kLanes) {}
 
   HWY_INLINE WordVector addresses(const Slice& /*s*/) const { return splat(address_); }
   HWY_INLINE WordVector load(const Slice& s, unsigned word) const { return s.load(row(word)); }
@@ -129,45 +139,79 @@ HWY_INLINE void transfer(const Slice& s, const Place& place) {
   if constexpr (How == Mode::Stepped) s.write(2, advanced);
 }
 
+template <unsigned Bytes, Mode How>
+HWY_INLINE WordVector addressesOf(const Slice& s) {
+  const WordVector base = Add(s.word(1), s.word(2));
+  return How == Mode::Indexed ? Add(base, scaledOffset<Bytes>(s)) : base;
+}
+
+/// Any context, at any addresses. Returns false if one may fault.
 template <typename Transfer, Mode How>
-unsigned access(const Operands& shared, Address /*next*/, Frame& frame, Convoy convoy) {
+HWY_NOINLINE bool accessScattered(const Operands& operands, Frame& frame, ContextState& context) {
+  const auto slice = [&](unsigned lane) HWY_ATTR {
+    return Slice(operands, frame, frame.active == kAllLanes, context, lane);
+  };
+  alignas(64) Row<Address> addresses;
+  for (unsigned lane = 0; lane < kLanes; lane += kWidth) {
+    Store(addressesOf<Transfer::kBytes, How>(slice(lane)), Words(), addresses.data() + lane);
+  }
+  const Reach reach(frame);
+  bool safe = true;
+  forEachLane(frame.active, [&](unsigned lane) HWY_ATTR {
+    safe &= reach.isSafe<Transfer::kBytes>(addresses[lane]);
+  });
+  for (unsigned lane = 0; safe && lane < kLanes; lane += kWidth) {
+    transfer<Transfer, How>(slice(lane), ScatteredAddresses(addresses));
+  }
+  return safe;
+}
+
+/// Runs the leading contexts in which all the lanes have one safe address, and returns how many.
+template <typename Transfer, Mode How, bool Whole>
+HWY_INLINE unsigned accessShared(const Operands& shared, Frame& frame, Convoy convoy) {
   constexpr unsigned kBytes = Transfer::kBytes;
   const Operands operands = shared;
-  const bool whole = frame.active == kAllLanes;
+  const Reach reach(frame);
+  const unsigned leader = Whole ? 0 : frame.leader;
   unsigned done = 0;
   for (ContextState& context : convoy) {
     const auto slice = [&](unsigned lane)
-                           HWY_ATTR { return Slice(operands, frame, whole, context, lane); };
-    alignas(64) Row<Address> addresses;
-    for (unsigned lane = 0; lane < kLanes; lane += kWidth) {
-      WordVector address = Add(slice(lane).word(1), slice(lane).word(2));
-      if constexpr (How == Mode::Indexed) address = Add(address, scaledOffset<kBytes>(slice(lane)));
-      Store(address, Words(), addresses.data() + lane);
-    }
-    const Address first = addresses[frame.leader];
+                           HWY_ATTR { return Slice(operands, frame, Whole, context, lane); };
+    const WordVector leading = addressesOf<kBytes, How>(slice(leader / kWidth * kWidth));
+    const Address first = Whole ? GetLane(leading) : ExtractLane(leading, leader % kWidth);
     bool scattered = false;
     for (unsigned lane = 0; lane < kLanes; lane += kWidth) {
-      scattered |= slice(lane).any(Ne(slice(lane).load(addresses.data()), splat(first)));
+      scattered |= slice(lane).any(Ne(addressesOf<kBytes, How>(slice(lane)), splat(first)));
     }
+    if (HWY_UNLIKELY(scattered || !reach.isSafe<kBytes>(first))) break;
 
-    if (HWY_LIKELY(!scattered)) {
-      if (HWY_UNLIKELY(!isSafe<kBytes>(frame, first))) break;
-      const SharedAddress place(frame, first);
-      if constexpr (How == Mode::Stepped) place.fetchAhead<kBytes>();
-      for (unsigned lane = 0; lane < kLanes; lane += kWidth)
-        transfer<Transfer, How>(slice(lane), place);
-    } else {
-      bool safe = true;
-      forEachLane(frame.active,
-                  [&](unsigned lane) HWY_ATTR { safe &= isSafe<kBytes>(frame, addresses[lane]); });
-      if (!safe) break;
-      const ScatteredAddresses place(addresses);
-      for (unsigned lane = 0; lane < kLanes; lane += kWidth)
-        transfer<Transfer, How>(slice(lane), place);
-    }
+    const SharedAddress place(reach, first);
+    // Single indexed words are mostly a vertex's fields, not a stream.
+    if constexpr (How == Mode::Stepped || kBytes == 8) place.fetchAhead<kBytes>();
+    for (unsigned lane = 0; lane < kLanes; lane += kWidth)
+      transfer<Transfer, How>(slice(lane), place);
     ++done;
   }
   return done;
+}
+
+/// All that the quickest way leaves, out of line so that it need save no registers.
+template <typename Transfer, Mode How>
+HWY_NOINLINE unsigned accessRest(const Operands& operands, Frame& frame, Convoy convoy,
+                                 unsigned done) {
+  for (;; ++done) {
+    done += accessShared<Transfer, How, false>(operands, frame, convoy.subspan(done));
+    if (done == convoy.size() || !accessScattered<Transfer, How>(operands, frame, convoy[done])) {
+      return done;
+    }
+  }
+}
+
+template <typename Transfer, Mode How>
+unsigned access(const Operands& operands, Address /*next*/, Frame& frame, Convoy convoy) {
+  const unsigned done =
+      frame.active == kAllLanes ? accessShared<Transfer, How, true>(operands, frame, convoy) : 0;
+  return done == convoy.size() ? done : accessRest<Transfer, How>(operands, frame, convoy, done);
 }
 
 /// `ldst64pace`, where the tiles agree on the pointers and strides.
@@ -175,6 +219,7 @@ inline unsigned loadStorePaced(const Operands& shared, Address /*next*/, Frame& 
                                Convoy convoy) {
   const Operands operands = shared;
   const bool whole = frame.active == kAllLanes;
+  const Reach reach(frame);
   unsigned done = 0;
   for (ContextState& context : convoy) {
     const std::uint32_t low = context.row(operands[2].value)[frame.leader];
@@ -190,12 +235,12 @@ inline unsigned loadStorePaced(const Operands& shared, Address /*next*/, Frame& 
     PackedPointers packed = PackedPointers::unpack(low, high);
     const Address from = packed.pointers[0];
     const Address to = packed.pointers[2];
-    if (!isSafe<8>(frame, from) || !isSafe<8>(frame, to) || elementOf(from) == elementOf(to)) break;
+    if (!reach.isSafe<8>(from) || !reach.isSafe<8>(to) || elementOf(from) == elementOf(to)) break;
     packed.advance(0, operands[4].value % 4, strides);
     packed.advance(2, operands[4].value / 4, strides);
 
-    const SharedAddress source(frame, from);
-    const SharedAddress destination(frame, to);
+    const SharedAddress source(reach, from);
+    const SharedAddress destination(reach, to);
     source.fetchAhead<8>();
     destination.fetchAhead<8>();
     for (unsigned lane = 0; lane < kLanes; lane += kWidth) {

@@ -83,38 +83,50 @@ class Slice {
   unsigned lane_;
 };
 
-/// Makes a main kernel of a step that cannot fault or branch.
-template <auto Step>
-unsigned onMain(const Operands& shared, Address /*next*/, Frame& frame, Convoy convoy) {
+// A kernel is compiled twice, for `Whole` when no lane is paused, which spares it every mask.
+
+template <auto Step, bool Whole>
+HWY_INLINE void stepMain(const Operands& shared, const Frame& frame, Convoy convoy) {
   const Operands operands = shared;  // A local copy stays in registers across the stores.
-  const bool whole = frame.active == kAllLanes;
   for (ContextState& context : convoy) {
     for (unsigned lane = 0; lane < kLanes; lane += kWidth) {
-      Step(Slice(operands, frame, whole, context, lane));
+      Step(Slice(operands, frame, Whole, context, lane));
     }
   }
+}
+
+/// Makes a main kernel of a step that cannot fault or branch.
+template <auto Step>
+unsigned onMain(const Operands& operands, Address /*next*/, Frame& frame, Convoy convoy) {
+  frame.active == kAllLanes ? stepMain<Step, true>(operands, frame, convoy)
+                            : stepMain<Step, false>(operands, frame, convoy);
   return static_cast<unsigned>(convoy.size());
 }
 
-/// Makes an aux kernel of a step. The step may return false, before it has changed anything, to
-/// decline its slice.
-template <auto Step>
-bool onAux(const Operands& shared, Frame& frame, Convoy convoy) {
+template <auto Step, bool Whole>
+HWY_NOINLINE bool stepAux(const Operands& shared, Frame& frame, Convoy convoy) {
   const Operands operands = shared;
-  const bool whole = frame.active == kAllLanes;
   bool declined = false;
-  for (std::size_t i = 0; i < convoy.size(); ++i) {
+  for (ContextState& context : convoy) {
     for (unsigned lane = 0; lane < kLanes; lane += kWidth) {
-      const Slice slice(operands, frame, whole, convoy[i], lane);
+      const Slice slice(operands, frame, Whole, context, lane);
       if constexpr (std::is_void_v<decltype(Step(slice))>) {
         Step(slice);
       } else if (HWY_UNLIKELY(!Step(slice))) {
-        frame.declined[i] |= frame.active & (laneBit(kWidth) - 1) << lane;
+        frame.declined[&context - convoy.data()] |= frame.active & (laneBit(kWidth) - 1) << lane;
         declined = true;
       }
     }
   }
   return declined;
+}
+
+/// Makes an aux kernel of a step. The step may return false, before it has changed anything, to
+/// decline its slice.
+template <auto Step>
+bool onAux(const Operands& operands, Frame& frame, Convoy convoy) {
+  return frame.active == kAllLanes ? stepAux<Step, true>(operands, frame, convoy)
+                                   : stepAux<Step, false>(operands, frame, convoy);
 }
 
 }  // namespace tilesim::HWY_NAMESPACE
