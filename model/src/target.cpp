@@ -1,5 +1,6 @@
 #include "tilesim/model/target.hpp"
 
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -54,7 +55,7 @@ auto inUnit(Unit UnitDesigns::* unit, Value Unit::* value) {
 }
 
 void checkRange(const TargetParameter& parameter, std::int64_t value) {
-  if (value < parameter.min || value > parameter.max) {
+  if (std::cmp_less(value, parameter.min) || std::cmp_greater(value, parameter.max)) {
     throw Error(fmt::format("target key '{}' must be from {} to {}, not {}", parameter.key,
                             parameter.min, parameter.max, value));
   }

@@ -36,8 +36,8 @@ class TestChip final : private Observer {
   TestChip(const Target& target, std::shared_ptr<const Program> code,
            const SimulationOptions& options);
 
-  void write(unsigned tile, Address address, const std::vector<std::uint32_t>& words);
-  std::vector<std::uint32_t> read(unsigned tile, Address address, std::size_t count);
+  void write(unsigned index, Address address, const std::vector<std::uint32_t>& words);
+  std::vector<std::uint32_t> read(unsigned index, Address address, std::size_t count);
   TileView tile(unsigned index) { return simulation.tile(TileId{index}); }
 
   /// One superstep, in which every tile starts at the first instruction with kData in $m0.

@@ -121,6 +121,7 @@ TEST(LaunchTiming, TheSupervisorHasOnlyThePositionsThatNoWorkerOwns) {
   // Each run finds the position six cycles on taken, so they issue at 6, 13, 20, 27, 34 and 41.
   // Worker 0 exits at 12 + 19 * 6 = 126, and the seventh run has its position at 132.
   std::vector<Cycles> begins;
+  begins.reserve(chip.workers.size());
   for (const WorkerEvent& event : chip.workers) begins.push_back(event.begin - chip.computeBegin);
   EXPECT_EQ(begins, (std::vector<Cycles>{12, 19, 26, 33, 40, 47, 138}));
   EXPECT_EQ(chip.workers.back().worker, workerId(0));

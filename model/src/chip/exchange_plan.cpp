@@ -53,7 +53,7 @@ class Planner {
   }
 
   void offer(const Message& message, Cycles now) {
-    Port* latest = &ports_[2 * indexOf(message.source.tile)];
+    Port* latest = &ports_[std::size_t{2} * indexOf(message.source.tile)];
     forEachPort(message, [&](unsigned id) {
       if (Port& port = ports_[id]; port.freeAt > latest->freeAt) latest = &port;
     });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-
 #include <systemc>
 
 #include "tilesim/model/ids.hpp"

@@ -41,7 +41,7 @@ Address lastFetched(const Bundle& bundle) {
 }  // namespace
 
 Code::Code(std::shared_ptr<const Program> program, const Target& target)
-    : program_(std::move(program)), target_(target), firstSafeAddress_(kMemoryBase) {
+    : program_(std::move(program)), target_(target) {
   if (program_->end > target.memoryMap().end) {
     throw Error(fmt::format("the program needs {} bytes, and a tile has {}",
                             program_->end - kMemoryBase, target.memoryBytes));

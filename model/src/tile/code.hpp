@@ -58,7 +58,7 @@ class Code {
   std::shared_ptr<const Program> program_;
   Target target_;
   std::vector<Decoded> decoded_;
-  Address firstSafeAddress_;
+  Address firstSafeAddress_ = kMemoryBase;
 };
 
 }  // namespace tilesim

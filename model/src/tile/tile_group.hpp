@@ -35,7 +35,7 @@ struct alignas(64) ContextState {
   static constexpr Register kShadow = reg::kCount + 4;  // Holds a load back from its partner.
   static constexpr unsigned kRows = reg::kCount + 8;
 
-  std::array<std::uint32_t, kRows * kLanes> words{};
+  std::array<std::uint32_t, std::size_t{kRows} * kLanes> words{};
   Row<std::uint64_t> s0{};
   Row<std::uint64_t> s1{};
 

@@ -11,7 +11,6 @@
 namespace tilesim::cli {
 namespace {
 
-constexpr double kQuietSeconds = 0.5;
 constexpr double kSecondsBetweenDraws = 0.1;
 constexpr const char* kEraseLine = "\r\x1B[K";
 
@@ -34,7 +33,7 @@ std::string lineFor(double fraction, double seconds) {
 
 }  // namespace
 
-ProgressBar::ProgressBar() : isTerminal_(canRedraw()), nextDraw_(kQuietSeconds) {}
+ProgressBar::ProgressBar() : isTerminal_(canRedraw()) {}
 
 ProgressBar::~ProgressBar() {
   if (isShown_) std::fputs(kEraseLine, stderr);

@@ -17,10 +17,12 @@ class ProgressBar final : public Observer {
   void onProgress(double fraction) override;
 
  private:
+  static constexpr double kQuietSeconds = 0.5;
+
   bool isTerminal_;
   bool isShown_ = false;
   Stopwatch stopwatch_;
-  double nextDraw_;  // In seconds.
+  double nextDraw_ = kQuietSeconds;  // In seconds.
 };
 
 }  // namespace tilesim::cli

@@ -59,7 +59,7 @@ TEST_F(Diff, ReadsFilesAsWindowsSavesThem) {
     std::string text = "\xEF\xBB\xBF";
     for (const char c : directory.read("a." + kind)) c == '\n' ? text += "\r\n" : text += c;
     directory.write("b." + kind, text.substr(0, text.size() - 2));
-    outputOf("diff a." + kind + " b." + kind);
+    outputOf(std::string("diff a.").append(kind).append(" b.").append(kind));
   }
   directory.write("wide.json", std::string("\xFF\xFE{\0}\0", 6));
   expectRefused("diff a.json wide.json", "wide.json is in UTF-16");

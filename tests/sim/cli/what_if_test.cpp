@@ -16,9 +16,10 @@ TEST_P(WhatIf, ChangesTheRunAndStillVerifies) {
         "quantise --values 1.3 --format e5m2 --round sr"}) {
     const std::string run = "run " + job + " --shape 401 --tiles 3 --stochastic-rounding --out ";
     const auto before = summaryOf(run + "mk2.npy");
-    const auto after = summaryOf(run + "fast.npy" + change);
+    const auto after = summaryOf((run + "fast.npy").append(change));
     EXPECT_EQ(after["verified"], true) << job;
-    EXPECT_EQ(summaryOf(run + "clocked.npy --clocked all" + change)["steps"], after["steps"])
+    EXPECT_EQ(summaryOf((run + "clocked.npy --clocked all").append(change))["steps"],
+              after["steps"])
         << job;
     changesSomething |= after["cycles"] != before["cycles"] ||
                         directory.read("fast.npy") != directory.read("mk2.npy");

@@ -236,7 +236,8 @@ TEST(Cast, EveryQuarterDecodesAndEveryTieEncodesUnderEveryMetadata) {
     for (std::size_t code = 0; code < 128; ++code) {
       const double value = values.value(code);
       const double step = code < 127 ? values.value(code + 1) - value : value - values.value(126);
-      for (const std::uint64_t bits : floatBits({float(value), float(value + step / 2)})) {
+      for (const std::uint64_t bits :
+           floatBits({static_cast<float>(value), static_cast<float>(value + step / 2)})) {
         floats.insert(floats.end(), {bits - 1, bits, bits + 1, bits | 1U << 31});
       }
     }

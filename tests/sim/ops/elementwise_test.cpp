@@ -174,7 +174,7 @@ TEST(Elementwise, AScalarIsNotExpanded) {
                                              : addOnTile(rig.graph, Float, {kElements}, 0));
     }
     build(rig, variant.op, operands);
-    EXPECT_LT(rig.engine().bytesUsed()[0], 2 * 4 * kElements + 20'000) << variant;
+    EXPECT_LT(rig.engine().bytesUsed()[0], kElements * 2 * 4 + 20'000) << variant;
   }
 }
 

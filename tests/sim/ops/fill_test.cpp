@@ -176,7 +176,7 @@ TEST(Fill, NoVertexHasMoreGrainsThanALoopCanCount) {
   for (const auto& [type, count] :
        {std::pair(Int64, 65536), {Float, 131072}, {Half, 262144}, {UInt8, 524288}}) {
     Rig rig(kRoomyTile);
-    const Tensor tensor = addOnTile(rig.graph, type, {std::size_t(count)}, 0);
+    const Tensor tensor = addOnTile(rig.graph, type, {static_cast<std::size_t>(count)}, 0);
     fill(rig.graph, tensor, rig.program, 7);
     EXPECT_TRUE(fills(rig, tensor, idsIn({0, tensor.numElements()}), 7));
   }

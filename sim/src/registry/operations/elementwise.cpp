@@ -25,8 +25,8 @@ Operation entryFor(const ElementwiseKind& kind, std::string_view name, std::stri
                          .summary = summary,
                          .inputs = {kind.operands.begin(), kind.operands.end()},
                          .types = {kind.types.begin(), kind.types.end()},
-                         .build = build,
-                         .golden = golden};
+                         .build = std::move(build),
+                         .golden = std::move(golden)};
   for (const Type type : kind.types) {
     for (unsigned scalars = 0; scalars < kind.scalarChoices(); ++scalars) {
       operation.checks.push_back({.codelet = elementwiseCodelet(kind, type, scalars).name,
