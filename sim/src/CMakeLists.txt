@@ -30,6 +30,7 @@ add_library(tilesim_jobs STATIC
   registry/operations/rounding_reports.cpp
   registry/operations/uniform.cpp
   registry/options.cpp
+  registry/tile_streams.cpp
   text/table.cpp
   verify/awkward_values.cpp
   verify/golden_check.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <vector>
 
 #include "tile/lazy_memory.hpp"
@@ -21,9 +22,18 @@ class TileStore {
   void expectDenseUse(Address begin, Address end);
 
  private:
+  static constexpr std::size_t kSmallPages = 512;  // In a huge one.
+
+  /// The same huge page of every group.
+  struct HugePage {
+    std::bitset<kSmallPages> dense;  // Of its small pages.
+    std::size_t groups = 0;          // How many have asked for it.
+  };
+
   Target target_;
   std::vector<TileGroup> groups_;
   LazyMemory memory_;
+  std::vector<HugePage> hugePages_;
 };
 
 }  // namespace tilesim

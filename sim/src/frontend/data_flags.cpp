@@ -84,7 +84,8 @@ class InputReader {
   }
 
   HostArray readFile(const std::string& path) {
-    NpyContents file = arguments_.readArray(path, {narrowing_.float64, narrowsInt64()});
+    NpyContents file = arguments_.readArray(
+        path, {.float64 = narrowing_.float64, .narrowInt64 = narrowsInt64(), .defers = true});
     inContext(path, [&] { checkAgreement(file); });
     type_ = file.array.type();
     return std::move(file.array);

@@ -41,6 +41,7 @@ PreparedJob prepareOperation(const Arguments& arguments, const Operation& operat
   job->operation = &operation;
   job->options = readOptions(arguments, operation);
   job->verification = arguments.has("--verify") ? Verification::Results : Verification::None;
+  job->streamsOutput = arguments.has("--out");
   readRunSettings(arguments, *job);
   readData(arguments, *job);
   return {job, [job] { return summarise(*job); },

@@ -1,8 +1,10 @@
 #include "io/host_array.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <new>
+#include <vector>
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -14,6 +16,9 @@ namespace tilesim {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "elements are kept as the chip has them");
+
+/// Small enough to stay in the cache, and large enough to fill neighbouring tiles together.
+constexpr std::size_t kPieceBytes = std::size_t{2} << 20;
 
 /// Faulting a large array in 4 KiB at a time takes longer than reading it from a file.
 std::byte* allocate(std::size_t bytes) {
@@ -37,20 +42,43 @@ Shape checkRank(Shape shape) {
 
 }  // namespace
 
-HostArray::HostArray(Type type, Shape shape)
+HostArray::HostArray(Type type, Shape shape) : HostArray(type, std::move(shape), nullptr) {
+  data_.reset(allocate(size_ * sizeOf(type)));
+}
+
+HostArray::HostArray(Type type, Shape shape, Source source)
     : type_(type),
       shape_(checkRank(std::move(shape))),
       size_(countElements(shape_)),
-      data_(allocate(size_ * sizeOf(type))) {}
+      source_(std::move(source)) {}
+
+void HostArray::load() const {
+  if (!source_) return;
+  HostArray whole(type_, shape_);
+  source_(0, whole.bytes());
+  data_ = std::move(whole.data_);
+  source_ = nullptr;
+}
+
+void HostArray::streamTo(const Sink& sink) const {
+  if (!source_) return sink(0, bytes());
+  const std::size_t size = sizeOf(type_);
+  std::vector<std::byte> piece;
+  for (std::size_t first = 0; first < size_; first += piece.size() / size) {
+    piece.resize(std::min(kPieceBytes, (size_ - first) * size));
+    source_(first, piece);
+    sink(first, piece);
+  }
+}
 
 std::uint64_t HostArray::bits(std::size_t index) const {
   std::uint64_t bits = 0;
-  std::memcpy(&bits, data_.get() + index * sizeOf(type_), sizeOf(type_));
+  std::memcpy(&bits, data() + index * sizeOf(type_), sizeOf(type_));
   return bits;
 }
 
 void HostArray::setBits(std::size_t index, std::uint64_t bits) {
-  std::memcpy(data_.get() + index * sizeOf(type_), &bits, sizeOf(type_));
+  std::memcpy(data() + index * sizeOf(type_), &bits, sizeOf(type_));
 }
 
 std::string HostArray::text(std::size_t index) const {

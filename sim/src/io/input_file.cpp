@@ -44,7 +44,13 @@ std::string InputFile::readText(std::size_t maxBytes) {
 
 std::optional<std::uint64_t> InputFile::remaining() const {
   if (!size_) return std::nullopt;
-  return *size_ - std::ftell(file_.get());
+  return *size_ - position();
+}
+
+std::uint64_t InputFile::position() const { return std::ftell(file_.get()); }
+
+void InputFile::seek(std::uint64_t position) {
+  if (std::fseek(file_.get(), static_cast<long>(position), SEEK_SET) != 0) fail();
 }
 
 void InputFile::fail() const {

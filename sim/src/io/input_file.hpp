@@ -12,7 +12,7 @@
 
 namespace tilesim {
 
-/// A file or pipe, read once from the start. Failures are `Error`s that name it.
+/// A file or pipe, read from the start. Failures are `Error`s that name it.
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
@@ -27,6 +27,10 @@ class InputFile {
 
   /// A pipe cannot tell.
   std::optional<std::uint64_t> remaining() const;
+
+  /// Not for a pipe.
+  std::uint64_t position() const;
+  void seek(std::uint64_t position);
 
  private:
   [[noreturn]] void fail() const;

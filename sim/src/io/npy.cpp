@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
 #include <ostream>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "io/npy_header.hpp"
+#include "text/parse.hpp"
 #include "tilesim/isa/error.hpp"
 
 namespace tilesim {
@@ -120,26 +122,29 @@ HostArray toRowMajor(const HostArray& columnMajor) {
 class NpyReader {
  public:
   /// `start` is what the file has where the magic string belongs.
-  NpyReader(InputFile& file, std::string_view start)
-      : file_(file),
+  NpyReader(std::shared_ptr<InputFile> file, std::string_view start)
+      : file_(std::move(file)),
         header_(readHeader(start)),
         encoding_(encodingOf(header_.descr)),
         dataBytes_(countElements(header_.shape) * encoding_.bytes()) {
-    if (const auto present = file_.remaining(); present && *present < dataBytes_) {
+    if (const auto present = file_->remaining(); present && *present < dataBytes_) {
       failTruncated(*present);
     }
   }
 
   NpyContents read(const NpyOptions& options) && {
+    const bool hasMore = file_->remaining() > dataBytes_;
     HostArray array = readElements(options);
-    if (header_.fortranOrder && header_.shape.size() > 1) array = toRowMajor(array);
-    if (file_.remaining() > 0U) notes_.emplace_back("what follows the first array was ignored");
+    if (isColumnMajor()) array = toRowMajor(array);
+    if (hasMore) notes_.emplace_back("what follows the first array was ignored");
     return {std::move(array), encoding_.holdsCodes, std::move(notes_)};
   }
 
  private:
+  bool isColumnMajor() const { return header_.fortranOrder && header_.shape.size() > 1; }
+
   std::string readHeaderBytes(std::size_t count) {
-    std::string bytes = file_.readText(count);
+    std::string bytes = file_->readText(count);
     if (bytes.size() < count) throw Error("the file is truncated: it ends within its header");
     return bytes;
   }
@@ -168,7 +173,7 @@ class NpyReader {
   }
 
   void readData(std::span<std::byte> bytes) {
-    const std::size_t count = file_.read(bytes);
+    const std::size_t count = file_->read(bytes);
     bytesRead_ += count;
     if (count < bytes.size()) failTruncated(bytesRead_);
     if (header_.descr.starts_with('>')) {
@@ -217,15 +222,26 @@ class NpyReader {
     });
   }
 
+  HostArray leaveInFile() const {
+    return {encoding_.type, header_.shape,
+            [reader = *this, start = file_->position()](std::size_t first,
+                                                        std::span<std::byte> bytes) mutable {
+              reader.bytesRead_ = first * reader.encoding_.bytes();
+              reader.file_->seek(start + reader.bytesRead_);
+              inContext(reader.file_->path().string(), [&] { reader.readData(bytes); });
+            }};
+  }
+
   HostArray readElements(const NpyOptions& options) {
     if (encoding_.code == "f8") return readFloat64(options.float64);
     if (encoding_.code == "i8" && options.narrowInt64) return readInt64();
+    if (options.defers && file_->remaining() && !isColumnMajor()) return leaveInFile();
     HostArray array(encoding_.type, header_.shape);
     readData(array.bytes());
     return array;
   }
 
-  InputFile& file_;
+  std::shared_ptr<InputFile> file_;
   NpyHeader header_;
   const Encoding& encoding_;
   std::uint64_t dataBytes_;
@@ -237,18 +253,17 @@ class NpyReader {
 
 NpyContents readNpy(InputFile file, const NpyOptions& options) {
   const std::string start = file.readText(kNpyMagic.size());
-  try {
-    return NpyReader(file, start).read(options);
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", file.path().string(), error.what()));
-  }
+  const auto shared = std::make_shared<InputFile>(std::move(file));
+  return inContext(shared->path().string(), [&] { return NpyReader(shared, start).read(options); });
 }
 
 void writeNpy(std::ostream& out, const HostArray& array) {
   const Encoding& encoding = *std::ranges::find(kEncodings, array.type(), &Encoding::type);
   const char order = encoding.bytes() == 1 ? '|' : '<';
   out << formatNpyPreamble({order + std::string(encoding.code), false, array.shape()});
-  out.write(reinterpret_cast<const char*>(array.bytes().data()), std::ssize(array.bytes()));
+  array.streamTo([&](std::size_t /*first*/, std::span<const std::byte> bytes) {
+    out.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  });
 }
 
 }  // namespace tilesim

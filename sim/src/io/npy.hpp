@@ -10,11 +10,14 @@
 
 namespace tilesim {
 
-/// What to do with float64 and int64, which NumPy uses unless it is told otherwise.
+/// NumPy uses float64 and int64 unless it is told otherwise.
 struct NpyOptions {
   Narrowing float64 = Narrowing::Nearest;
   /// Reads int64 as int32, and refuses an element that does not fit.
   bool narrowInt64 = false;
+  /// Leaves the elements in the file, which stays open, until they are wanted. A pipe is still read
+  /// at once, and so is an array that must be narrowed or put in order.
+  bool defers = false;
 };
 
 struct NpyContents {

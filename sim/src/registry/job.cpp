@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "registry/stopwatch.hpp"
+#include "registry/tile_streams.hpp"
 #include "tilesim/sim/engine.hpp"
 #include "tilesim/sim/float_mode.hpp"
 #include "tilesim/sim/mapping.hpp"
@@ -53,6 +54,11 @@ struct Plan {
   Tensor output;
 };
 
+/// Whether the host goes through the inputs and the output after the run.
+bool examinesArrays(const Job& job) {
+  return job.verification != Verification::None || job.operation->report != nullptr;
+}
+
 /// Readies a new engine for a job's run, and afterwards verifies it.
 class Trial {
  public:
@@ -60,7 +66,8 @@ class Trial {
     if (job.verification == Verification::Strict) guards_.emplace(plan.graph, engine, plan.output);
     if (job.verification != Verification::None) golden_.emplace(job, engine);
     for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
-      engine.writeTensor(plan.inputs[i], job.inputs[i].bytes());
+      if (examinesArrays(job)) job.inputs[i].load();  // The file may change during the run.
+      streamToTiles(job.inputs[i], engine, plan.inputs[i]);
     }
   }
 
@@ -118,6 +125,10 @@ JobResult runJob(const Job& job) {
 
   JobResult result{HostArray(plan.output.elementType(), plan.output.shape()), std::move(statistics),
                    seconds, engine.code().globals};
+  if (job.streamsOutput && !examinesArrays(job)) {
+    result.output = leaveOnTiles(std::move(engine), plan.output);
+    return result;
+  }
   engine.readTensor(plan.output, result.output.bytes());
   if (job.operation->report != nullptr && job.verification != Verification::Strict) {
     result.rounding = job.operation->report(job, result.output);

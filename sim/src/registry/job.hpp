@@ -58,6 +58,8 @@ struct Job : RunSettings {
   /// They stand in for the built-in codelets of the same names.
   std::vector<Codelet> replacements;
   Verification verification = Verification::None;
+  /// Lets the result keep the chip, and its output stay there until it is wanted.
+  bool streamsOutput = false;
 
   bool passesSeed() const { return operation->takesSeed && !unseeded; }
 };

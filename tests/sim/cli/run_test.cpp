@@ -1,5 +1,6 @@
 #include <chrono>
 #include <map>
+#include <numeric>
 #include <thread>
 
 #include <fcntl.h>
@@ -212,6 +213,32 @@ TEST_F(Running, WritesToStandardOutputAndOverItsInput) {
   outputOf("run --tiles 1 --in x=x.npy --out out=x.npy cast --to float32");
   EXPECT_EQ(directory.read("x.npy"), npyBytes("<f4", "(2,)", bytesOf<float>({1, -2})));
   EXPECT_THAT(outputOf("run uniform --shape 1 --tiles 1 --out /dev/null"), HasSubstr("/dev/null"));
+}
+
+TEST_F(Running, StreamsLargeFilesHoweverTheyAreSaved) {
+  constexpr std::size_t kRows = 601;
+  constexpr std::size_t kColumns = 1001;
+  std::vector<float> rows(kRows * kColumns);
+  std::iota(rows.begin(), rows.end(), 0.0F);
+  std::vector<float> columns(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    columns[i % kColumns * kRows + i / kColumns] = rows[i];
+  const std::string shape = "(601, 1001)";
+  const std::string plain = npyBytes("<f4", shape, bytesOf(rows));
+  directory.write("plain.npy", plain);
+  directory.write("fortran.npy", npyBytes("<f4", shape, bytesOf(columns), "True"));
+  directory.write("wide.npy",
+                  npyBytes("<f8", shape, bytesOf(std::vector<double>(rows.begin(), rows.end()))));
+
+  const std::string copy = "run dropout --keep 1 --tiles 37 --out y.npy --in ";
+  for (const char* input :
+       {"plain.npy", "plain.npy --verify", "fortran.npy", "wide.npy", "y.npy"}) {
+    outputOf(copy + input);
+    EXPECT_TRUE(directory.read("y.npy") == plain) << input;
+  }
+  directory.write("y.npy", "");
+  EXPECT_EQ(finish(start(copy + "/dev/stdin", "cat plain.npy |")).status, 0);
+  EXPECT_TRUE(directory.read("y.npy") == plain);
 }
 
 class BadRun : public Running {

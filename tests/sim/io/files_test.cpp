@@ -2,6 +2,7 @@
 #include <cmath>
 #include <csignal>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include <fcntl.h>
@@ -56,6 +57,31 @@ class Npy : public testing::Test {
 
   ScratchDirectory directory;
 };
+
+TEST_F(Npy, StreamsADeferredArrayInPiecesAndCanStillLoadIt) {
+  std::vector<std::uint32_t> values(700'001);
+  std::iota(values.begin(), values.end(), 0);
+  std::string swapped = bytesOf(values);
+  for (auto word = swapped.begin(); word != swapped.end(); word += 4) std::reverse(word, word + 4);
+  const NpyContents file = read(npyBytes(">u4", "(700001,)", swapped) + "more", {.defers = true});
+  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("ignored")));
+
+  std::string streamed;
+  file.array.streamTo([&](std::size_t first, std::span<const std::byte> piece) {
+    EXPECT_EQ(4 * first, streamed.size());
+    EXPECT_LT(piece.size(), swapped.size());
+    streamed.append(reinterpret_cast<const char*>(piece.data()), piece.size());
+  });
+  EXPECT_TRUE(streamed == bytesOf(values));
+  EXPECT_EQ(file.array.bits(700'000), 700'000);
+}
+
+TEST_F(Npy, NamesADeferredFileThatHasShrunk) {
+  const NpyContents file =
+      read(npyBytes("|u1", "(100000,)", std::string(100'000, 'a')), {.defers = true});
+  fs::resize_file(directory / "x.npy", 50'000);
+  EXPECT_THAT([&] { file.array.load(); }, failsWith("x.npy: the file is truncated"));
+}
 
 TEST_F(Npy, ReadsFortranOrder) {
   const auto [array, codes, notes] = read(npyBytes("|u1", "(2, 3)", "\1\4\2\5\3\6", "True"));
