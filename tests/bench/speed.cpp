@@ -2,15 +2,17 @@
 // up on a busy host where the rates themselves do not.
 
 #include <algorithm>
-#include <chrono>
 #include <functional>
 #include <memory>
-#include <random>
+#include <sstream>
 
 #include <benchmark/benchmark.h>
 
 #include "bench/empty_clock.hpp"
 #include "bench/native_loops.hpp"
+#include "bench/workload.hpp"
+#include "io/process.hpp"
+#include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
 #include "tilesim/sim/engine.hpp"
 #include "tilesim/sim/float_mode.hpp"
@@ -21,24 +23,22 @@
 namespace tilesim::bench {
 namespace {
 
-constexpr std::size_t kEven = std::size_t{1472} * 12'288;
 constexpr std::size_t kUneven = 18'000'001;
 /// So short that the tiles spend most of the step apart, in their leftovers and last grains.
-constexpr std::size_t kShort = std::size_t{1472} * 67 + 1;
-constexpr std::uint32_t kSeed = 42;
-
-/// Does some work, and returns how much.
-using Contender = std::function<double()>;
+constexpr std::size_t kShort = kTiles * 67 + 1;
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
 }
 
-double rateOf(const Contender& contender) {
-  const auto start = std::chrono::steady_clock::now();
-  const double work = contender();
-  return work / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+/// Does some work, and returns its rate.
+using Contender = std::function<double()>;
+
+/// `work` returns how much it did.
+template <typename Work>
+Contender timed(Work work) {
+  return [work] { return rateOf(work); };
 }
 
 void race(benchmark::State& state, const Contender& subject, const Contender& baseline) {
@@ -48,8 +48,8 @@ void race(benchmark::State& state, const Contender& subject, const Contender& ba
   std::vector<double> baselines;
   std::vector<double> ratios;
   while (state.KeepRunning()) {
-    subjects.push_back(rateOf(subject));
-    baselines.push_back(rateOf(baseline));
+    subjects.push_back(subject());
+    baselines.push_back(baseline());
     ratios.push_back(subjects.back() / baselines.back());
   }
   state.counters = {{"subject/s", median(subjects)},
@@ -57,20 +57,12 @@ void race(benchmark::State& state, const Contender& subject, const Contender& ba
                     {"ratio", median(ratios)}};
 }
 
-std::vector<float> inputValues(std::size_t elements) {
-  std::mt19937 random(1);
-  std::uniform_real_distribution<float> distribution(-4, 4);
-  std::vector<float> values(elements);
-  std::ranges::generate(values, [&] { return distribution(random); });
-  return values;
-}
-
 struct Operation {
   Type type;
   /// Gets the seed and the input, and returns the output.
   std::function<Tensor(Graph&, const Tensor&, const Tensor&, program::Sequence&)> build;
   /// The same as a native loop, where there is one.
-  std::function<void(const TileMapping&, std::span<const float>, std::span<float>)> native;
+  NativeLoop native = nullptr;
   FloatMode mode;
 };
 
@@ -79,18 +71,14 @@ const Operation kDropout{
     [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
       return dropout(graph, &seed, 0, x, x, 0.8, 1.25, steps);
     },
-    [](const TileMapping& shares, std::span<const float> in, std::span<float> out) {
-      nativeDropout(kSeed, shares, in, 0.8F, 1.25F, out);
-    }};
+    dropoutLoop};
 
 const Operation kUniform{
     Type::Float,
     [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
       return uniform(graph, &seed, 0, x, Type::Float, -1, 5, steps);
     },
-    [](const TileMapping& shares, std::span<const float> /*in*/, std::span<float> out) {
-      nativeUniform(kSeed, shares, 6, 2, out);
-    }};
+    uniformLoop};
 
 Operation stochasticCastToE4m3fn(Type storage) {
   return {Type::Float,
@@ -181,32 +169,61 @@ struct Native {
   std::vector<float> output;
 };
 
+bool hasVectors(benchmark::State& state, unsigned bits) {
+  if (bits == 0 || std::ranges::count(vectorWidths(), bits) != 0) return true;
+  state.SkipWithError("skipped: this host has no vectors of that width");
+  return false;
+}
+
 void againstNative(benchmark::State& state, const Operation& operation, std::size_t elements,
                    unsigned vectorBits = 0) {
-  if (vectorBits != 0 && std::ranges::count(vectorWidths(), vectorBits) == 0) {
-    return state.SkipWithError("this host has no vectors of that width");
-  }
+  if (!hasVectors(state, vectorBits)) return;
   const Simulated simulated(operation, elements, {.vectorBits = vectorBits, .threads = 1});
   Native native(operation, elements);
-  race(state, simulated, std::ref(native));
+  race(state, timed(simulated), timed(std::ref(native)));
   if (simulated.output() != native.output) state.SkipWithError("the two results differ");
 }
 
-void againstNativeDropout(benchmark::State& state, const Operation& operation) {
+void againstNativeDropout(benchmark::State& state, const Operation& operation,
+                          unsigned vectorBits = 0) {
+  if (!hasVectors(state, vectorBits)) return;
   Native native(kDropout, kEven);
-  race(state, Simulated(operation, kEven, {.threads = 1}), std::ref(native));
+  race(state, timed(Simulated(operation, kEven, {.vectorBits = vectorBits, .threads = 1})),
+       timed(std::ref(native)));
+}
+
+/// The native loop again, compiled for RISC-V. It times itself, so starting qemu does not count.
+void againstQemu(benchmark::State& state, const Operation& operation, const std::string& name,
+                 unsigned vectorBits = 0) {
+  if (std::string_view(TILESIM_EMULATED_LOOPS).empty()) {
+    return state.SkipWithError(
+        "skipped: configure with qemu-user and g++-riscv64-linux-gnu installed");
+  }
+  if (!hasVectors(state, vectorBits)) return;
+  const Simulated simulated(operation, kEven, {.vectorBits = vectorBits, .threads = 1});
+  std::uint64_t checksum = 0;
+  race(state, timed(simulated), [&] {
+    const ProcessResult result =
+        runProcess({TILESIM_QEMU, TILESIM_EMULATED_LOOPS, name},
+                   {.outputBytes = 4096, .memoryBytes = std::size_t{4} << 30, .cpuSeconds = 600});
+    if (!result.succeeded) throw Error("qemu failed: " + result.errors);
+    double rate = 0;
+    std::istringstream(result.output) >> rate >> checksum;
+    return rate;
+  });
+  if (checksumOf(simulated.output()) != checksum) state.SkipWithError("the two results differ");
 }
 
 void twoThreadsAgainstOne(benchmark::State& state, const Operation& operation,
                           std::size_t elements) {
-  race(state, Simulated(operation, elements, {.threads = 2}),
-       Simulated(operation, elements, {.threads = 1}));
+  race(state, timed(Simulated(operation, elements, {.threads = 2})),
+       timed(Simulated(operation, elements, {.threads = 1})));
 }
 
 void lockStepAgainstScalar(benchmark::State& state, const Operation& operation,
                            std::size_t elements = kEven / 8) {
-  race(state, Simulated(operation, elements, {.threads = 1}, 1),
-       Simulated(operation, elements, {.lockStep = false, .threads = 1}, 1));
+  race(state, timed(Simulated(operation, elements, {.threads = 1}, 1)),
+       timed(Simulated(operation, elements, {.lockStep = false, .threads = 1}, 1)));
 }
 
 /// In tile-cycles.
@@ -215,12 +232,23 @@ void clockedAgainstEmptyMethods(benchmark::State& state, const Operation& operat
   SimulationOptions options;
   for (unsigned tile = 0; tile < Target().tiles; ++tile) options.clocked.push_back(TileId{tile});
   const Simulated simulated(operation, kEven / 4, options, 1);
-  race(
-      state, [&] { return simulated.tileCycles(); },
-      [] {
-        runEmptyMethods(kEmptyCycles);
-        return static_cast<double>(kEmptyCycles) * Target().tiles;
-      });
+  race(state, timed([&] { return simulated.tileCycles(); }), timed([] {
+         runEmptyMethods(kEmptyCycles);
+         return static_cast<double>(kEmptyCycles) * Target().tiles;
+       }));
+}
+
+/// No race: commands.py runs this as a whole command. Every step is a compute set of its own.
+void chainOfSteps(benchmark::State& state) {
+  while (state.KeepRunning()) {
+    Graph graph;
+    Tensor x = graph.addVariable(Type::Float, {kTiles * 64});
+    mapTensorLinearly(graph, x);
+    program::Sequence steps;
+    for (std::int64_t i = 0; i < state.range(); ++i)
+      x = dropout(graph, nullptr, 0, x, x, 0.8, 1.25, steps);
+    Engine(graph, steps, {.threads = 1}).run();
+  }
 }
 
 #define RACE(...) BENCHMARK_CAPTURE(__VA_ARGS__)->Iterations(11)->Unit(benchmark::kMillisecond)
@@ -231,8 +259,14 @@ RACE(againstNative, uniform_even, kUniform, kEven);
 RACE(againstNative, uniform_uneven, kUniform, kUneven);
 RACE(againstNative, dropout_256_bits, kDropout, kEven, 256);
 RACE(againstNative, uniform_256_bits, kUniform, kEven, 256);
+RACE(againstQemu, dropout, kDropout, "dropout");
+RACE(againstQemu, uniform, kUniform, "uniform");
+RACE(againstQemu, dropout_256_bits, kDropout, "dropout", 256);
+RACE(againstQemu, uniform_256_bits, kUniform, "uniform", 256);
 RACE(againstNativeDropout, e4m3fn_values, stochasticCastToE4m3fn(Type::Float));
 RACE(againstNativeDropout, e4m3fn_codes, stochasticCastToE4m3fn(Type::UInt8));
+RACE(againstNativeDropout, e4m3fn_values_256_bits, stochasticCastToE4m3fn(Type::Float), 256);
+RACE(againstNativeDropout, e4m3fn_codes_256_bits, stochasticCastToE4m3fn(Type::UInt8), 256);
 RACE(twoThreadsAgainstOne, dropout_even, kDropout, kEven);
 RACE(twoThreadsAgainstOne, dropout_uneven, kDropout, kUneven);
 RACE(twoThreadsAgainstOne, uniform_even, kUniform, kEven);
@@ -245,6 +279,7 @@ RACE(lockStepAgainstScalar, truncated_normal_half_stochastic, kTruncatedStochast
 RACE(lockStepAgainstScalar, truncated_normal_half_stochastic_short, kTruncatedStochastic, kShort);
 RACE(clockedAgainstEmptyMethods, dropout, kDropout);
 RACE(clockedAgainstEmptyMethods, uniform, kUniform);
+BENCHMARK(chainOfSteps)->Arg(50)->Arg(500)->Iterations(1)->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace tilesim::bench
