@@ -3,6 +3,7 @@ project(tilesim VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A cycle-level SystemC simulator of an IPU-style chip")
 
 option(TILESIM_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TILESIM_BUILD_PYTHON "Build the Python package" OFF)
 option(TILESIM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 option(TILESIM_UNITY_BUILD "Compile each folder as one unit" ON)
 

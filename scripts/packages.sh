@@ -7,7 +7,8 @@ build_packages=(
 )
 test_packages=(chromium gtkwave libbenchmark-dev libgmock-dev libgtest-dev)
 fuzz_packages=(clang-22 libclang-rt-22-dev)
-conda_test_packages=(ml_dtypes) # Debian lacks them, and their tests are skipped without them.
+# Debian's are missing or too old. Without them, the tests and linters of Python are skipped.
+conda_test_packages=(ml_dtypes mypy numpy onnx pybind11 pytest python ruff)
 lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)
 
 # Installs those of the named packages that are missing. Away from Debian it only lists them.
@@ -33,6 +34,12 @@ require_packages() {
 
 # Puts the named conda-forge packages in build/conda, if micromamba is installed.
 offer_conda_packages() {
-  command -v micromamba >/dev/null && [[ ! -d build/conda ]] || return 0
-  micromamba create --yes --quiet --prefix "$PWD/build/conda" --channel conda-forge "$@"
+  command -v micromamba >/dev/null || return 0
+  local package action=create missing=()
+  for package in "$@"; do
+    compgen -G "build/conda/conda-meta/$package-[0-9]*" >/dev/null || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  [[ ! -d build/conda ]] || action=install
+  micromamba "$action" --yes --quiet --prefix "$PWD/build/conda" --channel conda-forge "${missing[@]}"
 }

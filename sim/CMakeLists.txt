@@ -63,3 +63,6 @@ tilesim_add_layer(sim
 target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt)
 
 add_subdirectory(src)
+if(TILESIM_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,51 @@
+"""Arrays go in as .npy files in memory, so they are read just as the command line reads files."""
+
+from __future__ import annotations
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import InputError
+
+
+def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
+    if isinstance(value, str | bytes):
+        raise TypeError(f"{name} must be an array, not text; numpy.load reads a file")
+    array = np.asarray(value)
+    if array.dtype.hasobject:
+        raise TypeError(f"{name} must hold numbers, not Python objects")
+    if isinstance(value, np.ma.MaskedArray) and value.mask.any():
+        raise InputError(f"{name}: the chip has no masked elements; pass {name}.filled(...)")
+    return array
+
+
+def is_narrow(dtype: np.dtype[Any]) -> bool:
+    """Whether it is from ml_dtypes, which need not be installed."""
+    return dtype.type.__module__ == "ml_dtypes"
+
+
+def widened(array: NDArray[Any]) -> NDArray[Any]:
+    """The same numbers, in a type of NumPy's own."""
+    if not is_narrow(array.dtype):
+        return array
+    name = array.dtype.name
+    for prefix, wide in ("int", "int8"), ("uint", "uint8"), ("complex", "c8"), ("bcomplex", "c8"):
+        if name.startswith(prefix):
+            return array.astype(wide)
+    return array.astype(np.float32)
+
+
+def as_codes(array: NDArray[Any]) -> NDArray[Any]:
+    """The same bits, in a type of NumPy's own."""
+    if not is_narrow(array.dtype):
+        return array
+    return array.view(np.dtype(f"u{array.itemsize}").newbyteorder(array.dtype.byteorder))
+
+
+def as_npy(array: NDArray[Any]) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()

@@ -1,0 +1,42 @@
+"""What a call can raise. The compiled module finds these classes by name."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._results import Array, Outputs
+
+
+class Error(Exception):
+    """The base of tilesim's exceptions."""
+
+
+class InputError(Error, ValueError):
+    """An array, an option or a file cannot be used."""
+
+
+class AssemblyError(InputError):
+    """A codelet does not assemble. The message starts with the file and line."""
+
+
+class TileFault(Error):
+    """A simulated tile halted. `worker` is None for the supervisor."""
+
+    tile: int
+    worker: int | None
+    cycle: int
+    source: str
+
+
+class VerificationError(Error):
+    """A result differs from what it should be, or the checker found something."""
+
+    #: What the run gave, if there was just one run.
+    result: Array | Outputs | None = None
+    #: From `verify_codelet`: as `case=`, it runs the failure alone.
+    case: int | None = None
+
+
+class Note(UserWarning):
+    """Something to know about a call that worked, such as that float64 was narrowed."""

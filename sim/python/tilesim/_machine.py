@@ -1,0 +1,25 @@
+"""What can be simulated."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+
+from . import _core
+from ._request import FileName, Request
+
+
+def target(base: FileName | Mapping[str, object] = "mk2", /) -> dict[str, int | str]:
+    """Every parameter of a chip, checked: the Mk2, a target file, or the Mk2 with these changes.
+
+    Any function takes the result as `target=`, and `json.dump` makes a target file of it.
+    """
+    request = Request("target")
+    request.add_options("target", {"target": base})
+    with request.opened() as execution:
+        return dict(json.loads(execution.wait_for(lambda _: execution.call.target())))
+
+
+def formats() -> list[str]:
+    """The named float formats. A dict such as {"e": 4, "m": 3, "bias": 7} describes any other."""
+    return _core.formats()

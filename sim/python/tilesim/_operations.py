@@ -1,0 +1,6 @@
+"""The registered operations. _operations.pyi describes them to type checkers."""
+
+from ._registry import FUNCTIONS
+
+__all__ = [*FUNCTIONS]  # noqa: PLE0604
+globals().update(FUNCTIONS)

@@ -1,0 +1,161 @@
+# Written by _stubs.py, from the registry of operations.
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import SupportsFloat, TypedDict
+
+from numpy.typing import ArrayLike, DTypeLike
+from typing_extensions import Unpack
+
+from ._request import FileName
+from ._results import Array
+
+class _Options(TypedDict, total=False):
+    dtype: DTypeLike | None
+    seed: int | None
+    modifier: int | None
+    stochastic_rounding: bool
+    nan_on_overflow: bool
+    repeat: int | None
+    target: FileName | Mapping[str, object] | None
+    tiles: int | None
+    clocked: str | int | Iterable[int] | None
+    no_lockstep: bool
+    vector_bits: int | None
+    threads: int | None
+    max_cycles: int | None
+    verify: bool
+    check: bool
+    profile: bool
+    report: FileName | bool | None
+    trace: FileName | Sequence[FileName] | None
+    trace_tiles: str | int | Iterable[int] | None
+    trace_cycles: str | range | None
+
+def uniform(
+    shape: int | Sequence[int] | None = None,
+    min: SupportsFloat | None = 0,
+    max: SupportsFloat | None = 1,
+    **options: Unpack[_Options],
+) -> Array: ...
+def log_uniform(
+    shape: int | Sequence[int] | None = None,
+    min: SupportsFloat | None = 1,
+    max: SupportsFloat | None = 1000,
+    *,
+    base: SupportsFloat | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def bernoulli(
+    shape: int | Sequence[int] | None = None,
+    p: SupportsFloat | None = 0.5,
+    **options: Unpack[_Options],
+) -> Array: ...
+def normal(
+    shape: int | Sequence[int] | None = None,
+    mean: SupportsFloat | None = 0,
+    stddev: SupportsFloat | None = 1,
+    **options: Unpack[_Options],
+) -> Array: ...
+def truncated_normal(
+    shape: int | Sequence[int] | None = None,
+    mean: SupportsFloat | None = 0,
+    stddev: SupportsFloat | None = 1,
+    *,
+    alpha: SupportsFloat | None = 2,
+    **options: Unpack[_Options],
+) -> Array: ...
+def dropout(
+    x: ArrayLike | None = None,
+    keep: SupportsFloat | None = 0.5,
+    scale: SupportsFloat | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def shaped_dropout(
+    x: ArrayLike | None = None,
+    keep: SupportsFloat | None = 0.5,
+    scale: SupportsFloat | None = None,
+    *,
+    mask_shape: int | Sequence[int] | None = None,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def cast(
+    x: ArrayLike | None = None,
+    to: DTypeLike | None = None,
+    metadata: SupportsFloat | None = 128,
+    *,
+    from_metadata: SupportsFloat | None = None,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def fill(
+    shape: int | Sequence[int] | None = None,
+    value: SupportsFloat | None = 0,
+    metadata: SupportsFloat | None = 128,
+    **options: Unpack[_Options],
+) -> Array: ...
+def add(
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def subtract(
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def multiply(
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def exp(
+    x: ArrayLike | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def clamp(
+    x: ArrayLike | None = None,
+    low: ArrayLike | None = None,
+    high: ArrayLike | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def quantise(
+    x: ArrayLike | None = None,
+    format: DTypeLike | Mapping[str, object] | None = None,
+    round: DTypeLike | Mapping[str, object] | None = "rn",
+    *,
+    random_bits: SupportsFloat | None = None,
+    sr_scheme: DTypeLike | Mapping[str, object] | None = None,
+    noise: DTypeLike | Mapping[str, object] | None = None,
+    noise_offset: SupportsFloat | None = None,
+    noise_scale: SupportsFloat | None = None,
+    noise_min: SupportsFloat | None = None,
+    noise_max: SupportsFloat | None = None,
+    noise_p: SupportsFloat | None = None,
+    saturate: bool = False,
+    packed: bool = False,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def unpack(
+    x: ArrayLike | None = None,
+    format: DTypeLike | Mapping[str, object] | None = None,
+    to: DTypeLike | None = "float32",
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+
+quantize = quantise

@@ -1,0 +1,133 @@
+"""A function for each operation that the simulator has registered."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+from collections.abc import Callable, Mapping
+from inspect import Parameter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import as_array, as_codes, is_narrow, widened
+from ._options import identifier, keywords, respelt, text_of
+from ._request import Request
+from ._results import Array, simulate
+
+#: So many of an operation's own options may follow its inputs without their names.
+_POSITIONAL_OPTIONS = 2
+
+
+def _default_of(option: _core.Option) -> object:
+    for convert in lambda text: int(text, 0), float:
+        with contextlib.suppress(ValueError):
+            return convert(option.default)
+    return option.default or None
+
+
+def _typed(numbers: NDArray[Any], name: str) -> NDArray[Any]:
+    """A list has no type of its own. float64 is narrowed later, as the operation needs."""
+    if numbers.dtype not in (np.int64, np.float64):
+        return numbers
+    if "float" in name:
+        return numbers.astype(np.float16 if name == "float16" else np.float64)
+    if name in np.sctypeDict and numbers.dtype == np.int64:
+        narrowed = numbers.astype(name)
+        return narrowed if (narrowed == numbers).all() else numbers
+    return numbers
+
+
+class Operation:
+    """Turns the arguments of one operation's function into a request."""
+
+    def __init__(self, entry: _core.Operation) -> None:
+        self.entry = entry
+        self.name = identifier(entry.name)
+        self.keywords = keywords("run", entry.name)
+        self.inputs = {identifier(name): name for name in entry.inputs}
+        self.defaults = {identifier(option.name): _default_of(option) for option in entry.options}
+        self.positional = [*(self.inputs or ["shape"]), *list(self.defaults)[:_POSITIONAL_OPTIONS]]
+
+    def signature(self) -> inspect.Signature:
+        def parameter(name: str) -> Parameter:
+            is_switch = name in self.keywords and not self.keywords[name].value
+            is_positional = name in self.positional
+            return Parameter(
+                name,
+                Parameter.POSITIONAL_OR_KEYWORD if is_positional else Parameter.KEYWORD_ONLY,
+                default=False if is_switch else self.defaults.get(name),
+            )
+
+        names = dict.fromkeys([*self.positional, *self.keywords])
+        return inspect.Signature([parameter(name) for name in names])
+
+    def documentation(self) -> str:
+        summary = self.entry.summary
+        lines = [f"{self.name}: {summary}.", "", f"Types: {self.entry.types}.", ""]
+        lines += [f"{name}: {flag.help}" for name, flag in self.keywords.items()]
+        return respelt("\n".join(lines), self.keywords)
+
+    def request(
+        self, command: str, args: tuple[object, ...], named: Mapping[str, object]
+    ) -> Request:
+        if len(args) > len(self.positional):
+            raise TypeError(f"{self.name}() takes only {', '.join(self.positional)} by position")
+        options = dict(zip(self.positional, args, strict=False))
+        for name in options.keys() & named.keys():
+            raise TypeError(f"{self.name}() got multiple values for argument {name!r}")
+        options.update(named)
+
+        request = Request(command, self.entry.name)
+        given = {name: options.pop(name, None) for name in self.inputs}
+        self._add_inputs(request, {k: v for k, v in given.items() if v is not None}, options)
+        request.add_options(self.name, options)
+        return request
+
+    def _add_inputs(
+        self, request: Request, inputs: dict[str, Any], options: dict[str, object]
+    ) -> None:
+        """As in NumPy, Python's own numbers take the type of the arrays beside them."""
+        arrays = {k: as_array(k, v) for k, v in inputs.items() if not isinstance(v, int | float)}
+        lists = [name for name in arrays if isinstance(inputs[name], list | tuple | range)]
+        types = [
+            options.get("dtype"),
+            *(array.dtype for name, array in arrays.items() if name not in lists),
+            None if "int" in self.entry.types else "float32",
+        ]
+        wanted = next((text_of(each) for each in types if each is not None), "")
+        for name, value in inputs.items():
+            if name not in arrays:
+                request.add("--values", f"{self.inputs[name]}={text_of(value)}")
+                continue
+            array = _typed(arrays[name], wanted) if name in lists else arrays[name]
+            if self.entry.takes_codes and is_narrow(array.dtype):
+                if options.get("format") is None:
+                    options["format"] = array.dtype
+                array = as_codes(array)
+            request.add_array("--in", self.inputs[name], widened(array))
+        is_scalar = inputs and all(array.ndim == 0 for array in arrays.values())
+        if is_scalar and options.get("shape") is None:
+            options["shape"] = ()
+
+    def function(self) -> Callable[..., Array]:
+        def function(*args: object, **named: object) -> Array:
+            request = self.request("run", args, named)
+            return simulate(request, lambda arrays: arrays["out"].view(Array))
+
+        function.__name__ = function.__qualname__ = self.name
+        function.__module__ = "tilesim"
+        function.__doc__ = self.documentation()
+        function.__signature__ = self.signature()  # type: ignore[attr-defined]
+        return function
+
+
+#: By each of their names.
+OPERATIONS: dict[str, Operation] = {}
+FUNCTIONS: dict[str, Callable[..., Array]] = {}
+for _operation in map(Operation, _core.operations()):
+    _function = _operation.function()
+    for _name in filter(None, [_operation.name, identifier(_operation.entry.alias)]):
+        OPERATIONS[_name], FUNCTIONS[_name] = _operation, _function

@@ -1,0 +1,160 @@
+"""What a run returns: arrays that also know their cycles, summary and report."""
+
+from __future__ import annotations
+
+import dataclasses
+import html
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, SupportsIndex, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import Error, VerificationError
+from ._request import FileName, Request
+
+#: A run that is repeated for its report must not write these again.
+_FILE_FLAGS = ("--trace", "--trace-tiles", "--trace-cycles")
+_MOST_FINDINGS_SHOWN = 20
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    """One self-contained HTML page. A notebook shows it."""
+
+    html: str = dataclasses.field(repr=False)
+
+    def save(self, file: FileName) -> None:
+        Path(file).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(self.html)}" '
+            'style="width: 100%; height: 48em; border: none"></iframe>'
+        )
+
+
+@dataclasses.dataclass
+class _Run:
+    request: Request
+    summary: dict[str, Any]
+    table: str
+    notes: list[str]
+    report: Report | None
+
+    def repeat_for_report(self) -> Report:
+        request = self.request.without(*_FILE_FLAGS)
+        request.add_options("report", {"report": True})
+        with request.opened() as execution:
+            again = json.loads(execution.wait_for(lambda _: execution.call.simulate())[1])
+            if any(again[key] != self.summary[key] for key in ("target", "cycles", "instructions")):
+                raise Error("the run's files have changed since; run it again for a report")
+            return Report(execution.report_text())
+
+
+class _Result:
+    _run: _Run
+
+    @property
+    def cycles(self) -> int:
+        """Of the whole run. `summary["steps"]` has those of each step."""
+        return int(self.summary["cycles"]["total"])
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What `tilesim run --json` prints."""
+        return self._run.summary
+
+    @property
+    def table(self) -> str:
+        """What `tilesim run` prints."""
+        return self._run.table
+
+    @property
+    def notes(self) -> list[str]:
+        """Each was also a `Note` warning."""
+        return self._run.notes
+
+    @property
+    def report(self) -> Report:
+        """Profiling is slow, so unless `report=` was given, the first use repeats the run."""
+        if self._run.report is None:
+            self._run.report = self._run.repeat_for_report()
+        return self._run.report
+
+    def _repr_html_(self) -> str | None:
+        if "_run" not in vars(self):
+            return None
+        heading, _, rest = self.table.encode(errors="replace").decode().partition("\n")
+        return (
+            f"<pre>{html.escape(repr(self))}</pre><details><summary><b>{self.cycles:,} cycles</b>"
+            f" &middot; {html.escape(heading)}</summary>"
+            f"<pre>{html.escape(rest.strip())}</pre></details>"
+        )
+
+
+class Array(_Result, np.ndarray[Any, np.dtype[Any]]):
+    """A NumPy array that came from a run. Arrays that are made from it know nothing of the run."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(_Result):
+            raise AttributeError(
+                f"only the array that tilesim returned has {name!r}, not its views or copies"
+            )
+        raise AttributeError(f"'Array' object has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+    def __array_wrap__(
+        self, array: Any, context: Any = None, return_scalar: bool | None = None
+    ) -> Any:
+        if array is self:  # Arithmetic in place.
+            return self
+        plain = np.asarray(array)
+        return plain[()] if plain.ndim == 0 else plain
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        return _restore_array, (np.asarray(self), vars(self))
+
+    def __deepcopy__(self, memo: Any) -> Array:
+        return _restore_array(np.array(self), vars(self))
+
+
+def _restore_array(plain: NDArray[Any], attributes: dict[str, Any]) -> Array:
+    array = plain.view(Array)
+    vars(array).update(attributes)
+    return array
+
+
+class Outputs(_Result, dict[str, NDArray[Any]]):
+    """The arrays that a run left, by name."""
+
+
+_R = TypeVar("_R", Array, Outputs)
+
+
+def simulate(request: Request, wrap: Callable[[dict[str, NDArray[Any]]], _R]) -> _R:
+    with request.opened() as execution:
+        arrays, summary, table = execution.wait_for(lambda _: execution.call.simulate())
+        page = execution.report_text()
+        result = wrap(arrays)
+        result._run = _Run(
+            request.without("--report"),
+            json.loads(execution.without_scratch(summary)),
+            execution.respelt(table),
+            execution.warn_of_notes(),
+            Report(page) if page else None,
+        )
+        problems = [finding["message"] for finding in result.summary.get("findings", [])]
+        if len(problems) > _MOST_FINDINGS_SHOWN:
+            problems[_MOST_FINDINGS_SHOWN:] = ["result.summary['findings'] has the rest"]
+        if "mismatch" in result.summary:
+            problems.insert(0, result.summary["mismatch"])
+        if problems:
+            error = VerificationError(execution.respelt("\n".join(problems)))
+            error.result = result
+            raise error
+    return result
