@@ -59,7 +59,7 @@ def median_costs(*commands: Command) -> list[Cost]:
             statistics.median(cost.seconds for cost in costs),
             statistics.median(cost.megabytes for cost in costs),
         )
-        for costs in zip(*rounds)
+        for costs in zip(*rounds, strict=True)
     ]
 
 
