@@ -27,6 +27,18 @@ x *= np.float32(1.25)
 np.save("y.npy", x)
 """
 
+# A long step that needs no more of the tile's memory than a short one.
+COUNTED_LOOP = """
+.worker
+.global entry
+entry:
+  ld32 $m0, $mvertex_base, 0
+1:
+  urand64 $a0:1
+  brnzdec $m0, 1b
+  exitz $mzero
+"""
+
 Command = list[str]
 
 
@@ -120,9 +132,10 @@ def traces() -> None:
         flags = f"--tiles 16 --trace run.{kind}"
         short, long = (from_file(1600, f"{flags} --repeat {n}") for n in (repeats, 10 * repeats))
         compare(f".{kind}, steps x 10", short, long)
+    Path("loop.S").write_text(COUNTED_LOOP)
     for kind in "log", "vcd":
-        flags = f"--tiles 1 --trace run.{kind}"
-        compare(f".{kind}, one step x 10", from_file(7000, flags), from_file(70_000, flags))
+        command = [str(BUILD / "tilesim"), "exec", "loop.S", "--trace", f"run.{kind}", "--state"]
+        compare(f".{kind}, one step x 10", [*command, "u32:4000"], [*command, "u32:40000"])
 
 
 def main() -> None:

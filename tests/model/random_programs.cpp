@@ -201,7 +201,11 @@ std::string ProgramMaker::program(bool wild) {
   for (unsigned routine = 0; routine < 2; ++routine) {
     text += fmt::format("routine{}:\n", routine);
     for (unsigned left = 2 + below(5); left != 0; --left) text += block(wild);
-    text += oneIn(2) ? "exitz $mzero\n" : "exitneg $m0\n";
+    // A setting picks one of five exits, so the tiles may part at the branch and differ in status.
+    text += fmt::format("ld32 $m1, $mvertex_base, {}; shl $m1, $m1, 2; setzi $m2, exits{}\n",
+                        below(kSettings), routine);
+    text += fmt::format("add $m1, $m1, $m2; br $m1\nexits{}:\n", routine);
+    text += "exitz $mzero; exitneg $m0; exitnz $m0; exitpos $m0; exitz $m0\n";
   }
   return text;
 }

@@ -1,9 +1,21 @@
 #include "chip/thread_pool.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 namespace tilesim {
+namespace {
+
+/// Waking a thread takes as long as a short step, and the next step is seldom far behind.
+template <typename Condition>
+void lingerUntil(Condition condition) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point end = Clock::now() + std::chrono::microseconds(250);
+  while (!condition() && Clock::now() < end) std::this_thread::yield();
+}
+
+}  // namespace
 
 ThreadPool::ThreadPool(unsigned threads)
     : size_(threads != 0 ? threads : std::max(1U, std::thread::hardware_concurrency())) {}
@@ -17,10 +29,12 @@ void ThreadPool::forEach(std::size_t count, const std::function<void(std::size_t
   count_ = count;
   next_ = 0;
   lock.unlock();
+  ++round_;
   if (count > 1) changed_.notify_all();
 
   work();
 
+  lingerUntil([this] { return busyHelpers_ == 0; });
   lock.lock();
   changed_.wait(lock, [this] { return busyHelpers_ == 0; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -32,9 +46,13 @@ void ThreadPool::serve(const std::stop_token& stop) {
     ++busyHelpers_;
     lock.unlock();
     work();
+    const unsigned round = round_;
     lock.lock();
     --busyHelpers_;
+    lock.unlock();
     changed_.notify_all();
+    lingerUntil([&] { return round_ != round || stop.stop_requested(); });
+    lock.lock();
   }
 }
 

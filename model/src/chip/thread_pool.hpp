@@ -32,7 +32,8 @@ class ThreadPool {
   const std::function<void(std::size_t)>* task_ = nullptr;
   std::size_t count_ = 0;
   std::atomic<std::size_t> next_ = 0;
-  unsigned busyHelpers_ = 0;
+  std::atomic<unsigned> busyHelpers_ = 0;
+  std::atomic<unsigned> round_ = 0;  // Counts the calls of `forEach`.
   std::exception_ptr failure_;
   std::vector<std::jthread> helpers_;  // Last, so that they stop before the rest goes.
 };

@@ -17,6 +17,7 @@ CohortRunner::CohortRunner(GroupJob& job, std::span<const VectorBundle> bundles,
   forEachLane(cohort.lanes, [&](unsigned lane) {
     frame_.active32[lane] = ~0U;
     frame_.active64[lane] = ~0ULL;
+    if (job.lanes[lane].recordsWorkers) recorded_ |= laneBit(lane);
   });
   frame_.group = &group_;
   frame_.firstSafe = std::min(control_.code().firstSafeAddress(), group_.memoryMap.end);
@@ -98,8 +99,21 @@ bool CohortRunner::issueVector(ContextId issuer) {
     count = limitToSamePass(indexOf(issuer), count, goesAgain);
   frame_.flow = {};
   count = runKernels(bundle, decoded.next, indexOf(issuer), count);
-  if (count != 0) retire(issuer, decoded, count, frame_.flow, goesAgain);
-  return count != 0;
+  if (count == 0) return false;
+  if (frame_.flow.kind == Flow::Kind::Exit) {
+    for (unsigned i = 0; i < count; ++i) retireExit(workerId(indexOf(issuer) + i), decoded);
+  } else {
+    retire(issuer, decoded, count, frame_.flow, goesAgain);
+  }
+  return true;
+}
+
+void CohortRunner::retireExit(ContextId worker, const Decoded& decoded) {
+  const Flow exit{Flow::Kind::Exit};
+  forEachLane(recorded_, [&](unsigned lane) {
+    job_.lanes[lane].record(control_, worker, exit, {}, job_.record);
+  });
+  control_.retire(worker, decoded, exit);
 }
 
 /// The aux halves touch only their own workers, so they can all wait for the main halves.

@@ -37,6 +37,7 @@ class CohortRunner {
   /// Returns false if the issuer's bundle needs the scalar behaviour.
   bool issueVector(ContextId issuer);
   void retire(ContextId issuer, const Decoded& decoded, unsigned count, Flow flow, bool goesAgain);
+  void retireExit(ContextId worker, const Decoded& decoded);
   unsigned limitToSamePass(unsigned first, unsigned count, bool& goesAgain);
   /// Returns how many of the convoy it ran.
   unsigned runKernels(const VectorBundle& bundle, Address next, unsigned first, unsigned count);
@@ -54,6 +55,7 @@ class CohortRunner {
   Frame frame_{};
   RepeatCredit credit_;
   bool trapsEnabled_;
+  LaneMask recorded_ = 0;  // The lanes that record their workers.
 };
 
 }  // namespace tilesim

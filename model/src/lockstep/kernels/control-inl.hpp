@@ -95,6 +95,36 @@ struct Repeat {
   }
 };
 
+/// How many of the leading contexts have a first operand that passes in every lane.
+template <typename Test>
+HWY_INLINE unsigned countWhile(const Operands& operands, Frame& frame, Convoy convoy, Test test) {
+  unsigned done = 0;
+  for (ContextState& context : convoy) {
+    for (unsigned lane = 0; lane < kLanes; lane += kWidth) {
+      const Slice s(operands, frame, false, context, lane);
+      if (s.any(Not(test(s.word(0))))) return done;
+    }
+    ++done;
+  }
+  return done;
+}
+
+inline unsigned jumpToRegister(const Operands& operands, Address /*next*/, Frame& frame,
+                               Convoy convoy) {
+  const Address target = convoy.front().row(operands[0].value)[frame.leader];
+  if (!frame.group->memoryMap.isExecutable(target)) return 0;
+  frame.flow = {Flow::Kind::Jump, target};
+  return countWhile(operands, frame, convoy,
+                    [target](WordVector x) HWY_ATTR { return Eq(x, splat(target)); });
+}
+
+/// Takes the exits that succeed in every lane, since they leave the tiles' status as it is.
+template <auto Test>
+unsigned exitWith(const Operands& operands, Address /*next*/, Frame& frame, Convoy convoy) {
+  frame.flow = {Flow::Kind::Exit};
+  return countWhile(operands, frame, convoy, [](WordVector x) HWY_ATTR { return Test(x); });
+}
+
 HWY_INLINE void workerNumber(const Slice& s) {
   s.write(0, splat(static_cast<std::uint32_t>(&s.context() - s.frame().group->contexts.data())));
 }
@@ -140,12 +170,17 @@ inline void addKernels(KernelTable& table) {
   // clang-format off
   table.main.insert(table.main.end(), {
     {"bri",     branch<Conditional<always, 0>>},
+    {"br",      jumpToRegister},
     {"brz",     branch<Conditional<isZero>>},
     {"brnz",    branch<Conditional<isNonZero>>},
     {"brneg",   branch<Conditional<isNegative>>},
     {"brpos",   branch<Conditional<isNonNegative>>},
     {"brnzdec", branch<Decrementing>},
     {"rpt",     branch<Repeat>},
+    {"exitz",   exitWith<isZero>},
+    {"exitnz",  exitWith<isNonZero>},
+    {"exitneg", exitWith<isNegative>},
+    {"exitpos", exitWith<isNonNegative>},
     {"get",     getWorkerStatus, names<1, csr::kWorkerStatus>},
   });
   table.aux.insert(table.aux.end(), {
