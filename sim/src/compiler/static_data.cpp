@@ -59,7 +59,9 @@ void StaticData::putFallback(Place at, const Fallback& fallback) {
 }
 
 std::vector<TileBytes> StaticData::link(const Addresses& addresses) && {
-  for (const auto& [at, target, base] : pointers_) putWord(at, addresses[target].address - base);
+  for (const auto& [at, target, base] : std::exchange(pointers_, {})) {
+    putWord(at, addresses[target].address - base);
+  }
   for (const auto& [at, target, shift, highBits] : compactPointers_) {
     const Address address = addresses[target].address;
     if (address >> kCompactAddressBits != 0) {
@@ -71,6 +73,7 @@ std::vector<TileBytes> StaticData::link(const Addresses& addresses) && {
     if (!addresses.areApart(fallback.first, fallback.second)) putWord(at, fallback.entry);
   }
   std::vector<TileBytes> linked;
+  linked.reserve(contents_.size());
   for (std::size_t buffer = 0; buffer < contents_.size(); ++buffer) {
     if (contents_[buffer].empty()) continue;
     linked.push_back({addresses[{static_cast<BufferId>(buffer), 0}], std::move(contents_[buffer])});

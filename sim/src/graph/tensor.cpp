@@ -97,6 +97,10 @@ Tensor Tensor::subSample(std::size_t stride, unsigned dimension) const {
 }
 
 Tensor Tensor::select(std::span<const Interval> intervals) const {
+  if (intervals.size() == 1) {  // Most vertices' shares are, and a slice needs no list of its own.
+    Views::checkInterval(*this, intervals.front());
+    return flatten().slice(intervals.front());
+  }
   RunList runs(Views::graphOf(*this));
   std::size_t count = 0;
   for (const Interval& interval : intervals) {
