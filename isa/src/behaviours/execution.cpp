@@ -36,7 +36,7 @@ Fault Execution::checkAddress(Access access) const {
   return {};
 }
 
-bool Execution::clashesWithFetch(Address address) const {
+inline bool Execution::clashesWithFetch(Address address) const {
   // A window that runs over the end of region 0 covers both of the first pair after 8 bytes.
   const Address last = std::min(context_.fetchLast, kInterleavedBase + 8);
   const unsigned element = elementOf(address);

@@ -15,7 +15,13 @@ unsigned bitsTakenDirectly(const Instruction& instruction) {
 
 }  // namespace
 
-void Core::issue(ContextId issuer) {
+// This runs for every bundle outside lock step, where calls were a tenth of the work.
+[[gnu::flatten]] void Core::issue(ContextId issuer, Datapath& datapath) {
+  if (lane_.isProfiled) return issueProfiled(issuer, datapath);
+  finish(issuer, lane_.issue(control_, issuer, datapath));
+}
+
+[[gnu::flatten]] void Core::issue(ContextId issuer) {
   DirectDatapath datapath(lane_.group->context(issuer), lane_.index,
                           control_.code().target().units);
   issue(issuer, datapath);
@@ -29,7 +35,7 @@ void Core::idleProfiled() {
                           control_.counts().supervisorStalls - before);
 }
 
-void Core::issueProfiled(ContextId issuer, Datapath& datapath) {
+[[gnu::noinline]] void Core::issueProfiled(ContextId issuer, Datapath& datapath) {
   const Code& code = control_.code();
   const std::size_t index = code.indexOf(pc(issuer));
   CountingDatapath counting(datapath, code.target().units, record_->profile.units);

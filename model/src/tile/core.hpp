@@ -24,11 +24,7 @@ class Core {
   // Each of these takes one cycle.
   void idle() { lane_.isProfiled ? idleProfiled() : control_.idle(); }
   void issue(ContextId issuer);
-  void issue(ContextId issuer, Datapath& datapath) {
-    if (lane_.isProfiled) [[unlikely]]
-      return issueProfiled(issuer, datapath);
-    finish(issuer, lane_.issue(control_, issuer, datapath));
-  }
+  void issue(ContextId issuer, Datapath& datapath);
   void tick() {
     const std::optional<ContextId> context = issuer();
     context ? issue(*context) : idle();

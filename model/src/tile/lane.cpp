@@ -80,8 +80,8 @@ void Lane::executeAside(const Control& control, ContextId worker, const Bundle& 
   executeOn(*this, control, worker, bundle, datapath);
 }
 
-void Lane::record(const Control& control, ContextId issuer, Flow flow, Fault fault,
-                  ComputeRecord& record) const {
+[[gnu::noinline]] void Lane::record(const Control& control, ContextId issuer, Flow flow,
+                                    Fault fault, ComputeRecord& record) const {
   const Cycles now = origin + control.cycle();
   const unsigned workers = control.code().target().workers;
   const auto workerEnds = [&](ContextId worker, Cycles end) {
