@@ -59,8 +59,7 @@
   sub      $count, $count, $t1
 1:
   min      $t0, $count, 4                // Bit 2 is set if a whole word is left.
-  and      $t0, $t0, $pointer
-  and      $t0, $t0, 4
+  and      $t0, $t0, $pointer            // Unless $count is zero, its lower bits are clear.
 .else
   min      $t0, $count, 4
 .endif
