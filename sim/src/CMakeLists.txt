@@ -38,6 +38,7 @@ add_library(tilesim_jobs STATIC
   verify/harness.cpp
   verify/mismatch.cpp
   verify/probes.cpp
+  verify/single_cases.cpp
   verify/user_codelets.cpp)
 target_include_directories(tilesim_jobs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tilesim_jobs

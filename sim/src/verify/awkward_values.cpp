@@ -17,6 +17,14 @@ constexpr std::array<std::uint64_t, 9> kSpecialHalves = {
     0x0000, 0x0001, 0x03FF, 0x0400, 0x3C00, 0x7BFF, 0x7C00, 0x7E00, 0x7C01,
 };
 
+/// A float with few fraction bits is a value or a midpoint of narrower formats. This gives one
+/// such, or the float on either side.
+std::uint64_t besideAShortFloat(std::uint64_t bits, std::uint64_t pick) {
+  constexpr std::array<unsigned, 10> kKeptBits = {0, 1, 2, 3, 4, 5, 8, 10, 11, 15};
+  const unsigned dropped = 23 - kKeptBits[pick % kKeptBits.size()];
+  return (bits >> dropped << dropped) + pick / kKeptBits.size() % 3 - 1;
+}
+
 std::uint64_t awkwardBits(Type type, std::mt19937_64& random) {
   const std::uint64_t bits = random();
   const std::uint64_t choice = random();
@@ -32,7 +40,8 @@ std::uint64_t awkwardBits(Type type, std::mt19937_64& random) {
     if (isSpecial) return sign | kSpecialFloats[pick % kSpecialFloats.size()];
     // Random bits alone would rarely fall within half's range, 2^-24 to 2^16.
     const std::uint64_t exponent = 127 - 26 + pick % 44;
-    return choice % 4 == 1 ? bits : (bits & 0x807FFFFF) | exponent << 23;
+    const std::uint64_t number = choice % 4 == 1 ? bits : (bits & 0x807FFFFF) | exponent << 23;
+    return (bits >> 32) % 2 == 0 ? number : besideAShortFloat(number, bits >> 33);
   }
   // The integers at which signed and unsigned types wrap, and their neighbours.
   return isSpecial ? sign + pick % 3 - 1 : bits;

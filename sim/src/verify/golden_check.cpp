@@ -1,6 +1,8 @@
 #include "verify/golden_check.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <random>
 
 #include <fmt/format.h>
@@ -24,11 +26,25 @@ std::vector<std::uint32_t> generatorWords(Engine& engine, const Target& target) 
   return words;
 }
 
-void scrambleGenerators(Engine& engine, const Job& job) {
+/// A new chip is all zeros, but a vertex may count on nothing that it has not set.
+void scrambleWorker(const TileView& tile, ContextId worker, std::mt19937_64& noise) {
+  tile.setGenerator(worker, {noise(), noise()});
+  for (const auto& [first, end] : {std::pair{reg::m(0), reg::kWorkerBase},
+                                   {reg::a(0), reg::a(8)},
+                                   {reg::accumulator(0), reg::kFpStatus}}) {
+    for (Register r = first; r < end; ++r)
+      tile.reg(worker, r) = static_cast<std::uint32_t>(noise());
+  }
+  std::array<std::uint64_t, kWorkerScratchBytes / sizeof(std::uint64_t)> scratch{};
+  std::ranges::generate(scratch, std::ref(noise));
+  tile.write(tile.reg(worker, reg::kWorkerBase), std::as_bytes(std::span(scratch)));
+}
+
+void scrambleWorkers(Engine& engine, const Job& job) {
   std::mt19937_64 noise(job.seed);
   for (unsigned tile = 0; tile < job.target.tiles; ++tile) {
     for (unsigned worker = 0; worker < job.target.workers; ++worker) {
-      engine.tile(TileId{tile}).setGenerator(workerId(worker), {noise(), noise()});
+      scrambleWorker(engine.tile(TileId{tile}), workerId(worker), noise);
     }
   }
 }
@@ -58,7 +74,7 @@ golden::Array toGolden(const HostArray& array) {
 GoldenCheck::GoldenCheck(const Job& job, Engine& engine)
     : job_(job), engine_(engine), chip_(goldenParameters(job)) {
   if (job.verification != Verification::Strict) return;
-  scrambleGenerators(engine, job);
+  scrambleWorkers(engine, job);
   chip_.setHwSeeds(generatorWords(engine, job.target));
 }
 

@@ -14,7 +14,8 @@ golden::Array toGolden(const HostArray& array);
 /// Does a job again on the golden model, and compares.
 class GoldenCheck {
  public:
-  /// Comes before the run: for a strict job it puts the same noise in both chips' generators.
+  /// Comes before the run: for a strict job it puts noise in the workers, and the same in the
+  /// golden chip's generators.
   GoldenCheck(const Job& job, Engine& engine);
 
   /// Comes after it, once. Describes the first difference in the output or the generators.

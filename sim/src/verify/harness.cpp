@@ -10,6 +10,7 @@
 #include "tilesim/model/tile_fault.hpp"
 #include "verify/awkward_values.hpp"
 #include "verify/probes.hpp"
+#include "verify/single_cases.hpp"
 
 namespace tilesim {
 namespace {
@@ -115,6 +116,11 @@ class Harness {
         cases.emplace_back(cases[i]).fromFallback = true;
       }
     }
+    // Unseeded, since restoring the generators would hide how often they drew.
+    for (const Route route : campaign_.singleRoutes) {
+      cases.push_back({.route = route, .size = {1, kMediumLength}, .unseeded = true});
+      if (route.operation->takesSeed) cases.emplace_back(cases.back()).stochasticRounding = true;
+    }
     return cases;
   }
 
@@ -190,6 +196,15 @@ class Harness {
   Verdict verdict_;
 };
 
+void addRoutes(std::vector<Route>& routes, std::string_view codelet,
+               std::span<const Operation> list) {
+  for (const Operation& operation : list) {
+    for (const CodeletCheck& check : operation.checks) {
+      if (check.codelet == codelet) routes.push_back({&operation, &check});
+    }
+  }
+}
+
 }  // namespace
 
 Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options) {
@@ -198,13 +213,9 @@ Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options) {
 
 Verdict verifyCodelet(std::string_view name, const VerifyOptions& options) {
   Campaign campaign{std::string(name)};
-  for (const std::span<const Operation> list : {operations(), probes()}) {
-    for (const Operation& operation : list) {
-      for (const CodeletCheck& check : operation.checks) {
-        if (check.codelet == name) campaign.routes.push_back({&operation, &check});
-      }
-    }
-  }
+  addRoutes(campaign.routes, name, operations());
+  addRoutes(campaign.routes, name, probes());
+  addRoutes(campaign.singleRoutes, name, singleCases());
   return runCampaign(campaign, options);
 }
 

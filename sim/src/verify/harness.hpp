@@ -23,6 +23,8 @@ struct Route {
 struct Campaign {
   std::string codelet;
   std::vector<Route> routes;
+  /// These are run at one length only.
+  std::vector<Route> singleRoutes;
   std::size_t maxElements = std::numeric_limits<std::size_t>::max();  // On a tile.
   bool stochasticRounding = true;
   /// If it is empty, the inputs are awkward values of the route's type.

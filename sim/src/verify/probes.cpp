@@ -1,6 +1,7 @@
 #include "verify/probes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "registry/operations/families.hpp"
 #include "tilesim/codelets/copy.hpp"
@@ -104,11 +105,40 @@ Operation copyProbe() {
   return copy;
 }
 
+/// Fills x[first:], which starts at each alignment, and may end in the same word.
+Operation fillSliceProbe() {
+  Operation probe = findOperation("fill");
+  probe.name = "fill from an offset";
+  probe.inputs = {"x"};
+  probe.options.push_back({"first", OptionKind::Real, "0"});
+  for (CodeletCheck& check : probe.checks) {
+    for (const Settings& settings : std::exchange(check.settings, {})) {
+      for (const char* first : {"1", "2", "3", "4", "5", "6", "7"}) {
+        check.settings.emplace_back(settings).emplace("first", first);
+      }
+    }
+  }
+  probe.build = [fill = probe.build](const BuildCall& call) {
+    const std::size_t size = call.reference.numElements();
+    BuildCall part = call;
+    part.reference = call.reference.slice(std::min(count(call.options, "first"), size), size);
+    fill(part);
+    return call.reference;
+  };
+  probe.golden = [fill = probe.golden](const GoldenCall& call) {
+    golden::Array result = fill(call);
+    const std::size_t first = std::min(count(call.options, "first"), result.size());
+    for (std::size_t i = 0; i < first; ++i) result.setBits(i, call.inputs[0].bits(i));
+    return result;
+  };
+  return probe;
+}
+
 }  // namespace
 
 std::span<const Operation> probes() {
   static const std::vector<Operation> all = {setSeedProbe(), getHwSeedsProbe(), setHwSeedsProbe(),
-                                             copyProbe(), fillRunsProbe()};
+                                             copyProbe(),    fillRunsProbe(),   fillSliceProbe()};
   return all;
 }
 

@@ -1,0 +1,75 @@
+// Does `verify` notice when one instruction of a built-in codelet is wrong?
+
+#include <fstream>
+#include <set>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "sim/verify/mutants.hpp"
+#include "tilesim/codelets/builtins.hpp"
+#include "tilesim/sim/verify.hpp"
+
+namespace tilesim::test {
+namespace {
+
+constexpr Target kFiveTiles = {.tiles = 5};
+
+bool passes(const Codelet& codelet) {
+  const VerifyOptions options = {
+      .target = kFiveTiles, .simulation = {.threads = 1}, .replacements = {codelet}};
+  return !verifyCodelet(codelet.name, options).failure;
+}
+
+/// The names of the mutants that can change no result.
+std::set<std::string> equivalentMutants() {
+  std::ifstream file(TILESIM_EQUIVALENT_MUTANTS);
+  std::set<std::string> lines;
+  for (std::string line; std::getline(file, line);) lines.insert(line);
+  return lines;
+}
+
+/// Otherwise a mutant could be caught for what flattening did to it.
+void expectFlatteningToBeHarmless(const std::vector<Mutant>& mutants) {
+  std::set<std::string> names;
+  for (const Mutant& mutant : mutants) names.insert(mutant.codelet.name);
+  for (const std::string& name : names) {
+    EXPECT_TRUE(passes(flattened(builtinCodelet(name), kFiveTiles))) << name;
+  }
+}
+
+void expectNearlyAllCaught(const std::vector<Mutant>& mutants) {
+  const std::set<std::string> equivalent = equivalentMutants();
+  std::size_t caught = 0;
+  std::size_t missed = 0;
+  for (const Mutant& mutant : mutants) {
+    const bool isEquivalent = equivalent.contains(mutant.name);
+    if (!passes(mutant.codelet)) {
+      ++caught;
+      EXPECT_FALSE(isEquivalent) << "listed as equivalent, but caught: " << mutant.name;
+    } else if (!isEquivalent) {
+      ++missed;
+      fmt::print("missed at {}: {}\n", mutant.place, mutant.name);
+    }
+  }
+  fmt::print("{} mutants: {} caught, {} missed, {} equivalent\n", mutants.size(), caught, missed,
+             mutants.size() - caught - missed);
+  EXPECT_GT(caught, 50U) << "too few to judge by";
+  EXPECT_GE(100 * caught, 95 * (caught + missed));
+}
+
+TEST(Mutants, OfASampleOfInstructionsAreCaught) {
+  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 10);
+  expectFlatteningToBeHarmless({mutants.front(), mutants.back()});
+  expectNearlyAllCaught(mutants);
+}
+
+// It takes minutes: see docs/verification.md.
+TEST(Mutants, DISABLED_OfEveryInstructionAreCaught) {
+  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1);
+  expectFlatteningToBeHarmless(mutants);
+  expectNearlyAllCaught(mutants);
+}
+
+}  // namespace
+}  // namespace tilesim::test
