@@ -152,16 +152,22 @@ TEST(Quantise, RoundsUpThisOften) {
       {kPopfloat, sx(1, {{NoiseDensity::Uniform, 0, 0, 0, 1}}), 1.03125F, 1.125, 0},
       {kPopfloat, sx(0), 1.12F, 1.125, 0},
       {kPopfloat, sx(23, {{NoiseDensity::LogitNormal, 1, 0.5, 0, 1}}), 1.03125F, 1.125, 0.42},
+      {kPopfloat, sx(23, {{NoiseDensity::Logistic, 0, 0.1, -0.5, 0.5}}), 1.046875F, 1.125, 0.223},
       // A window that cuts nothing off.
       {kPopfloat, sx(23, {{NoiseDensity::TruncatedLogitNormal, 1, 0.5, 0, 1}}), 1.03125F, 1.125,
        0.42},
   };
   constexpr std::size_t kSamples = 8192;
   for (const auto& [format, rounding, x, above, p] : cases) {
-    const Bits results = bitsOf(
-        quantised(castTo(format, Float, rounding), Float, Bits(kSamples, floatBits({x})[0])));
-    const auto ups = std::ranges::count(results, floatBits({static_cast<float>(above)})[0]);
-    EXPECT_NEAR(static_cast<double>(ups) / kSamples, p, 5 * std::sqrt(p * (1 - p) / kSamples)) << x;
+    for (const Type calculation : {Float, Half}) {
+      const GfloatCast cast(
+          {.format = parseFloatFormat(format), .calculation = calculation, .storage = Float},
+          rounding);
+      const Bits results = bitsOf(quantised(cast, Float, Bits(kSamples, floatBits({x})[0])));
+      const auto ups = std::ranges::count(results, floatBits({static_cast<float>(above)})[0]);
+      EXPECT_NEAR(static_cast<double>(ups) / kSamples, p, 5 * std::sqrt(p * (1 - p) / kSamples))
+          << x;
+    }
   }
 }
 
@@ -250,6 +256,7 @@ TEST(GfloatCast, RefusesTheseOptions) {
       {{{"roundMode", "RN"}, {"numExponentBits", "9"}}, "from 0 to 8"},
       {{{"roundMode", "RN"}, {"numExponentBias", "128"}}, "the bias must be"},
       {{{"roundMode", "RN"}, {"format", "e=8,m=7,bias=126"}}, "beyond float32"},
+      {{{"roundMode", "RN"}, {"format", "e=8,m=7,inf=off"}}, "beyond float32"},
       {{{"roundMode", "RN"}, {"calculationType", "FP16"}}, "float16"},
       {{{"roundMode", "RN"}, {"format", "e=5,m=2,inf=off"}, {"calculationType", "FP16"}},
        "float16"},
@@ -260,6 +267,9 @@ TEST(GfloatCast, RefusesTheseOptions) {
       {noise("NORMAL", {}), "scale must be positive"},
       {noise("BERNOULLI", {{"bernoulliProb", "nan"}}), "from 0 to 1"},
       {noise("TRUNCATED_NORMAL", {{"srNoiseScale", "0.01"}, {"srNoiseOffset", "1"}}),
+       "no Gaussian"},
+      {noise("TRUNCATED_NORMAL",
+             {{"srNoiseScale", "1"}, {"srNoiseMin", "0.01"}, {"srNoiseMax", "0.01"}}),
        "no Gaussian"},
   };
   for (const auto& refused : cases) {
