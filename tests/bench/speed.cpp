@@ -37,7 +37,7 @@ using Contender = std::function<double()>;
 
 /// `work` returns how much it did.
 template <typename Work>
-Contender timed(Work work) {
+Contender timed(const Work& work) {
   return [work] { return rateOf(work); };
 }
 

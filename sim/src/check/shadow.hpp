@@ -22,7 +22,7 @@ class Shadow {
 
   Value peek(Address word) const {
     const std::size_t page = indexOf(word) / kPageWords;
-    if (page >= pages_.size() || !pages_[page]) return {};
+    if (page >= pages_.size() || !pages_[page]) return Value();
     return (*pages_[page])[indexOf(word) % kPageWords];
   }
 
