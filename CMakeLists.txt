@@ -5,6 +5,7 @@ project(tilesim VERSION 0.1.0 LANGUAGES CXX
 option(TILESIM_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TILESIM_BUILD_PYTHON "Build the Python package" OFF)
 option(TILESIM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+option(TILESIM_USE_MPI "Let the command line spread its work over MPI ranks, if Boost.MPI is found" ON)
 option(TILESIM_UNITY_BUILD "Compile each folder as one unit" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,7 @@ add_subdirectory(sim)
 
 if(TILESIM_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples/replicas)
   add_subdirectory(examples/systemc)
   add_subdirectory(examples/tutorial)
   add_subdirectory(tests)

@@ -3,9 +3,12 @@
 
 build_packages=(
   g++ cmake ninja-build libboost-dev libboost-program-options-dev libfmt-dev libhwy-dev
-  libsystemc-dev nlohmann-json3-dev zlib1g-dev
+  libonnx-dev libprotobuf-dev libsystemc-dev nlohmann-json3-dev zlib1g-dev
 )
-test_packages=(chromium gtkwave libbenchmark-dev libgmock-dev libgtest-dev)
+test_packages=(
+  chromium gtkwave libbenchmark-dev libboost-mpi-dev libboost-serialization-dev libgmock-dev
+  libgtest-dev libonnx-testdata openmpi-bin
+)
 fuzz_packages=(clang-22 libclang-rt-22-dev)
 # Debian's are missing or too old. Without them, the tests and linters of Python are skipped.
 conda_test_packages=(ml_dtypes mypy numpy onnx pybind11 pytest python ruff)

@@ -13,6 +13,7 @@ tilesim_add_layer(sim
   src/compiler/copy_step.cpp
   src/compiler/memory_plan.cpp
   src/compiler/moves.cpp
+  src/compiler/sequencer.cpp
   src/compiler/static_data.cpp
   src/compiler/transfer.cpp
   src/compiler/variable_places.cpp
@@ -20,6 +21,7 @@ tilesim_add_layer(sim
   src/compiler/write_set.cpp
   src/engine/engine.cpp
   src/engine/host_access.cpp
+  src/engine/replicas.cpp
   src/formats/classes.cpp
   src/formats/float_format.cpp
   src/formats/gfloat_cast.cpp
@@ -31,6 +33,7 @@ tilesim_add_layer(sim
   src/graph/graph_layout.cpp
   src/graph/mapping.cpp
   src/graph/program.cpp
+  src/graph/recycler.cpp
   src/graph/run_list.cpp
   src/graph/shape.cpp
   src/graph/tensor.cpp
@@ -48,6 +51,7 @@ tilesim_add_layer(sim
   src/ops/elementwise.cpp
   src/ops/fill.cpp
   src/ops/float_mode.cpp
+  src/ops/reduce.cpp
   src/ops/tile_shares.cpp
   src/random/arguments.cpp
   src/random/bernoulli.cpp

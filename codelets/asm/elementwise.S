@@ -1,4 +1,4 @@
-// Add, subtract, multiply, exp and clamp: result = f(x), f(x, y) or f(x, low, high).
+// Add, subtract, multiply, less, exp and clamp: result = f(x), f(x, y) or f(x, low, high).
 //
 // One of the symbols Add to Clamp is defined, and ELEMENT_BYTES and REAL give the type. There are
 // OPERANDS pointers in a row from FIELD_x. Bit n of SCALARS marks operand n as a single element,
@@ -95,6 +95,13 @@
 .endif
 .ifdef Multiply
   ARITHMETIC mul, "\load"
+.endif
+.ifdef Less                           // A lane is all zeros for false.
+  .if REAL
+  ARITHMETIC cmplt, "\load"
+  .else
+  ARITHMETIC cmpslt, "\load"
+  .endif
 .endif
 .ifdef Exp
   EXP "\load"

@@ -14,4 +14,5 @@ tilesim_add_layer(golden
   src/random.cpp
   src/random_parameters.cpp
   src/rounding.cpp
+  src/sum.cpp
   src/worker.cpp)

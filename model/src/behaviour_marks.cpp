@@ -34,6 +34,8 @@ std::span<const ModelledBehaviour> modelledBehaviours() {
     {"A fault halts its whole tile at once, and a faulting load or store cancels its partner's draw", Assumed},
     {"Every superstep starts with a chip-wide sync", Assumed},
     {"The exchange has one latency for every pair of tiles, and needs no instructions", Assumed},
+    {"A branch between steps costs a sync and the exchange of its predicate to every tile", Assumed},
+    {"A link needs no instructions, and its time covers the moves on each chip", Assumed},
     {"The host's reads and writes take no simulated time", Assumed},
   });
   // clang-format on

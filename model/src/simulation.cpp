@@ -36,6 +36,15 @@ struct Simulation::Parts {
     kernel.inside([this] { chip.reset(); });
   }
 
+  std::optional<LinkWait> simulateAfter(const std::function<void()>& notifyChip) {
+    const DefaultFloatMode floatMode;
+    kernel.inside([&] {
+      notifyChip();
+      sc_core::sc_start();
+    });
+    return chip->linkWait();
+  }
+
   SystemCKernel kernel;
   std::optional<Chip> chip;
 };
@@ -59,13 +68,21 @@ void Simulation::expectDenseUse(Address begin, Address end) {
 void Simulation::attach(Observer& observer) { parts_->chip->attach(observer); }
 
 RunStatistics Simulation::run(const Schedule& schedule) {
-  const DefaultFloatMode floatMode;
+  for (std::optional<LinkWait> wait = start(schedule); wait;) wait = resume(wait->since);
+  return finish();
+}
+
+std::optional<LinkWait> Simulation::start(const Schedule& schedule) {
+  return parts_->simulateAfter([&] { parts_->chip->start(schedule); });
+}
+
+std::optional<LinkWait> Simulation::resume(Cycles cycle) {
+  return parts_->simulateAfter([&] { parts_->chip->resume(cycle); });
+}
+
+RunStatistics Simulation::finish() {
   RunStatistics statistics;
-  parts_->kernel.inside([&] {
-    parts_->chip->start(schedule);
-    sc_core::sc_start();
-    statistics = parts_->chip->finish();
-  });
+  parts_->kernel.inside([&] { statistics = parts_->chip->finish(); });
   return statistics;
 }
 

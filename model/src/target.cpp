@@ -74,6 +74,8 @@ std::span<const TargetParameter> targetParameters() {
     number("sync.cycles", "Cycles for a chip-wide sync", Assumed, 0, 1'000'000, &Target::syncCycles),
     number("exchange.latency", "Cycles from sending a word to receiving it", Assumed, 0, 1'000'000, &Target::exchangeLatency),
     number("exchange.bytes_per_cycle", "Width of a tile's send and receive ports", Assumed, 1, 4096, &Target::exchangeBytesPerCycle),
+    number("link.latency", "Cycles from one replica's sending a byte to another's having it", Assumed, 0, 100'000'000, &Target::linkLatency),
+    number("link.bytes_per_cycle", "What a replica can send to the others, and receive from them", Assumed, 1, 1'000'000, &Target::linkBytesPerCycle),
     number("latency.supervisor", "Cycles for a supervisor's result, taken branch, launch, sync or put", Assumed, 1, kMaxLatency, &Target::supervisorLatency),
     number("latency.misaligned_branch", "Extra slots for a taken branch to a bundle at 4 mod 8", Documented, 0, kMaxLatency, &Target::misalignedBranchSlots),
     slotsOf(Get, "latency.get", "Slots for get"),

@@ -18,4 +18,7 @@ std::string describe(const FaultReport& report) {
 TileFault::TileFault(const FaultReport& report, const std::string& step)
     : Error(fmt::format("step '{}' halted on {}", step, describe(report))), report_(report) {}
 
+TileFault::TileFault(const TileFault& fault, unsigned replica)
+    : Error(fmt::format("replica {}: {}", replica, fault.what())), report_(fault.report_) {}
+
 }  // namespace tilesim

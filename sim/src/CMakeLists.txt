@@ -1,5 +1,7 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED) # Only for onnx_proto: its checker refuses newer files.
 find_package(ZLIB REQUIRED)
 
 # Files, the operation registry and verification: all that a front end needs. It is not public.
@@ -10,10 +12,24 @@ add_library(tilesim_jobs STATIC
   exec/state.cpp
   io/gzip_stream.cpp
   io/host_array.cpp
+  io/json_text.cpp
   io/npy.cpp
   io/npy_header.cpp
   io/output_file.cpp
+  io/random_state_file.cpp
   io/target_file.cpp
+  ir/collectives.cpp
+  ir/control_flow.cpp
+  ir/equality.cpp
+  ir/execution.cpp
+  ir/golden_run.cpp
+  ir/labels.cpp
+  ir/lowering.cpp
+  ir/model.cpp
+  ir/model_data.cpp
+  ir/model_job.cpp
+  ir/placement.cpp
+  ir/seeds.cpp
   registry/golden_formats.cpp
   registry/job.cpp
   registry/measure_errors.cpp
@@ -28,6 +44,7 @@ add_library(tilesim_jobs STATIC
   registry/operations/quantise_checks.cpp
   registry/operations/quarter_metadata.cpp
   registry/operations/rounding_reports.cpp
+  registry/operations/sum.cpp
   registry/operations/uniform.cpp
   registry/options.cpp
   registry/tile_streams.cpp
@@ -51,6 +68,11 @@ add_library(tilesim::verify ALIAS tilesim_verify)
 target_link_libraries(tilesim_verify
   INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::sim tilesim::golden)
 
+# And tilesim/sim/ir.hpp and session.hpp.
+add_library(tilesim_ir INTERFACE)
+add_library(tilesim::ir ALIAS tilesim_ir)
+target_link_libraries(tilesim_ir INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::sim)
+
 # From flags to jobs, and from jobs to files: what the command line and Python share.
 add_library(tilesim_frontend STATIC
   frontend/arguments.cpp
@@ -59,7 +81,9 @@ add_library(tilesim_frontend STATIC
   frontend/codelet_workload.cpp
   frontend/data_flags.cpp
   frontend/machine_flags.cpp
+  frontend/model_workload.cpp
   frontend/operation_workload.cpp
+  frontend/replica_flags.cpp
   frontend/runner.cpp
   frontend/sweeper.cpp
   frontend/trace_files.cpp
@@ -68,6 +92,17 @@ add_library(tilesim_frontend STATIC
   diff/line_reader.cpp
   diff/logs.cpp
   diff/summaries.cpp
+  onnx_import/arithmetic_operators.cpp
+  onnx_import/control_operators.cpp
+  onnx_import/element_types.cpp
+  onnx_import/importer.cpp
+  onnx_import/item.cpp
+  onnx_import/onnx_model.cpp
+  onnx_import/operators.cpp
+  onnx_import/random_operators.cpp
+  onnx_import/shape_operators.cpp
+  onnx_import/tensors.cpp
+  onnx_import/tilesim_operators.cpp
   summary/histograms.cpp
   summary/profile_summary.cpp
   summary/rounding_summary.cpp
@@ -80,7 +115,7 @@ add_library(tilesim_frontend STATIC
   sweep/rows.cpp
   text/csv.cpp)
 target_link_libraries(tilesim_frontend
-  PUBLIC tilesim_jobs tilesim::traces PRIVATE Boost::program_options)
+  PUBLIC tilesim_jobs tilesim::traces PRIVATE Boost::program_options onnx_proto)
 tilesim_configure(tilesim_frontend)
 
 add_executable(tilesim
@@ -90,11 +125,23 @@ add_executable(tilesim
   cli/info_command.cpp
   cli/main.cpp
   cli/progress_bar.cpp
+  cli/ranks.cpp
   cli/run_command.cpp
   cli/sweep_command.cpp
   cli/verify_command.cpp
   cli/workload_choice.cpp)
 target_link_libraries(tilesim PRIVATE tilesim_frontend)
+if(TILESIM_USE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  find_package(Boost QUIET COMPONENTS mpi serialization)
+endif()
+if(TILESIM_USE_MPI AND TARGET MPI::MPI_CXX AND TARGET Boost::mpi)
+  target_sources(tilesim PRIVATE mpi/mpi_ranks.cpp)
+  target_link_libraries(tilesim PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX)
+  target_compile_definitions(tilesim PRIVATE TILESIM_HAS_MPI)
+  set_target_properties(tilesim PROPERTIES TILESIM_HAS_MPI ON)
+endif()
 set_source_files_properties(cli/main.cpp
   PROPERTIES COMPILE_DEFINITIONS TILESIM_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -81,6 +81,16 @@ Array multiply(Chip& chip, const Layout& layout, const Array& x, const Array& y)
   return combine(chip, layout, x, y, std::multiplies{});
 }
 
+Array less(const Array& x, const Array& y) {
+  Array result(Type::Bool, commonShape(x.shape(), y.shape()));
+  const Array left = broadcast(x, result.shape());
+  const Array right = broadcast(y, result.shape());
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    result.setBits(i, left.value(i) < right.value(i) ? 1 : 0);
+  }
+  return result;
+}
+
 Array exp(const Chip& chip, const Array& x) {
   Array result(x.type(), x.shape());
   for (std::size_t i = 0; i < x.size(); ++i) {

@@ -22,6 +22,7 @@ namespace elementwise {
 const ElementwiseKind kAdd{"Add", kBinary, kNumbers};
 const ElementwiseKind kSubtract{"Subtract", kBinary, kNumbers};
 const ElementwiseKind kMultiply{"Multiply", kBinary, kNumbers};
+const ElementwiseKind kLess{"Less", kBinary, kNumbers};
 const ElementwiseKind kExp{"Exp", kUnary, kReals};
 const ElementwiseKind kClamp{"Clamp", kBounded, kNumbers};
 }  // namespace elementwise
@@ -75,7 +76,7 @@ const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsign
 
 std::vector<Codelet> elementwiseCodelets() {
   std::vector<Codelet> all;
-  for (const ElementwiseKind* kind : {&kAdd, &kSubtract, &kMultiply, &kExp, &kClamp}) {
+  for (const ElementwiseKind* kind : {&kAdd, &kSubtract, &kMultiply, &kLess, &kExp, &kClamp}) {
     for (const Type type : kind->types) {
       for (unsigned scalars = 0; scalars < kind->scalarChoices(); ++scalars) {
         all.push_back(declare(*kind, type, scalars));

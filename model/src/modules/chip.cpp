@@ -47,11 +47,19 @@ void Chip::start(const Schedule& schedule) {
     if (audience_.interestIn(TileId{tile}).signals) probed.push_back(TileId{tile});
   }
   clocked_.probe(probed);
-  run_.emplace(Run{schedule, ScheduleCursor(schedule.order), StepLedger(target_.tiles)});
+  run_.emplace(Run{schedule, ScheduleCursor(schedule), StepLedger(target_.tiles)});
   phaseOver_.notify(sc_core::SC_ZERO_TIME);
 }
 
+void Chip::resume(Cycles cycle) {
+  if (!run_ || !run_->linkWait) throw Error("the chip is not waiting at a link");
+  run_->linkWait.reset();
+  run_->mayUseLink = true;
+  phaseOver_.notify(time_.until(std::max(cycle, time_.now())));
+}
+
 RunStatistics Chip::finish() {
+  if (!run_ || run_->linkWait) throw Error("the chip has no run that is over");
   clocked_.stopAll();
   followers_.clear();
   Run run = std::move(*run_);
@@ -73,6 +81,11 @@ void Chip::guarded(Function function) {
 
 void Chip::sequence() {
   guarded([this] {
+    if (run_->phase == Phase::Sync && run_->superstep().linkCycles &&
+        !std::exchange(run_->mayUseLink, false)) {
+      run_->linkWait = {run_->step, time_.now()};
+      return;
+    }
     if (run_->phase) endPhase();
     beginNextPhase();
   });
@@ -82,16 +95,28 @@ void Chip::beginNextPhase() {
   const std::optional<Phase> ended = run_->phase;
   run_->phaseBegin = time_.now();
   run_->record = {};
+  if (ended == Phase::Sync && run_->superstep().linkCycles > 0U) {
+    enter(Phase::Exchange);
+    return phaseOver_.notify(time_.until(time_.now() + *run_->superstep().linkCycles));
+  }
   if (ended == Phase::Sync && !run_->superstep().messages.empty()) return beginExchange();
   if (ended && ended != Phase::Compute && !run_->superstep().launches.empty())
     return beginCompute();
 
   if (ended) reportProgress(1);
-  if (const std::optional<SuperstepId> next = run_->cursor.next()) {
+  if (const std::optional<SuperstepId> next = run_->cursor.next(ended && readPredicate())) {
     run_->step = *next;
     enter(Phase::Sync);
     exchange_.synchronise();
   }
+}
+
+bool Chip::readPredicate() {
+  std::byte value{};
+  if (const auto& place = run_->superstep().predicate) {
+    store_.view(place->tile).read(place->address, {&value, 1});
+  }
+  return value != std::byte{};
 }
 
 void Chip::enter(Phase phase) {
@@ -195,7 +220,7 @@ void Chip::awaitLastTile() {
 void Chip::endPhase() {
   const ComputeRecord& record = run_->record;
   PhaseEvent event{*run_->phase, run_->phaseName(), run_->phaseBegin, time_.now()};
-  if (event.phase == Phase::Exchange) {
+  if (event.phase == Phase::Exchange && run_->plans.contains(run_->step)) {
     const ExchangePlan& plan = run_->plans.at(run_->step);
     event.busyTileCycles = plan.receivingTileCycles;
     audience_.messages(plan, event.begin);

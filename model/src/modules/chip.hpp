@@ -32,8 +32,11 @@ class Chip final : public sc_core::sc_module {
   TileStore& tiles() { return store_; }
   void attach(Observer& observer) { audience_.add(observer); }
 
-  /// The run goes on as the kernel does, until no event is left. Then call `finish`.
+  /// The run goes on as the kernel does, until no event is left. Then call `resume` if the chip
+  /// waits at a link, and otherwise `finish`.
   void start(const Schedule& schedule);
+  std::optional<LinkWait> linkWait() const { return run_->linkWait; }
+  void resume(Cycles cycle);
   /// Throws whatever ended the run early.
   RunStatistics finish();
 
@@ -52,6 +55,8 @@ class Chip final : public sc_core::sc_module {
     Cycles phaseBegin = 0;
     Cycles computeEnd = 0;
     ComputeRecord record;
+    std::optional<LinkWait> linkWait;
+    bool mayUseLink = false;
 
     const Superstep& superstep() const {
       return schedule.supersteps.at(static_cast<std::size_t>(step));
@@ -67,6 +72,7 @@ class Chip final : public sc_core::sc_module {
   void driveClock();
 
   void beginNextPhase();
+  bool readPredicate();
   void enter(Phase phase);
   void beginExchange();
   void beginCompute();

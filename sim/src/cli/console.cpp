@@ -16,6 +16,7 @@ namespace tilesim::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
+bool isSilent = false;
 std::atomic<int> caughtSignal = 0;
 
 void onSignal(int signal) {
@@ -24,6 +25,7 @@ void onSignal(int signal) {
 }
 
 void printToErrors(const std::string& text) {
+  if (isSilent) return;
   if (caughtSignal == SIGPIPE) return;  // A reader such as `head` has simply had enough.
   std::fputs(("tilesim: " + text + '\n').c_str(), stderr);
 }
@@ -31,6 +33,7 @@ void printToErrors(const std::string& text) {
 }  // namespace
 
 void print(std::string_view text) {
+  if (isSilent) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error("cannot write to standard output: " + std::generic_category().message(errno));
   }
@@ -38,11 +41,15 @@ void print(std::string_view text) {
 
 void printMessage(std::string_view message) { printToErrors(harmless(message)); }
 
-void printLines(std::string_view lines) {
+void printLines(std::string_view lines) { printToErrors(std::string(lines)); }
+
+void silence() { isSilent = true; }
+
+std::string harmlessLines(std::string_view lines) {
   std::vector<std::string> parts;
   std::istringstream text{std::string(lines)};
   for (std::string line; std::getline(text, line);) parts.push_back(harmless(line));
-  printToErrors(fmt::to_string(fmt::join(parts, "\n")));
+  return fmt::to_string(fmt::join(parts, "\n"));
 }
 
 void printNote(std::string_view note) { printMessage(fmt::format("note: {}", note)); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <string>
 #include <string_view>
 
 namespace tilesim::cli {
@@ -11,8 +12,12 @@ void print(std::string_view text);
 /// To standard error, as one line.
 void printMessage(std::string_view message);
 void printNote(std::string_view note);
-/// The same for a message whose line breaks are its own.
+/// The same for text that is already harmless, but for its line breaks.
 void printLines(std::string_view lines);
+std::string harmlessLines(std::string_view lines);
+
+/// Makes them all print nothing: of several ranks, only one speaks.
+void silence();
 
 /// From now on Ctrl-C, and the other signals that ask a program to end, only set a flag, so that
 /// the command can complete its traces and remove its drafts.

@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/ranks.hpp"
 #include "text/names.hpp"
 #include "text/table.hpp"
 #include "tilesim/isa/assembler.hpp"
@@ -22,7 +23,7 @@ struct Command {
 };
 
 constexpr auto kCommands = std::to_array<Command>({
-    {"run", "OPERATION", "simulate an operation, and print its cycles by step", runCommand},
+    {"run", "OPERATION|MODEL.onnx", "simulate it, and print its cycles by step", runCommand},
     {"exec", "FILE.S...", "run your own codelet", execCommand},
     {"verify", "[CODELET...]", "check codelets against the golden model", verifyCommand},
     {"sweep", "OPERATION", "simulate a grid of settings, with a row of CSV for each", sweepCommand},
@@ -59,28 +60,50 @@ ExitStatus dispatch(Words words, const Caller& caller) {
   return findNamed("command", first, kCommands, &Command::name).execute(words.subspan(1), caller);
 }
 
-ExitStatus reportingErrors(Words words) {
+/// For the exception that is being handled.
+Failure currentFailure() {
+  try {
+    throw;
+  } catch (const TileFault& fault) {
+    return {ExitStatus::Failed, harmless(fault.what())};
+  } catch (const AssemblyError& error) {
+    return {ExitStatus::BadInput, harmlessLines(error.what())};
+  } catch (const std::bad_alloc&) {
+    return {ExitStatus::BadInput, "the host has too little memory for this job"};
+  } catch (const std::exception& error) {
+    return {ExitStatus::BadInput, harmless(error.what())};
+  }
+}
+
+ExitStatus runOnRanks(Words words, Ranks& ranks) {
   // Notes wait for the end, so that a refusal is the only message.
   std::vector<std::string> notes;
-  Network network;
-  const Caller caller{[&](std::string_view note) { notes.emplace_back(note); }, network,
+  const Caller caller{[&](std::string_view note) { notes.emplace_back(note); }, ranks,
                       &interruptFlag()};
+  if (ranks.rank() != 0) silence();
+  ExitStatus status = ExitStatus::Done;
+  std::optional<Failure> failure;
   try {
-    const ExitStatus status = dispatch(words, caller);
-    std::ranges::for_each(notes, printNote);
-    return status;
-  } catch (const TileFault& fault) {
-    std::ranges::for_each(notes, printNote);
-    printMessage(fault.what());
-    return ExitStatus::Failed;
-  } catch (const AssemblyError& error) {
-    printLines(error.what());
-  } catch (const std::bad_alloc&) {
-    printMessage("the host has too little memory for this job");
-  } catch (const std::exception& error) {
-    printMessage(error.what());
+    status = dispatch(words, caller);
+    failure = ranks.conclude(std::nullopt);
+  } catch (const RankFailed& other) {
+    failure = other.failure;
+  } catch (const std::exception&) {
+    failure = ranks.conclude(currentFailure());
   }
-  return ExitStatus::BadInput;
+  if (failure) status = failure->status;
+  if (status != ExitStatus::BadInput) std::ranges::for_each(notes, printNote);
+  if (failure) printLines(failure->lines);
+  return status;
+}
+
+ExitStatus reportingErrors(Words words) {
+  try {
+    return runOnRanks(words, *joinRanks());
+  } catch (const std::exception&) {
+    printLines(currentFailure().lines);
+    return ExitStatus::BadInput;
+  }
 }
 
 }  // namespace

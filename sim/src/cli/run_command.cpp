@@ -37,6 +37,10 @@ ExitStatus runOnce(const Syntax& syntax, Words words, const Caller& caller,
   const Arguments arguments(words, syntax, caller);
   const Stopwatch stopwatch;
   PreparedJob job = workload.prepare(arguments);
+  if (caller.network.rank() != 0) {
+    if (job.spansRanks) job.run();
+    return ExitStatus::Done;
+  }
   catchInterrupts();  // From here on there are drafts to remove.
   Runner runner(arguments, std::move(job), stopwatch);
   const Summary summary = runWithProgress(runner);

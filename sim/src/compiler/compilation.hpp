@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "compiler/variable_places.hpp"
 #include "graph/graph_data.hpp"
 #include "tilesim/codelets/code_image.hpp"
+#include "tilesim/sim/program.hpp"
 
 namespace tilesim {
 
@@ -43,8 +45,11 @@ struct PlannedStep {
   std::string exchangeName;
   std::vector<Place> vertexTables;  // By rising tile.
   std::string computeName;
+  /// It is sent to every tile.
+  std::optional<Place> predicate;
+  std::optional<program::CrossReplicaCopy> link;
 
-  bool isEmpty() const { return sends.empty() && vertexTables.empty(); }
+  bool isEmpty() const { return sends.empty() && vertexTables.empty() && !predicate && !link; }
 };
 
 }  // namespace tilesim

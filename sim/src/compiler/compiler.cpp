@@ -1,19 +1,16 @@
 #include "compiler/compiler.hpp"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include "compiler/steps.hpp"
+#include "compiler/sequencer.hpp"
+#include "graph/multiples.hpp"
 #include "tilesim/codelets/copy.hpp"
 
 namespace tilesim {
 namespace {
 
-constexpr unsigned kMaxNesting = 1000;
 /// A block is dense if it has this many bytes on half of the tiles.
 constexpr std::size_t kDenseBytes = 16 * std::size_t{1024};
 
@@ -22,65 +19,6 @@ CodeImage assembleFor(const GraphData& graph, const TileParameters& tile) {
   codelets.push_back(graph.findCodelet(kCopyCodelet));
   return {codelets, tile};
 }
-
-/// Turns programs into orders of planned steps. A compute set is planned once, however often it
-/// runs.
-class Sequencer {
- public:
-  using Order = std::vector<ScheduleItem>;
-
-  explicit Sequencer(Compilation& compilation) : compilation_(compilation) {}
-
-  void append(const program::Program& step, Order& order) {
-    if (++depth_ > kMaxNesting) {
-      throw Error(fmt::format("programs may not be nested more than {} deep", kMaxNesting));
-    }
-    std::visit([&](const auto& kind) { appendKind(kind, order); }, step);
-    --depth_;
-  }
-
-  std::vector<PlannedStep>& steps() { return steps_; }
-
- private:
-  void appendKind(const program::Sequence& sequence, Order& order) {
-    for (const program::Program& step : sequence.steps()) append(step, order);
-  }
-
-  void appendKind(const program::Repeat& repeat, Order& order) {
-    Loop loop{repeat.count, {}};
-    appendKind(repeat.body, loop.body);
-    if (loop.count > 0 && !loop.body.empty()) order.emplace_back(std::move(loop));
-  }
-
-  void appendKind(const program::Copy& copy, Order& order) {
-    add(planCopy(compilation_, copy), order);
-    compilation_.memory.endStep();
-  }
-
-  void appendKind(const program::Execute& execute, Order& order) {
-    const GraphData& graph = compilation_.graph;
-    graph.checkComputeSet(execute.computeSet);
-    const auto [planned, isNew] = computeSets_.try_emplace(execute.computeSet.index);
-    if (isNew) {
-      for (PlannedStep& step : planComputeSet(compilation_, graph.computeSets[planned->first])) {
-        add(std::move(step), planned->second);
-      }
-      compilation_.memory.endStep();
-    }
-    order.insert(order.end(), planned->second.begin(), planned->second.end());
-  }
-
-  void add(PlannedStep step, Order& order) {
-    if (step.isEmpty()) return;
-    order.emplace_back(static_cast<SuperstepId>(steps_.size()));
-    steps_.push_back(std::move(step));
-  }
-
-  Compilation& compilation_;
-  std::vector<PlannedStep> steps_;
-  std::map<std::size_t, Order> computeSets_;
-  unsigned depth_ = 0;
-};
 
 /// Sends of the same words become one message. It reaches a tile once, so a tile that wants the
 /// words in n places is in n messages.
@@ -108,12 +46,37 @@ std::vector<Message> multicast(std::vector<Send> sends, const Addresses& address
   return messages;
 }
 
-Superstep link(PlannedStep step, const Addresses& addresses, Address dispatchEntry) {
+/// Between steps the workers' scratch is free.
+Message broadcast(TileAddress byte, const Compilation& compilation) {
+  Message message{{byte.tile, byte.address & ~Address{kWordBytes - 1}}, 1, {}};
+  for (unsigned tile = 0; tile < compilation.graph.target.tiles; ++tile) {
+    if (TileId{tile} == byte.tile) continue;
+    message.destinations.push_back({TileId{tile}, compilation.tile.scratchOf(0)});
+  }
+  return message;
+}
+
+/// A replica's own row does not cross the link.
+Cycles linkCycles(const Tensor& rows, const Target& target) {
+  const std::size_t bytes =
+      (rows.numElements() - rows[0].numElements()) * sizeOf(rows.elementType());
+  if (rows.numElements() == 0) return 0;
+  if (bytes == 0) return target.exchangeLatency;
+  return target.linkLatency + ceilDiv(bytes, target.linkBytesPerCycle);
+}
+
+Superstep link(PlannedStep step, const Addresses& addresses, const Compilation& compilation) {
   Superstep linked{.messages = multicast(std::move(step.sends), addresses),
                    .exchangeName = std::move(step.exchangeName),
-                   .entry = dispatchEntry,
+                   .entry = compilation.code.dispatchEntry(),
                    .computeName = std::move(step.computeName)};
   for (const Place table : step.vertexTables) linked.launches.push_back(addresses[table]);
+  if (step.predicate) {
+    linked.predicate = addresses[*step.predicate];
+    if (compilation.graph.target.tiles > 1)
+      linked.messages = {broadcast(*linked.predicate, compilation)};
+  }
+  if (step.link) linked.linkCycles = linkCycles(step.link->source, compilation.graph.target);
   return linked;
 }
 
@@ -158,15 +121,18 @@ Executable compile(const GraphData& graph, std::span<const program::Program> pro
 
   std::vector<std::uint32_t> bytesUsed = compilation.memory.checkFit();
   Addresses addresses(compilation.memory);
-  std::vector<Superstep> supersteps;
+  Schedule schedule{.routines = std::move(sequencer.routines())};
+  std::map<SuperstepId, program::CrossReplicaCopy> links;
   for (PlannedStep& step : sequencer.steps()) {
-    supersteps.push_back(link(std::move(step), addresses, compilation.code.dispatchEntry()));
+    if (step.link) links[static_cast<SuperstepId>(schedule.supersteps.size())] = *step.link;
+    schedule.supersteps.push_back(link(std::move(step), addresses, compilation));
   }
   return {.code = compilation.code.program(),
           .lastDispatchAddress = compilation.code.addressOf(DispatchAction::Finish),
           .tile = compilation.tile,
           .initialBytes = std::move(compilation.data).link(addresses),
-          .supersteps = std::move(supersteps),
+          .schedule = std::move(schedule),
+          .links = std::move(links),
           .programs = std::move(orders),
           .denseRanges = findDenseRanges(compilation.memory, addresses),
           .bytesUsed = std::move(bytesUsed),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -23,7 +24,9 @@ struct Executable {
   Address lastDispatchAddress;
   TileParameters tile;
   std::vector<TileBytes> initialBytes;
-  std::vector<Superstep> supersteps;
+  /// A run sets its order to that of one of the programs.
+  Schedule schedule;
+  std::map<SuperstepId, program::CrossReplicaCopy> links;
   std::vector<std::vector<ScheduleItem>> programs;
   /// The addresses of large blocks that most tiles have.
   std::vector<Interval> denseRanges;

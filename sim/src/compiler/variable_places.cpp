@@ -17,6 +17,10 @@ VariablePlaces::VariablePlaces(const GraphData& graph, MemoryPlan& memory, Stati
 
 void VariablePlaces::place(const GraphData& graph, std::size_t index, MemoryPlan& memory) {
   const Variable& variable = graph.variables[index];
+  if (variable.predecessor) {
+    variables_.push_back({variable.name, false, variables_[*variable.predecessor].homes});
+    return;
+  }
   const std::size_t size = sizeOf(variable.type);
   const BlockId block = memory.addBlock('\'' + variable.name + '\'');
   Placed& placed =

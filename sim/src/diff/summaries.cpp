@@ -2,9 +2,8 @@
 #include <map>
 #include <tuple>
 
-#include <nlohmann/json.hpp>
-
 #include "diff/comparison.hpp"
+#include "io/json_text.hpp"
 #include "summary/figures.hpp"
 #include "text/parse.hpp"
 #include "text/table.hpp"
@@ -15,7 +14,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t kMaxSummaryBytes = std::size_t{256} << 20;
-constexpr int kMaxSummaryDepth = 16;
 
 struct SavedStep {
   std::string name;
@@ -40,10 +38,7 @@ void addFacts(SavedSummary& summary, const Json& object) {
 
 SavedSummary interpret(const Json& json) {
   if (json.contains("traceEvents")) throw Error("this is a timeline, not a summary from --json");
-  if (json.at("format") != kSummaryFormat) {
-    throw Error(fmt::format("the format is {}, and only {} is known", json["format"].dump(),
-                            kSummaryFormat));
-  }
+  requireFormat(json, kSummaryFormat);
   SavedSummary summary{{}, json.at("cycles").at("total"), json.at("instructions")};
   for (const Json& step : json.at("steps")) {
     summary.steps.push_back(
@@ -64,18 +59,11 @@ SavedSummary readSummary(LineReader& file) {
     if (text.size() <= kMaxSummaryBytes) continue;
     throw Error(fmt::format("{} is past the limit of {} bytes", file.name(), kMaxSummaryBytes));
   }
-  const auto limitDepth = [](int depth, Json::parse_event_t /*event*/, const Json& /*item*/) {
-    if (depth > kMaxSummaryDepth) throw Error(fmt::format("it nests past {} deep", depth - 1));
-    return true;
-  };
-  return inContext(file.name(), [&] {
-    try {
-      return interpret(Json::parse(text, limitDepth));
-    } catch (const Json::exception& error) {
-      const std::string_view message = error.what();  // "[json.exception.NAME.NUMBER] cause"
-      throw Error(fmt::format("this is not a summary:{}", message.substr(message.find(' '))));
-    }
+  SavedSummary summary;
+  inContext(file.name(), [&] {
+    interpretJson(text, "a summary", [&](const Json& json) { summary = interpret(json); });
   });
+  return summary;
 }
 
 using StepPair = std::array<const SavedStep*, 2>;

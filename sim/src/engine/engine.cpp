@@ -4,51 +4,68 @@
 
 #include <fmt/core.h>
 
-#include "compiler/compiler.hpp"
+#include "engine/engine_parts.hpp"
 #include "engine/host_access.hpp"
-#include "tilesim/model/simulation.hpp"
 
 namespace tilesim {
 
-struct Engine::Parts {
-  Parts(const GraphData& graph, std::span<const program::Program> programs,
-        const SimulationOptions& options)
-      : executable(compile(graph, programs)), simulation(graph.target, options) {
-    schedule.supersteps = std::move(executable.supersteps);
-    for (const Interval& range : executable.denseRanges) {
-      simulation.expectDenseUse(static_cast<Address>(range.begin), static_cast<Address>(range.end));
-    }
-    simulation.load(executable.code);
-    for (const auto& [start, bytes] : std::exchange(executable.initialBytes, {})) {
-      simulation.tile(start.tile).write(start.address, bytes);
-    }
-    for (unsigned tile = 0; tile < graph.target.tiles; ++tile) giveScratch(TileId{tile});
+Engine::Parts::Parts(std::shared_ptr<Executable> compiled, const Target& target,
+                     const SimulationOptions& options)
+    : executable(std::move(compiled)), simulation(target, options) {
+  for (const Interval& range : executable->denseRanges) {
+    simulation.expectDenseUse(static_cast<Address>(range.begin), static_cast<Address>(range.end));
   }
-
-  void giveScratch(TileId tile) {
-    for (unsigned worker = 0; worker < executable.tile.workers; ++worker) {
-      simulation.tile(tile).reg(workerId(worker), reg::kWorkerBase) =
-          executable.tile.scratchOf(worker);
+  simulation.load(executable->code);
+  for (const auto& [place, bytes] : executable->initialBytes) {
+    simulation.tile(place.tile).write(place.address, bytes);
+  }
+  for (unsigned tile = 0; tile < target.tiles; ++tile) {
+    for (unsigned worker = 0; worker < target.workers; ++worker) {
+      simulation.tile(TileId{tile}).reg(workerId(worker), reg::kWorkerBase) =
+          executable->tile.scratchOf(worker);
     }
   }
+}
 
-  /// Tiles may have been abandoned part of the way through a step.
-  void checkUsable() const {
-    if (unfinished) throw Error("the engine cannot be used after a run that did not finish");
+void Engine::Parts::checkUsable() const {
+  if (unfinished) throw Error("the engine cannot be used after a run that did not finish");
+}
+
+std::optional<LinkWait> Engine::Parts::start(std::size_t program) {
+  checkUsable();
+  const auto& programs = executable->programs;
+  if (program >= programs.size()) {
+    throw Error(fmt::format("there is no program {}: the engine has {}", program, programs.size()));
   }
+  executable->schedule.order = programs[program];
+  unfinished = true;
+  return simulation.start(executable->schedule);
+}
 
-  Executable executable;
-  Simulation simulation;
-  Schedule schedule;
-  bool unfinished = false;
-};
+RunStatistics Engine::Parts::finish() {
+  RunStatistics statistics = simulation.finish();
+  unfinished = false;
+  for (std::size_t tile = 0; tile < statistics.tiles.size(); ++tile) {
+    statistics.tiles[tile].bytes = executable->bytesUsed[tile];
+  }
+  return statistics;
+}
 
 Engine::Engine(const Graph& graph, const program::Program& main, const SimulationOptions& options)
     : Engine(graph, std::span(&main, 1), options) {}
 
 Engine::Engine(const Graph& graph, std::span<const program::Program> programs,
                const SimulationOptions& options)
-    : parts_(std::make_unique<Parts>(*graph.data_, programs, options)) {}
+    : parts_(std::make_unique<Parts>(compileShared(graph, programs), graph.getTarget(), options)) {
+  parts_->executable->initialBytes.clear();
+}
+
+Engine::Engine(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+std::shared_ptr<Executable> Engine::compileShared(const Graph& graph,
+                                                  std::span<const program::Program> programs) {
+  return std::make_shared<Executable>(compile(*graph.data_, programs));
+}
 
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;
@@ -56,16 +73,16 @@ Engine::~Engine() = default;
 
 void Engine::writeTensor(const Tensor& tensor, std::span<const std::byte> bytes) {
   parts_->checkUsable();
-  writeToTiles(parts_->simulation, parts_->executable, tensor, bytes);
+  writeToTiles(parts_->simulation, *parts_->executable, tensor, bytes);
 }
 
 void Engine::readTensor(const Tensor& tensor, std::span<std::byte> bytes) const {
   parts_->checkUsable();
-  readFromTiles(parts_->simulation, parts_->executable, tensor, bytes);
+  readFromTiles(parts_->simulation, *parts_->executable, tensor, bytes);
 }
 
 TileAddress Engine::addressOf(const Tensor& tensor) const {
-  const Executable& executable = parts_->executable;
+  const Executable& executable = *parts_->executable;
   const Tensor first = tensor.flatten()[0];
   executable.variables.checkHostAccess(first, Access::Input);
   return executable.addresses[executable.variables.locate(first).front().place];
@@ -79,25 +96,19 @@ TileView Engine::tile(TileId tile) {
 void Engine::attach(Observer& observer) { parts_->simulation.attach(observer); }
 
 RunStatistics Engine::run(std::size_t index) {
-  parts_->checkUsable();
-  const auto& programs = parts_->executable.programs;
-  if (index >= programs.size()) {
-    throw Error(fmt::format("there is no program {}: the engine has {}", index, programs.size()));
+  if (!parts_->executable->links.empty()) {
+    throw Error("a graph with a CrossReplicaCopy must be run by Replicas, not by one engine");
   }
-  parts_->schedule.order = programs[index];
-  parts_->unfinished = true;
-  RunStatistics statistics = parts_->simulation.run(parts_->schedule);
-  parts_->unfinished = false;
-  for (std::size_t tile = 0; tile < statistics.tiles.size(); ++tile) {
-    statistics.tiles[tile].bytes = bytesUsed()[tile];
-  }
-  return statistics;
+  parts_->start(index);
+  return parts_->finish();
 }
 
-const Executable& Engine::executable() const { return parts_->executable; }
+const Executable& Engine::executable() const { return *parts_->executable; }
 
-const Program& Engine::code() const { return *parts_->executable.code; }
+const Program& Engine::code() const { return *parts_->executable->code; }
 
-const std::vector<std::uint32_t>& Engine::bytesUsed() const { return parts_->executable.bytesUsed; }
+const std::vector<std::uint32_t>& Engine::bytesUsed() const {
+  return parts_->executable->bytesUsed;
+}
 
 }  // namespace tilesim

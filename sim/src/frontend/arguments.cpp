@@ -136,11 +136,14 @@ void Arguments::amend(const Flag& flag, const std::string& value) {
   }
 }
 
-NpyContents Arguments::readArray(const std::string& path, const NpyOptions& options) const {
+InputFile Arguments::open(const std::string& path) const {
   const auto inMemory = caller_->memoryFiles.find(path);
-  NpyContents contents = readNpy(
-      inMemory == caller_->memoryFiles.end() ? InputFile(path) : InputFile(path, inMemory->second),
-      options);
+  return inMemory == caller_->memoryFiles.end() ? InputFile(path)
+                                                : InputFile(path, inMemory->second);
+}
+
+NpyContents Arguments::readArray(const std::string& path, const NpyOptions& options) const {
+  NpyContents contents = readNpy(open(path), options);
   for (const std::string& note : contents.notes) caller_->onNote(fmt::format("{}: {}", path, note));
   return contents;
 }

@@ -49,7 +49,7 @@ struct Caller {
   std::function<void(std::string_view)> onNote;
   Network& network;
   const std::atomic<bool>* stop = nullptr;
-  /// The contents of .npy files that are not on disk, by name.
+  /// The contents of files that are not on disk, by name.
   std::map<std::string, std::string_view, std::less<>> memoryFiles;
 };
 
@@ -78,6 +78,8 @@ class Arguments {
   /// A switch takes "on" or "off".
   void amend(const Flag& flag, const std::string& value);
 
+  /// The caller's file of that name, or else the one on disk.
+  InputFile open(const std::string& path) const;
   /// Passes its notes to the caller.
   NpyContents readArray(const std::string& path, const NpyOptions& options = {}) const;
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/replica_flags.hpp"
 #include "text/names.hpp"
 #include "text/parse.hpp"
 
@@ -20,17 +21,23 @@ std::uint64_t parseElement(std::string_view text, Type type, Narrowing narrowing
 /// Gathers an operation's inputs from --in and --values, as --type and --shape describe them.
 class InputReader {
  public:
-  InputReader(const Arguments& arguments, const Job& job)
+  InputReader(const Arguments& arguments, const Job& job, unsigned replicas)
       : arguments_(arguments),
         operation_(*job.operation),
         narrowing_(operation_.narrowing(job.options)),
-        inputs_(operation_.inputs.size()) {
+        inputs_(operation_.inputs.size()),
+        replicas_(replicas) {
     arguments.forEach("--type", [&](auto& text) { type_ = parseTypeName(text); });
     if (operation_.codeBits != nullptr) codeBits_ = operation_.codeBits(job.options);
     arguments.forEach("--shape", [&](auto& text) { shape_ = parseShape(text); });
     for (const std::string& text : arguments.values("--in")) {
       const NamedValue path = claim("--in", text);
-      inputs_[path.index] = readFile(path.value);
+      inputs_[path.index] = readFile(path.value, 1);
+    }
+    for (const std::string& text : arguments.values("--in-per-replica")) {
+      const NamedValue path = claim("--in-per-replica", text);
+      inputs_[path.index] = readFile(path.value, replicas);
+      perReplica_ |= 1U << path.index;
     }
     for (const std::string& text : arguments.values("--values")) {
       const NamedValue list = claim("--values", text);
@@ -38,7 +45,7 @@ class InputReader {
     }
   }
 
-  void moveInto(Job& job) && {
+  unsigned moveInto(Job& job) && {
     job.type = type();
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       job.inputs.push_back(inputs_[i] ? *std::move(inputs_[i]) : standIn(operation_.inputs[i]));
@@ -46,7 +53,10 @@ class InputReader {
     if (codeBits_ != 0) checkCodes(job.inputs.front());
     if (job.inputs.empty() && !shape_)
       throw Error(fmt::format("{} needs --shape", operation_.name));
-    job.shape = job.inputs.empty() ? *shape_ : job.inputs.front().shape();
+    job.shape = job.inputs.empty()
+                    ? *shape_
+                    : shapeOnOneReplica(job.inputs.front(), (perReplica_ & 1) != 0 ? replicas_ : 1);
+    return perReplica_;
   }
 
  private:
@@ -83,15 +93,15 @@ class InputReader {
     return narrowing_.narrowInt64 && std::ranges::count(operation_.types, Type::Int32) > 0;
   }
 
-  HostArray readFile(const std::string& path) {
+  HostArray readFile(const std::string& path, unsigned replicas) {
     NpyContents file = arguments_.readArray(
         path, {.float64 = narrowing_.float64, .narrowInt64 = narrowsInt64(), .defers = true});
-    inContext(path, [&] { checkAgreement(file); });
+    inContext(path, [&] { checkAgreement(file, replicas); });
     type_ = file.array.type();
     return std::move(file.array);
   }
 
-  void checkAgreement(const NpyContents& file) const {
+  void checkAgreement(const NpyContents& file, unsigned replicas) const {
     const HostArray& array = file.array;
     if (file.holdsCodes && codeBits_ == 0) {
       throw Error(fmt::format(
@@ -103,8 +113,9 @@ class InputReader {
       throw Error(fmt::format("it is read as {}, which conflicts with the type {}",
                               nameOf(array.type()), nameOf(*type_)));
     }
-    if (shape_ && array.shape() != *shape_) {
-      throw Error(fmt::format("its shape is {}, and --shape is {}", describeShape(array.shape()),
+    const Shape shape = shapeOnOneReplica(array, replicas);
+    if (shape_ && shape != *shape_) {
+      throw Error(fmt::format("its shape is {}, and --shape is {}", describeShape(shape),
                               describeShape(*shape_)));
     }
   }
@@ -130,6 +141,8 @@ class InputReader {
   std::optional<Type> type_;
   std::optional<Shape> shape_;
   std::vector<std::optional<HostArray>> inputs_;
+  unsigned replicas_;
+  unsigned perReplica_ = 0;
 };
 
 }  // namespace
@@ -177,6 +190,8 @@ FlagGroup dataFlags() {
            {"--type", "TYPE", "NumPy's name for the type (default: the input's, or float32)"}}};
 }
 
-void readData(const Arguments& arguments, Job& job) { InputReader(arguments, job).moveInto(job); }
+unsigned readData(const Arguments& arguments, Job& job, unsigned replicas) {
+  return InputReader(arguments, job, replicas).moveInto(job);
+}
 
 }  // namespace tilesim

@@ -26,7 +26,8 @@ HostArray parseElements(std::string_view list, Type type, const std::optional<Sh
 
 FlagGroup dataFlags();
 
-/// Sets the inputs, type and shape of a job that has its operation and options.
-void readData(const Arguments& arguments, Job& job);
+/// Sets the inputs, type and shape of a job that has its operation and options. Bit n of the
+/// result says that input n came from --in-per-replica.
+unsigned readData(const Arguments& arguments, Job& job, unsigned replicas);
 
 }  // namespace tilesim

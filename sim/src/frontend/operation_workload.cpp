@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "frontend/data_flags.hpp"
+#include "frontend/replica_flags.hpp"
 #include "frontend/workload.hpp"
 
 namespace tilesim {
@@ -43,22 +44,29 @@ PreparedJob prepareOperation(const Arguments& arguments, const Operation& operat
   job->verification = arguments.has("--verify") ? Verification::Results : Verification::None;
   job->streamsOutput = arguments.has("--out");
   readRunSettings(arguments, *job);
-  readData(arguments, *job);
-  return {job, [job] { return summarise(*job); },
-          readOutputPaths(arguments, {std::string(kOutputName)})};
+  const ReplicaSettings replicas = readReplicaSettings(arguments, job->target);
+  const unsigned perReplica = readData(arguments, *job, replicas.count);
+  const auto paths = readOutputPaths(arguments, {std::string(kOutputName)});
+  if (replicas.count == 1 && !replicas.randomStates && !replicas.wantsRandomStates) {
+    return {job, [job] { return summarise(*job); }, paths};
+  }
+  const auto all = std::make_shared<ModelJob>(replicate(job, replicas, perReplica));
+  return {all, [all, job] { return summarise(*all, *job); }, paths, true};
 }
 
 }  // namespace
 
 Workload operationWorkload(const Operation& operation) {
-  std::vector<FlagGroup> flags = withJobFlags({operationFlags(operation), dataFlags()});
+  std::vector<FlagGroup> flags =
+      withJobFlags({operationFlags(operation), dataFlags(), replicaFlags()});
   flags.push_back({"Checks", {{"--verify", "", "also compare the result with the golden model"}}});
   return {std::string(operation.name),
           "",
           fmt::format("{}: {}.\nTypes: {}.", operation.name, operation.summary,
                       describeTypes(operation)),
           flags,
-          {{"--out", "[NAME=]FILE.npy", "where the result goes; a small one is also printed"}},
+          {{"--out", "[NAME=]FILE.npy", "where the result goes; a small one is also printed"},
+           saveRngFlag()},
           [&](const Arguments& arguments) { return prepareOperation(arguments, operation); }};
 }
 

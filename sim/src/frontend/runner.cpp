@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "io/random_state_file.hpp"
 #include "registry/stop.hpp"
 
 namespace tilesim {
@@ -26,6 +27,7 @@ Runner::Runner(const Arguments& arguments, PreparedJob job, const Stopwatch& sin
       traces_(arguments, *job_.settings, files_) {
   for (const auto& [index, path] : job_.outputPaths) outputs_[index] = &files_.open(path);
   for (const std::string& path : arguments.values("--report")) reportFile_ = &files_.open(path);
+  for (const std::string& path : arguments.values("--save-rng")) statesFile_ = &files_.open(path);
   if (files_.usesStandardOutput() && arguments.has("--json")) {
     throw Error("--json needs standard output to itself");
   }
@@ -53,6 +55,10 @@ Summary Runner::simulateAndSave() {
   for (const auto& [index, file] : outputs_) {
     writeNpy(file->stream(), summary.outputs[index].array);
     summary.outputs[index].file = file->path();
+  }
+  if (statesFile_ != nullptr) {
+    writeRandomStates(statesFile_->stream(), summary.replicas->randomStates,
+                      summary.settings.target);
   }
   for (const std::string& note : summary.notes) arguments_.caller().onNote(note);
   if (arguments_.has("--check")) summary.findings = findings_;

@@ -38,6 +38,7 @@ class Runner {
   std::map<std::size_t, OutputFile*> outputs_;
   TraceFiles traces_;
   OutputFile* reportFile_ = nullptr;
+  OutputFile* statesFile_ = nullptr;
   Report report_;
   std::vector<Finding> findings_;
 };

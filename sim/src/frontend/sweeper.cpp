@@ -56,6 +56,7 @@ Sweeper::Sweeper(const Arguments& arguments, const Workload& workload)
     destinations_.push_back(destinationOf(axis.name));
     grid_.add(std::move(axis));
   });
+  refuseOperands(arguments, workload.name.empty() ? 1 : 0);
   if (arguments.caller().network.rank() != 0) return;
   for (const std::string& path : arguments.values("--csv")) csv_ = &files_.open(path);
   for (const std::string& path : arguments.values("--report")) report_ = &files_.open(path);
@@ -113,8 +114,9 @@ SweepRow Sweeper::runPoint(std::size_t index, unsigned threads) {
 std::size_t Sweeper::run(const std::function<void(const SweepRow&)>& onRow) {
   const unsigned threads = readThreads(arguments_).value_or(std::thread::hardware_concurrency());
   const auto threadsAPoint = static_cast<unsigned>(std::max<std::size_t>(threads / size(), 1));
-  Curves curves{"Sweep of " + workload_.name, namesOf(grid_.axes(), &GridAxis::name),
-                figureNames()};
+  Curves curves{
+      "Sweep of " + (workload_.name.empty() ? arguments_.operands().at(0) : workload_.name),
+      namesOf(grid_.axes(), &GridAxis::name), figureNames()};
   std::size_t failures = 0;
   if (csv_ != nullptr) csv_->stream() << csvLine(columns());
 

@@ -13,10 +13,12 @@ namespace {
 /// With steps of 10^9 cycles, the total still fits in 64 bits.
 constexpr std::uint64_t kMaxRepeat = 1'000'000'000;
 
-bool namesOperation(const std::string& word) {
-  return std::ranges::any_of(operations(), [&](const Operation& operation) {
-    return word == operation.name || (!word.empty() && word == operation.alias);
-  });
+bool namesModel(const std::string& word) { return lowerCase(word).ends_with(".onnx"); }
+
+bool namesWorkload(const std::string& word) {
+  return namesModel(word) || std::ranges::any_of(operations(), [&](const Operation& operation) {
+           return word == operation.name || (!word.empty() && word == operation.alias);
+         });
 }
 
 }  // namespace
@@ -28,8 +30,9 @@ Syntax syntaxOf(std::string_view command, const Workload& workload) {
 
 std::optional<Workload> takeWorkload(std::vector<std::string>& words) {
   const bool comesFirst = !words.empty() && !words.front().starts_with('-');
-  const auto word = comesFirst ? words.begin() : std::ranges::find_if(words, namesOperation);
+  const auto word = comesFirst ? words.begin() : std::ranges::find_if(words, namesWorkload);
   if (word == words.end()) return std::nullopt;
+  if (word->find_first_of("./") != std::string::npos) return modelWorkload();
   Workload workload = operationWorkload(findOperation(*word));
   words.erase(word);
   return workload;
@@ -72,10 +75,10 @@ std::map<std::size_t, std::filesystem::path> readOutputPaths(const Arguments& ar
   return paths;
 }
 
-void refuseOperands(const Arguments& arguments) {
-  if (arguments.operands().empty()) return;
+void refuseOperands(const Arguments& arguments, std::size_t allowed) {
+  if (arguments.operands().size() <= allowed) return;
   throw Error(fmt::format("unexpected '{}'; files go after --in or --out, and lists take commas",
-                          arguments.operands().front()));
+                          arguments.operands()[allowed]));
 }
 
 }  // namespace tilesim

@@ -21,6 +21,8 @@ struct PreparedJob {
   std::function<Summary()> run;
   /// By their places among the summary's outputs.
   std::map<std::size_t, std::filesystem::path> outputPaths;
+  /// Otherwise only rank 0 need run it.
+  bool spansRanks = false;
 };
 
 /// Something that can be simulated, and the flags that say exactly what.
@@ -40,9 +42,10 @@ Syntax syntaxOf(std::string_view command, const Workload& workload);
 
 Workload operationWorkload(const Operation& operation);
 Workload codeletWorkload();
+Workload modelWorkload();
 
 /// The workload decides which flags there are, so it is found before they are parsed. It comes
-/// first, or else is the first word that names one. That word is removed.
+/// first, or else is the first word that names one. An operation's name is removed.
 std::optional<Workload> takeWorkload(std::vector<std::string>& words);
 
 /// A workload's own flags, and then those of every job.
@@ -53,6 +56,6 @@ void readRunSettings(const Arguments& arguments, RunSettings& settings, const Ta
 /// Reads --out.
 std::map<std::size_t, std::filesystem::path> readOutputPaths(const Arguments& arguments,
                                                              const Names& outputs);
-void refuseOperands(const Arguments& arguments);
+void refuseOperands(const Arguments& arguments, std::size_t allowed = 0);
 
 }  // namespace tilesim

@@ -20,6 +20,8 @@ struct Variable {
   IntervalMap<std::optional<unsigned>> tiles;
   /// A constant's bytes, as `Values::encode` gives them.
   std::optional<std::vector<std::byte>> constant;
+  /// An earlier variable with the same layout, whose memory this one takes over.
+  std::optional<std::size_t> predecessor;
 };
 
 /// What a field was given: nothing yet, its tensors, or a scalar's bytes.

@@ -36,6 +36,8 @@ class IntervalMap {
     }
   }
 
+  bool operator==(const IntervalMap&) const = default;
+
  private:
   // Each value holds from its key up to the next. Neighbours differ.
   std::map<std::size_t, Value> from_{{0, Value{}}};

@@ -12,4 +12,10 @@ void Sequence::add(Program step) { steps_.push_back(std::move(step)); }
 
 Repeat::Repeat(std::uint64_t times, Program step) : count(times) { body.add(std::move(step)); }
 
+Call::Call(Program step) {
+  auto sequence = std::make_shared<Sequence>();
+  sequence->add(std::move(step));
+  body = std::move(sequence);
+}
+
 }  // namespace tilesim::program

@@ -58,12 +58,18 @@ void InputFile::fail() const {
   throw Error(fmt::format("cannot read {}: {}", path_.string(), reason));
 }
 
-std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes) {
-  std::string text = InputFile(path).readText(maxBytes + 1);
-  if (text.size() > maxBytes) {
-    throw Error(fmt::format("{}: the file is past the limit of {} bytes", path.string(), maxBytes));
+std::string InputFile::readAll(std::size_t maxBytes) {
+  const bool isTooLong = remaining() > maxBytes;
+  std::string text = isTooLong ? "" : readText(maxBytes + 1);
+  if (isTooLong || text.size() > maxBytes) {
+    throw Error(
+        fmt::format("{}: the file is past the limit of {} bytes", path_.string(), maxBytes));
   }
   return text;
+}
+
+std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes) {
+  return InputFile(path).readAll(maxBytes);
 }
 
 }  // namespace tilesim

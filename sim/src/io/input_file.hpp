@@ -24,6 +24,8 @@ class InputFile {
   /// Returns the number of bytes read, which is short only at the end of the file.
   std::size_t read(std::span<std::byte> bytes);
   std::string readText(std::size_t maxBytes);
+  /// The rest of it. More than `maxBytes` is refused.
+  std::string readAll(std::size_t maxBytes);
 
   /// A pipe cannot tell.
   std::optional<std::uint64_t> remaining() const;

@@ -11,6 +11,7 @@
 #include "ops/tile_shares.hpp"
 #include "random/arguments.hpp"
 #include "tilesim/codelets/variants.hpp"
+#include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim {
@@ -94,6 +95,13 @@ Tensor sub(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& pr
 Tensor mul(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
            const std::string& name) {
   return apply(graph, "multiply", elementwise::kMultiply, {x, y}, program, name);
+}
+
+Tensor less(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
+            const std::string& name) {
+  const Tensor mask = apply(graph, "less", elementwise::kLess, {x, y}, program, name);
+  const Type bits = mask.elementType() == Type::Half ? Type::Int16 : Type::Int32;
+  return cast(graph, mask.reinterpret(bits), Type::Bool, program, name + "/narrow");
 }
 
 Tensor exp(Graph& graph, const Tensor& x, program::Sequence& program, const std::string& name) {

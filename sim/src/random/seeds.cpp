@@ -3,14 +3,13 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/generator_words.hpp"
 #include "random/arguments.hpp"
 #include "tilesim/model/ids.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim {
 namespace {
-
-constexpr std::size_t kStateWords = 4;
 
 /// Graphcore's patterns, which keep a seed of zero away from the state that never changes.
 constexpr std::uint32_t kStreamPattern = 0xAAAAAAA0;
@@ -69,6 +68,14 @@ std::vector<unsigned> tilesOf(const TileMapping& mapping) {
   return tiles;
 }
 
+Tensor addHwSeeds(Graph& graph, std::string name) {
+  return addStates(graph, allTiles(graph), std::move(name));
+}
+
+program::Execute saveHwSeeds(Graph& graph, const Tensor& states, std::string name) {
+  return onEachTile(graph, allTiles(graph), "GetHwSeeds", {&states}, std::move(name));
+}
+
 program::Program seeded(Graph& graph, const Seeding& seeding, const std::vector<unsigned>& tiles,
                         program::Program steps, const std::string& name) {
   if (seeding.seed == nullptr || tiles.empty()) return steps;
@@ -86,9 +93,8 @@ void setSeed(Graph& graph, const Tensor& seed, std::uint32_t seedModifier,
 }
 
 Tensor getHwSeeds(Graph& graph, program::Sequence& program, const std::string& name) {
-  const std::vector<unsigned> tiles = allTiles(graph);
-  Tensor states = addStates(graph, tiles, name);
-  program.add(onEachTile(graph, tiles, "GetHwSeeds", {&states}, name));
+  Tensor states = addHwSeeds(graph, name);
+  program.add(saveHwSeeds(graph, states, name));
   return states;
 }
 

@@ -18,6 +18,11 @@ struct Seeding {
 /// The tiles that hold something of a mapping, in rising order.
 std::vector<unsigned> tilesOf(const TileMapping& mapping);
 
+/// Room for every generator's state, as `getHwSeeds` returns it.
+Tensor addHwSeeds(Graph& graph, std::string name);
+/// `getHwSeeds`, into such a tensor.
+program::Execute saveHwSeeds(Graph& graph, const Tensor& states, std::string name);
+
 /// Given a seed, puts `steps` between NAME/seed, which saves and seeds the generators of `tiles`,
 /// and NAME/restore.
 program::Program seeded(Graph& graph, const Seeding& seeding, const std::vector<unsigned>& tiles,

@@ -1,9 +1,5 @@
 #include "registry/job.hpp"
 
-#include <algorithm>
-
-#include <fmt/core.h>
-
 #include "registry/stopwatch.hpp"
 #include "registry/tile_streams.hpp"
 #include "tilesim/sim/engine.hpp"
@@ -15,14 +11,6 @@
 
 namespace tilesim {
 namespace {
-
-void validate(const Job& job) {
-  const Operation& operation = *job.operation;
-  if (std::ranges::count(operation.types, job.type) == 0) {
-    throw Error(fmt::format("{} takes {}, not {}", operation.name, describeTypes(operation),
-                            nameOf(job.type)));
-  }
-}
 
 /// A job's graph and program, and the tensors that the host writes and reads.
 struct Plan {
@@ -96,12 +84,13 @@ Tensor RunSettings::addPrologue(Graph& graph, program::Sequence& program, bool s
   return words;
 }
 
-RunStatistics RunSettings::runOn(Engine& engine) const {
+RunStatistics RunSettings::watching(Engine& engine,
+                                    const std::function<RunStatistics()>& run) const {
   for (Observer* observer : observers) engine.attach(*observer);
-  if (findings == nullptr) return engine.run();
+  if (findings == nullptr) return run();
   const Checker checker(engine);
   try {
-    RunStatistics statistics = engine.run();
+    RunStatistics statistics = run();
     *findings = checker.findings();
     return statistics;
   } catch (const Error&) {
@@ -110,8 +99,19 @@ RunStatistics RunSettings::runOn(Engine& engine) const {
   }
 }
 
+RunStatistics RunSettings::runOn(Engine& engine) const {
+  return watching(engine, [&] { return engine.run(); });
+}
+
+std::vector<TensorType> Job::operandTypes() const {
+  std::vector<TensorType> types = {{type, shape}};
+  for (std::size_t i = 1; i < inputs.size(); ++i)
+    types.push_back({inputs[i].type(), inputs[i].shape()});
+  return types;
+}
+
 JobResult runJob(const Job& job) {
-  validate(job);
+  checkType(*job.operation, job.type);
   HostSeconds seconds;
   Stopwatch stopwatch;
   const Plan plan(job);

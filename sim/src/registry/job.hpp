@@ -40,6 +40,8 @@ struct RunSettings {
   Tensor addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const;
   /// Runs it, for the only time, with the observers and any checker watching.
   RunStatistics runOn(Engine& engine) const;
+  /// The same, where something else runs it.
+  RunStatistics watching(Engine& engine, const std::function<RunStatistics()>& run) const;
 };
 
 /// One operation, run on a chip of its own.
@@ -61,6 +63,8 @@ struct Job : RunSettings {
   /// Lets the result keep the chip, and its output stay there until it is wanted.
   bool streamsOutput = false;
 
+  /// As `Operation::result` takes them.
+  std::vector<TensorType> operandTypes() const;
   bool passesSeed() const { return operation->takesSeed && !unseeded; }
 };
 

@@ -16,6 +16,7 @@
 #include "tilesim/golden/layout.hpp"
 #include "tilesim/sim/graph.hpp"
 #include "tilesim/sim/program.hpp"
+#include "tilesim/sim/tensor_type.hpp"
 
 namespace tilesim {
 
@@ -29,7 +30,6 @@ struct BuildCall {
   Graph& graph;
   program::Sequence& program;
   const OptionValues& options;
-  /// Mapped linearly.
   std::span<const Tensor> inputs;
   /// The first input; without one, a linearly mapped tensor of the job's type and shape.
   Tensor reference;
@@ -43,9 +43,9 @@ struct GoldenCall {
   golden::Chip& chip;
   const OptionValues& options;
   std::span<const golden::Array> inputs;
-  golden::Type type;  // These three describe the reference.
+  golden::Type type;  // These two describe the reference.
   const golden::Shape& shape;
-  const golden::Layout& layout;
+  const golden::Layout& layout;  // Of the result.
   std::optional<golden::Seed> seed;
 };
 
@@ -80,6 +80,14 @@ struct Operation {
   std::function<golden::Array(const GoldenCall&)> golden;
   std::vector<CodeletCheck> checks;
 
+  /// What it makes of these inputs or, if it has none, of this reference. It refuses shapes that do
+  /// not go together.
+  TensorType (*result)(const OptionValues&, std::span<const TensorType>) =
+      [](const OptionValues&, std::span<const TensorType> operands) { return operands[0]; };
+  /// Whether it advances the workers' generators, even if it has a seed.
+  bool (*draws)(const OptionValues&, Type, bool stochasticRounding) = [](const OptionValues&, Type,
+                                                                         bool) { return false; };
+
   /// How to read float64 and int64 inputs. The second is narrowed only if `types` has int32.
   NpyOptions (*narrowing)(const OptionValues&) = [](const OptionValues&) {
     return NpyOptions{.narrowInt64 = true};
@@ -95,6 +103,12 @@ struct Operation {
   /// For one whose input is a format's codes: how wide they are.
   unsigned (*codeBits)(const OptionValues&) = nullptr;
 };
+
+/// `Operation::draws` for one that rounds its results in the type that it is given.
+bool drawsToRoundHalves(const OptionValues& options, Type type, bool stochasticRounding);
+
+/// Throws unless the operation takes that type.
+void checkType(const Operation& operation, Type type);
 
 std::span<const Operation> operations();
 

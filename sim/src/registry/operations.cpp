@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <array>
+
+#include <fmt/core.h>
 
 #include "registry/operations/families.hpp"
 #include "text/names.hpp"
@@ -7,8 +10,9 @@ namespace tilesim {
 namespace {
 
 constexpr std::array kFamilies = {
-    &uniformOperations, &bernoulliOperations, &normalOperations,      &dropoutOperations,
-    &castOperations,    &fillOperations,      &elementwiseOperations, &quantiseOperations,
+    &uniformOperations,     &bernoulliOperations, &normalOperations,
+    &dropoutOperations,     &castOperations,      &fillOperations,
+    &elementwiseOperations, &sumOperations,       &quantiseOperations,
 };
 
 std::vector<Operation> registerAll() {
@@ -20,6 +24,16 @@ std::vector<Operation> registerAll() {
 }
 
 }  // namespace
+
+bool drawsToRoundHalves(const OptionValues& /*options*/, Type type, bool stochasticRounding) {
+  return stochasticRounding && type == Type::Half;
+}
+
+void checkType(const Operation& operation, Type type) {
+  if (std::ranges::count(operation.types, type) != 0) return;
+  throw Error(
+      fmt::format("{} takes {}, not {}", operation.name, describeTypes(operation), nameOf(type)));
+}
 
 std::span<const Operation> operations() {
   static const std::vector<Operation> all = registerAll();

@@ -15,6 +15,10 @@ inline double ratio(std::uint64_t part, double whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / whole;
 }
 
+inline std::string_view labelName(bool identicalSeeds) {
+  return identicalSeeds ? "IdenticalSeeds" : "DifferingSeeds";
+}
+
 /// 1,472
 inline std::string grouped(std::uint64_t number) {
   return fmt::to_string(fmt::group_digits(number));

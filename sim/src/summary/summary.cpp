@@ -6,15 +6,36 @@
 #include "summary/profile_summary.hpp"
 
 namespace tilesim {
+namespace {
+
+void describeOperation(Summary& summary, const Job& job) {
+  const Operation& operation = *job.operation;
+  summary.operation = operation.name;
+  summary.options = job.options.settings();
+  summary.subject =
+      fmt::format("{}: {} {}", operation.name, nameOf(job.type), describeShape(job.shape));
+  if (operation.law != nullptr) summary.law = operation.law(job.options, job.type);
+  if (operation.warning == nullptr) return;
+  if (auto warning = operation.warning(job.options, job.type)) summary.notes.push_back(*warning);
+}
+
+/// Over all the replicas.
+std::optional<RoundingReport> reportOnReplicas(const Job& job, const HostArray& output) {
+  if (job.operation->report == nullptr) return std::nullopt;
+  Job all{job, job.operation, job.options, {}, job.type, output.shape()};
+  const std::span<const std::byte> given = job.inputs[0].bytes();
+  const std::span<std::byte> repeated = all.inputs.emplace_back(job.type, output.shape()).bytes();
+  for (std::size_t done = 0; done < repeated.size(); done += given.size()) {
+    std::ranges::copy(given, &repeated[done]);
+  }
+  return job.operation->report(all, output);
+}
+
+}  // namespace
 
 Summary summarise(const Job& job) {
-  const Operation& operation = *job.operation;
   JobResult result = runJob(job);
-  Summary summary{.operation = std::string(operation.name),
-                  .options = job.options.settings(),
-                  .subject = fmt::format("{}: {} {}", operation.name, nameOf(job.type),
-                                         describeShape(job.shape)),
-                  .settings = job,
+  Summary summary{.settings = job,
                   .statistics = std::move(result.statistics),
                   .seconds = result.seconds,
                   .comparedWith = job.verification == Verification::None ? "" : "golden model",
@@ -22,10 +43,31 @@ Summary summarise(const Job& job) {
                   .rounding = result.rounding};
   summary.outputs.push_back({std::string(kOutputName), std::move(result.output)});
   summary.source = annotateFiles(summary.statistics, {});
-  if (operation.law != nullptr) summary.law = operation.law(job.options, job.type);
-  if (operation.warning != nullptr) {
-    if (auto warning = operation.warning(job.options, job.type)) summary.notes = {*warning};
-  }
+  describeOperation(summary, job);
+  return summary;
+}
+
+Summary summarise(const ModelJob& job) {
+  ModelResult result = runModelJob(job);
+  Summary summary{.operation = "model",
+                  .settings = job,
+                  .replicas = {{job.replicas.count, job.replicas.rngState, std::move(result.labels),
+                                std::move(result.randomStates)}},
+                  .statistics = std::move(result.statistics),
+                  .seconds = result.seconds,
+                  .comparedWith = job.verifies ? "golden model" : "",
+                  .mismatch = result.mismatch,
+                  .notes = std::move(result.warnings)};
+  for (auto& [name, array] : result.outputs) summary.outputs.push_back({name, std::move(array)});
+  summary.source = annotateFiles(summary.statistics, {});
+  return summary;
+}
+
+Summary summarise(const ModelJob& job, const Job& original) {
+  Summary summary = summarise(job);
+  describeOperation(summary, original);
+  if (!summary.outputs.empty())
+    summary.rounding = reportOnReplicas(original, summary.outputs[0].array);
   return summary;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "exec/exec_job.hpp"
+#include "ir/model_job.hpp"
 #include "registry/job.hpp"
 #include "text/table.hpp"
 #include "tilesim/traces/report.hpp"
@@ -21,11 +22,19 @@ struct Summary {
     std::optional<std::filesystem::path> file;
   };
 
+  struct Replicas {
+    unsigned count;
+    ir::RngState rngState;
+    std::vector<ir::Label> labels;
+    std::vector<ir::RandomState> randomStates;
+  };
+
   std::string operation;
   Settings options;
   std::string subject;  // "dropout: float32 [8, 128]"
   RunSettings settings;
-  RunStatistics statistics;
+  std::optional<Replicas> replicas;
+  RunStatistics statistics;  // Of replica 0.
   HostSeconds seconds;
   std::string_view comparedWith;  // Empty if nothing was.
   std::optional<std::string> mismatch;
@@ -47,6 +56,9 @@ struct Summary {
 /// These run a job, and throw as `runJob` does.
 Summary summarise(const Job& job);
 Summary summarise(const ExecJob& job);
+Summary summarise(const ModelJob& job);
+/// `job` is what `replicate` made of `original`.
+Summary summarise(const ModelJob& job, const Job& original);
 
 /// The share of the chip's tile-cycles that were busy.
 double utilisation(const StepStatistics& step, const Target& target);
@@ -55,6 +67,9 @@ double simulatedSeconds(const Summary& summary);
 
 /// Rows of a name and a value.
 Table factsOf(const Summary& summary);
+
+/// With a heading row, if there are any labels.
+Table labelsOf(const Summary& summary);
 
 std::string asTable(const Summary& summary);
 std::string asJson(const Summary& summary);

@@ -39,6 +39,18 @@ Json outputAsJson(const Summary::Output& described) {
   return output;
 }
 
+Json labelsAsJson(std::span<const ir::Label> labels) {
+  Json list = Json::array();
+  for (const ir::Label& label : labels) {
+    list.push_back({{"name", label.name},
+                    {"operation", label.operation},
+                    {"label", labelName(label.identicalSeeds)},
+                    {"draws", label.draws},
+                    {"reason", label.reason}});
+  }
+  return list;
+}
+
 Json findingsAsJson(std::span<const Finding> findings) {
   Json list = Json::array();
   for (const Finding& finding : findings) {
@@ -93,6 +105,11 @@ std::string asJson(const Summary& summary) {
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
   if (summary.rounding) json["rounding"] = tilesim::toJson(*summary.rounding);
   if (summary.findings) json["findings"] = findingsAsJson(*summary.findings);
+  if (summary.replicas) {
+    json["replicas"] = summary.replicas->count;
+    json["rng_state"] = nameOf(summary.replicas->rngState);
+    json["labels"] = labelsAsJson(summary.replicas->labels);
+  }
   if (summary.reportFile) json["report"] = *summary.reportFile;
   if (summary.showsProfile) json["profile"] = profileAsJson(statistics, summary.source);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

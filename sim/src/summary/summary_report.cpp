@@ -36,6 +36,10 @@ std::optional<Histogram> histogramFor(const Summary& summary) {
 void writeReport(std::ostream& out, const Summary& summary, const Report& watcher) {
   ReportContents contents{summary.subject, summary.statistics, summary.source,
                           histogramFor(summary)};
+  if (const auto labels = labelsOf(summary).rows(); !labels.empty()) {
+    contents.tables.push_back(
+        {"Generator states", labels.front(), {labels.begin() + 1, labels.end()}});
+  }
   if (const auto& profile = summary.statistics.profile) {
     contents.tables.push_back({"The units' work", {}, unitTable(profile->units).rows()});
   }

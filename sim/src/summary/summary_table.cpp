@@ -16,8 +16,10 @@ std::string duration(double seconds) {
 
 std::string heading(const Summary& summary) {
   const Target& target = summary.settings.target;
-  return fmt::format("{} on {} {} of {} {} at {} MHz\n", harmless(summary.subject),
-                     grouped(target.tiles), target.tiles == 1 ? "tile" : "tiles", target.workers,
+  const unsigned chips = summary.replicas ? summary.replicas->count : 1;
+  return fmt::format("{} on {}{} {} of {} {} at {} MHz\n", harmless(summary.subject),
+                     chips == 1 ? "" : fmt::format("{} replicas of ", chips), grouped(target.tiles),
+                     target.tiles == 1 ? "tile" : "tiles", target.workers,
                      target.workers == 1 ? "worker" : "workers", grouped(target.clockMegahertz));
 }
 
@@ -71,6 +73,11 @@ Table factsOf(const Summary& summary) {
                                    grouped(statistics.cycles(Phase::Compute)),
                                    grouped(statistics.cycles(Phase::Exchange)),
                                    grouped(statistics.cycles(Phase::Sync)))});
+  if (summary.replicas && summary.replicas->count > 1) {
+    table.add(
+        {"replicas", fmt::format("{}, with {} generator states; the figures are replica 0's",
+                                 summary.replicas->count, nameOf(summary.replicas->rngState))});
+  }
   table.add({"instructions", grouped(statistics.instructions)});
   table.add({"memory", describeMemory(statistics, summary.settings.target)});
   table.add({"simulated time", duration(simulatedSeconds(summary))});
@@ -92,11 +99,24 @@ Table factsOf(const Summary& summary) {
   return table;
 }
 
+Table labelsOf(const Summary& summary) {
+  Table table("lllll");
+  if (!summary.replicas || summary.replicas->labels.empty()) return table;
+  table.add({"result", "operation", "label", "draws", "because"});
+  for (const auto& [name, operation, identicalSeeds, draws, reason] : summary.replicas->labels) {
+    table.add(
+        {name, operation, std::string(labelName(identicalSeeds)), draws ? "yes" : "no", reason});
+  }
+  return table;
+}
+
 std::string asTable(const Summary& summary) {
-  return fmt::format(
-      "{}\n{}\n{}{}{}", heading(summary), stepTable(summary.statistics, summary.settings.target),
-      factsOf(summary).text(), summary.rounding ? outcomeTable(*summary.rounding) : "",
-      summary.showsProfile ? profileText(summary.statistics, summary.source) : "");
+  const std::string labels = labelsOf(summary).text();
+  return fmt::format("{}\n{}\n{}{}{}{}", heading(summary),
+                     stepTable(summary.statistics, summary.settings.target),
+                     labels.empty() ? "" : labels + '\n', factsOf(summary).text(),
+                     summary.rounding ? outcomeTable(*summary.rounding) : "",
+                     summary.showsProfile ? profileText(summary.statistics, summary.source) : "");
 }
 
 }  // namespace tilesim

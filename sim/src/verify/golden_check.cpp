@@ -7,24 +7,11 @@
 
 #include <fmt/format.h>
 
+#include "engine/generator_words.hpp"
 #include "registry/stop.hpp"
 
 namespace tilesim {
 namespace {
-
-constexpr unsigned kStateWords = 4;
-
-/// In the order of `getHwSeeds`, but read directly: that codelet is among those being checked.
-std::vector<std::uint32_t> generatorWords(Engine& engine, const Target& target) {
-  std::vector<std::uint32_t> words;
-  for (unsigned tile = 0; tile < target.tiles; ++tile) {
-    for (unsigned worker = 0; worker < target.workers; ++worker) {
-      const GeneratorState state = engine.tile(TileId{tile}).generator(workerId(worker));
-      for (unsigned n = 0; n < kStateWords; ++n) words.push_back(state.word(n));
-    }
-  }
-  return words;
-}
 
 /// A new chip is all zeros, but a vertex may count on nothing that it has not set.
 void scrambleWorker(const TileView& tile, ContextId worker, std::mt19937_64& noise) {
@@ -49,6 +36,8 @@ void scrambleWorkers(Engine& engine, const Job& job) {
   }
 }
 
+}  // namespace
+
 /// The two models list their algorithms and schemes in the same order.
 golden::Parameters goldenParameters(const RunSettings& job) {
   const auto& [generator, rmask, rounding] = job.target.units;
@@ -62,8 +51,6 @@ golden::Parameters goldenParameters(const RunSettings& job) {
           .roundingBits = rounding.bits,
           .cut = static_cast<golden::Cut>(rounding.scheme)};
 }
-
-}  // namespace
 
 golden::Array toGolden(const HostArray& array) {
   golden::Array copy(toGolden(array.type()), array.shape());
@@ -94,7 +81,9 @@ golden::Array GoldenCheck::runGolden() {
   inputs.reserve(job_.inputs.size());
   for (const HostArray& input : job_.inputs) inputs.push_back(toGolden(input));
   const golden::Type type = toGolden(job_.type);
-  const auto layout = golden::linearLayout(job_.target.tiles, type, countElements(job_.shape));
+  // A result is laid out like a linear tensor of the reference's type.
+  const Shape shape = job_.operation->result(job_.options, job_.operandTypes()).shape;
+  const auto layout = golden::linearLayout(job_.target.tiles, type, countElements(shape));
   GoldenCall call{chip_, job_.options, inputs, type, job_.shape, layout, std::nullopt};
 
   const golden::Seed seed = {job_.seed, job_.modifier};

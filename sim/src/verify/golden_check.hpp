@@ -9,6 +9,7 @@
 
 namespace tilesim {
 
+golden::Parameters goldenParameters(const RunSettings& job);
 golden::Array toGolden(const HostArray& array);
 
 /// Does a job again on the golden model, and compares.

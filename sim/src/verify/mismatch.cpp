@@ -79,17 +79,26 @@ Differences findDifferences(std::span<const std::byte> a, std::span<const std::b
   return found;
 }
 
+std::optional<std::string> describeDifferences(const HostArray& actual,
+                                               std::span<const std::byte> expected,
+                                               std::string_view authority) {
+  const Type type = actual.type();
+  const auto [first, count] = findDifferences(actual.bytes(), expected, sizeOf(type));
+  if (count == 0) return std::nullopt;
+  return fmt::format("element {} is {}, and {} has {}; {} of {} elements differ", first,
+                     describeElement(type, actual.bytes(), first), authority,
+                     describeElement(type, expected, first), count, actual.size());
+}
+
 std::optional<Mismatch> compareElements(const Engine& engine, const Tensor& tensor,
                                         const HostArray& actual,
                                         std::span<const std::byte> expected,
                                         std::string_view authority) {
-  const Type type = actual.type();
-  const auto [first, count] = findDifferences(actual.bytes(), expected, sizeOf(type));
-  if (count == 0) return std::nullopt;
-  return Mismatch{fmt::format("element {} is {}, and {} has {}; {} of {} elements differ", first,
-                              describeElement(type, actual.bytes(), first), authority,
-                              describeElement(type, expected, first), count, actual.size()),
-                  engine.addressOf(tensor.flatten()[first]), sizeOf(type)};
+  const std::optional<std::string> text = describeDifferences(actual, expected, authority);
+  if (!text) return std::nullopt;
+  const unsigned size = sizeOf(actual.type());
+  const std::size_t first = findDifferences(actual.bytes(), expected, size).first;
+  return Mismatch{*text, engine.addressOf(tensor.flatten()[first]), size};
 }
 
 std::string explain(const Mismatch& mismatch, Engine& fresh) {

@@ -28,8 +28,13 @@ struct Differences {
 Differences findDifferences(std::span<const std::byte> a, std::span<const std::byte> b,
                             std::size_t itemBytes);
 
-/// Compares `actual`, which was read from the engine's `tensor`, with as many expected elements.
-/// `authority` is where those are from: "the golden model".
+/// Compares `actual` with as many expected elements. `authority` is where those are from: "the
+/// golden model".
+std::optional<std::string> describeDifferences(const HostArray& actual,
+                                               std::span<const std::byte> expected,
+                                               std::string_view authority);
+
+/// The same, where `actual` was read from the engine's `tensor`.
 std::optional<Mismatch> compareElements(const Engine& engine, const Tensor& tensor,
                                         const HostArray& actual,
                                         std::span<const std::byte> expected,

@@ -24,7 +24,7 @@ TEST_F(CommandLine, RefusesWhatItDoesNotKnow) {
   expectRefused("", "expected a command");
   expectRefused("rnu", "did you mean run");
   expectRefused("--verison", "did you mean --version");
-  expectRefused("run", "needs an operation: .*dropout");
+  expectRefused("run", "or an operation: .*dropout");
   expectRefused("info targets", "did you mean target");
   expectRefused("info ops --json", "'info target' only");
   expectRefused("verify dropuot", "did you mean Dropout");

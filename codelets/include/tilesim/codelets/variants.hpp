@@ -38,7 +38,7 @@ struct ElementwiseKind {
 };
 
 namespace elementwise {
-extern const ElementwiseKind kAdd, kSubtract, kMultiply, kExp, kClamp;
+extern const ElementwiseKind kAdd, kSubtract, kMultiply, kLess, kExp, kClamp;
 }  // namespace elementwise
 
 /// Bit n of `scalars` says that operand n is a single element; not all may be. The fields are the

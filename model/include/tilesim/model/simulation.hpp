@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "tilesim/model/observer.hpp"
@@ -35,6 +36,14 @@ class Simulation {
 
   /// Throws `TileFault` or `Interrupted`. Time and tile state carry over from run to run.
   RunStatistics run(const Schedule& schedule);
+
+  /// `run` in parts, for a host that joins several chips; `run` itself never waits at a link.
+  /// These two go on until the chip reaches a superstep with `linkCycles`, or the run is over.
+  std::optional<LinkWait> start(const Schedule& schedule);
+  /// Ends the wait at that cycle, or at once if it has passed.
+  std::optional<LinkWait> resume(Cycles cycle);
+  /// Comes when neither returns a wait, and throws as `run` does.
+  RunStatistics finish();
 
  private:
   struct Parts;

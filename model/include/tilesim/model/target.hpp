@@ -24,6 +24,9 @@ struct Target {
   std::uint32_t syncCycles = 100;
   std::uint32_t exchangeLatency = 70;
   std::uint32_t exchangeBytesPerCycle = 4;
+  /// Between replicas.
+  std::uint32_t linkLatency = 700;
+  std::uint32_t linkBytesPerCycle = 24;
 
   /// Cycles until the supervisor can use a result, or go on after a branch, launch or `put`.
   std::uint32_t supervisorLatency = 6;

@@ -29,6 +29,8 @@ std::string describe(const FaultReport& report);
 class TileFault : public Error {
  public:
   TileFault(const FaultReport& report, const std::string& step);
+  /// The same, on one chip of several.
+  TileFault(const TileFault& fault, unsigned replica);
 
   const FaultReport& report() const { return report_; }
 

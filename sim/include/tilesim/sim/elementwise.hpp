@@ -18,6 +18,10 @@ Tensor sub(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& pr
 Tensor mul(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
            const std::string& name = "multiply");
 
+/// Float, half or int32. The result is bool, and false where either is NaN.
+Tensor less(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
+            const std::string& name = "less");
+
 /// Float or half. It never rounds stochastically.
 Tensor exp(Graph& graph, const Tensor& x, program::Sequence& program,
            const std::string& name = "exp");

@@ -67,10 +67,14 @@ class Engine {
 
  private:
   friend class Checker;
+  friend class Replicas;
+  struct Parts;
 
+  explicit Engine(std::unique_ptr<Parts> parts);
+  static std::shared_ptr<Executable> compileShared(const Graph& graph,
+                                                   std::span<const program::Program> programs);
   const Executable& executable() const;
 
-  struct Parts;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -18,6 +18,8 @@ struct FloatMode {
   bool trapInvalid = false;
   bool trapDivideByZero = false;
   bool trapOverflow = false;
+
+  bool operator==(const FloatMode&) const = default;
 };
 
 /// Adds a step that puts every tile in that mode, for all later steps and runs.

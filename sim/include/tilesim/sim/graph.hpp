@@ -116,6 +116,7 @@ class Graph {
 
  private:
   friend class Engine;
+  friend class Recycler;
 
   std::unique_ptr<GraphData> data_;
 };

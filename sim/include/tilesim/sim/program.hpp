@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -46,7 +47,46 @@ struct Repeat {
   Sequence body;
 };
 
-struct Program : std::variant<Sequence, Execute, Copy, Repeat> {
+/// The predicate is one bool, which is sent to every tile in a step of that name.
+struct If {
+  Tensor predicate;
+  Sequence ifTrue;
+  Sequence ifFalse;
+  std::string name = "if";
+};
+
+/// The predicate is as for `If`, and is tested before each pass.
+struct RepeatWhileTrue {
+  Tensor predicate;
+  Sequence body;
+  std::string name = "while";
+};
+
+/// The body is compiled once, however many copies of the `Call` there are.
+struct Call {
+  explicit Call(Program step);
+
+  std::shared_ptr<const Sequence> body;
+};
+
+/// Puts "NAME/" before the names of the steps in its body.
+struct Block {
+  std::string name;
+  Sequence body;
+};
+
+/// Waits for every replica, and then moves data over the links. The tensors have one type and
+/// shape, and their first dimension is the size of a group of replicas, whose members are `stride`
+/// apart. Row j of member i's source goes to row i of member j's destination.
+struct CrossReplicaCopy {
+  Tensor source;
+  Tensor destination;
+  unsigned stride = 1;
+  std::string name = "link";
+};
+
+struct Program : std::variant<Sequence, Execute, Copy, Repeat, If, RepeatWhileTrue, Call, Block,
+                              CrossReplicaCopy> {
   using variant::variant;
 };
 

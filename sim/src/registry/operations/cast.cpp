@@ -45,6 +45,15 @@ golden::Array goldenCast(const GoldenCall& call) {
   return castOf(codes);
 }
 
+TensorType castResult(const OptionValues& options, std::span<const TensorType> operands) {
+  return {options.type("to"), operands[0].shape};
+}
+
+bool castDraws(const OptionValues& options, Type from, bool stochasticRounding) {
+  return from != Type::Half && !options.has(kFromMetadata) &&
+         drawsToRoundHalves(options, options.type("to"), stochasticRounding);
+}
+
 /// The chip casts 64-bit integers only to each other.
 NpyOptions narrowingFor(const OptionValues& options) {
   const Type to = options.type("to");
@@ -86,6 +95,8 @@ std::vector<Operation> castOperations() {
       .golden = goldenCast,
       .checks = {checkOf(kShortCastCodelet, Type::Float, Type::Half),
                  checkOf(kSetFloatModeCodelet, Type::Float, Type::Half)},
+      .result = castResult,
+      .draws = castDraws,
       .narrowing = narrowingFor,
       .report = castReport};
   std::erase(operation.types, Type::Quarter);

@@ -1,5 +1,7 @@
 #include "tilesim/sim/elementwise.hpp"
 
+#include <fmt/core.h>
+
 #include "graph/shape.hpp"
 #include "ops/broadcast.hpp"
 #include "registry/operations/families.hpp"
@@ -9,14 +11,22 @@
 namespace tilesim {
 namespace {
 
-/// The inputs are mapped linearly, so the result is too, whichever of them it is laid out like.
 template <auto Function>
 golden::Array goldenBinary(const GoldenCall& call) {
-  const golden::Array& x = call.inputs[0];
-  const golden::Array& y = call.inputs[1];
-  const std::size_t elements = countElements(*commonShape(x.shape(), y.shape()));
-  return Function(call.chip,
-                  golden::linearLayout(call.chip.parameters().tiles, call.type, elements), x, y);
+  return Function(call.chip, call.layout, call.inputs[0], call.inputs[1]);
+}
+
+TensorType broadcastResult(const OptionValues& /*options*/, std::span<const TensorType> operands) {
+  TensorType result = operands[0];
+  for (const auto& [type, shape] : operands) {
+    const std::optional<Shape> common = commonShape(result.shape, shape);
+    if (type != result.type || !common) {
+      throw Error(fmt::format("{} {} does not go with {} {}", nameOf(type), describeShape(shape),
+                              nameOf(result.type), describeShape(result.shape)));
+    }
+    result.shape = *common;
+  }
+  return result;
 }
 
 Operation entryFor(const ElementwiseKind& kind, std::string_view name, std::string_view summary,
@@ -26,7 +36,8 @@ Operation entryFor(const ElementwiseKind& kind, std::string_view name, std::stri
                          .inputs = {kind.operands.begin(), kind.operands.end()},
                          .types = {kind.types.begin(), kind.types.end()},
                          .build = std::move(build),
-                         .golden = std::move(golden)};
+                         .golden = std::move(golden),
+                         .result = broadcastResult};
   for (const Type type : kind.types) {
     for (unsigned scalars = 0; scalars < kind.scalarChoices(); ++scalars) {
       operation.checks.push_back({.codelet = elementwiseCodelet(kind, type, scalars).name,
@@ -49,6 +60,26 @@ Tensor buildMultiply(const BuildCall& call) {
   return mul(call.graph, call.inputs[0], call.inputs[1], call.program);
 }
 
+Tensor buildLess(const BuildCall& call) {
+  return less(call.graph, call.inputs[0], call.inputs[1], call.program);
+}
+
+golden::Array goldenLess(const GoldenCall& call) {
+  return golden::less(call.inputs[0], call.inputs[1]);
+}
+
+Operation rounding(Operation operation) {
+  operation.draws = drawsToRoundHalves;
+  return operation;
+}
+
+Operation comparing(Operation operation) {
+  operation.result = [](const OptionValues& options, std::span<const TensorType> operands) {
+    return TensorType{Type::Bool, broadcastResult(options, operands).shape};
+  };
+  return operation;
+}
+
 Tensor buildExp(const BuildCall& call) { return exp(call.graph, call.inputs[0], call.program); }
 
 golden::Array goldenExp(const GoldenCall& call) { return golden::exp(call.chip, call.inputs[0]); }
@@ -66,11 +97,12 @@ golden::Array goldenClamp(const GoldenCall& call) {
 std::vector<Operation> elementwiseOperations() {
   using namespace elementwise;
   return {
-      entryFor(kAdd, "add", "x + y, broadcast", buildAdd, goldenBinary<golden::add>),
-      entryFor(kSubtract, "subtract", "x - y, broadcast", buildSubtract,
-               goldenBinary<golden::subtract>),
-      entryFor(kMultiply, "multiply", "x * y, broadcast", buildMultiply,
-               goldenBinary<golden::multiply>),
+      rounding(entryFor(kAdd, "add", "x + y, broadcast", buildAdd, goldenBinary<golden::add>)),
+      rounding(entryFor(kSubtract, "subtract", "x - y, broadcast", buildSubtract,
+                        goldenBinary<golden::subtract>)),
+      rounding(entryFor(kMultiply, "multiply", "x * y, broadcast", buildMultiply,
+                        goldenBinary<golden::multiply>)),
+      comparing(entryFor(kLess, "less", "x < y, broadcast, as bool", buildLess, goldenLess)),
       entryFor(kExp, "exp", "e to the power x", buildExp, goldenExp),
       entryFor(kClamp, "clamp", "holds x between low and high, broadcast", buildClamp, goldenClamp),
   };

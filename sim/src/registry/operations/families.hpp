@@ -16,6 +16,7 @@ std::vector<Operation> castOperations();
 std::vector<Operation> quantiseOperations();
 std::vector<Operation> fillOperations();
 std::vector<Operation> elementwiseOperations();
+std::vector<Operation> sumOperations();
 
 /// For `verify` only: a fill with gaps, which is what reaches the 2D codelets.
 Operation fillRunsProbe();

@@ -91,6 +91,15 @@ golden::Array goldenQuantise(const GoldenCall& call) {
   return castInGolden(call.chip, call.layout, call.inputs[0], cast);
 }
 
+TensorType quantiseResult(const OptionValues& options, std::span<const TensorType> operands) {
+  return {quantiserFor(options, operands[0].type).storageType(), operands[0].shape};
+}
+
+bool quantiseDraws(const OptionValues& options, Type /*type*/, bool /*stochasticRounding*/) {
+  const RoundMode mode = roundingOf(options).mode;
+  return mode == RoundMode::SR || mode == RoundMode::SX;
+}
+
 /// Rounding to odd is of use only on the way to a format that is two or more bits shorter.
 NpyOptions quantiseNarrowing(const OptionValues& options) {
   return {formatOf(options).fractionBits <= 21 ? Narrowing::ToOdd : Narrowing::Nearest};
@@ -138,6 +147,8 @@ Operation quantiseOperation() {
       .build = buildQuantise,
       .golden = goldenQuantise,
       .checks = quantiseChecks(),
+      .result = quantiseResult,
+      .draws = quantiseDraws,
       .narrowing = quantiseNarrowing,
       .warning = quantiseWarning,
       .report = quantiseReport};
@@ -157,6 +168,10 @@ golden::Array goldenUnpack(const GoldenCall& call) {
                         toGolden(call.options.type("to")));
 }
 
+TensorType unpackResult(const OptionValues& options, std::span<const TensorType> operands) {
+  return {options.type("to"), operands[0].shape};
+}
+
 unsigned codeBits(const OptionValues& options) {
   const FloatFormat format = formatOf(options);
   codeType(format);  // For its refusal.
@@ -172,6 +187,7 @@ Operation unpackOperation() {
           .build = buildUnpack,
           .golden = goldenUnpack,
           .checks = unpackChecks(),
+          .result = unpackResult,
           .codeBits = codeBits};
 }
 

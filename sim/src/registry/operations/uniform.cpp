@@ -101,6 +101,7 @@ Operation logUniformOperation() {
           .build = buildLogUniform,
           .golden = goldenLogUniform,
           .checks = {{"Uniform<float>", Type::Half, {{}, {{"base", "2"}}}}},
+          .draws = drawsToRoundHalves,
           .warning = warnOfNarrowing,
           .law = logUniformLaw};
 }

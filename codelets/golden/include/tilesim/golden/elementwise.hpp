@@ -26,6 +26,12 @@ Array add(Chip& chip, const Layout& layout, const Array& x, const Array& y);
 Array subtract(Chip& chip, const Layout& layout, const Array& x, const Array& y);
 Array multiply(Chip& chip, const Layout& layout, const Array& x, const Array& y);
 
+/// Float, half or int32, to bool.
+Array less(const Array& x, const Array& y);
+
+/// Over the dimensions that are marked, in the library's order of additions.
+Array sum(Chip& chip, const Layout& layout, const Array& x, const std::vector<bool>& isSummed);
+
 /// Float or half, correctly rounded.
 Array exp(const Chip& chip, const Array& x);
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tilesim/sim/graph.hpp"
+#include "tilesim/sim/program.hpp"
+
+namespace tilesim {
+
+/// Float, half or int32, which wraps. The result is a new variable, mapped linearly, that lacks
+/// those dimensions.
+///
+/// The order of the additions is fixed, whatever the mapping. Neighbouring dimensions count as one,
+/// and the last goes first. The second half of its elements is added to the first half, with any
+/// odd one carried over, until one is left. Halves are added as floats, and rounded once.
+Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
+           program::Sequence& program, const std::string& name = "sum");
+
+}  // namespace tilesim

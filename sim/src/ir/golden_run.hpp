@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/execution.hpp"
+#include "tilesim/golden/chip.hpp"
+
+namespace tilesim::ir {
+
+/// Interprets a model on the golden model. It takes the labels and the layouts from an execution,
+/// and nothing else: each replica simply has two chips, one for each slot.
+class GoldenRun {
+ public:
+  GoldenRun(const Execution& execution, const golden::Parameters& parameters);
+
+  void write(const Value& value, std::span<const std::byte> bytes, std::size_t replica);
+  void setRandomStates(std::span<const RandomState> states);
+  void run();
+
+  /// Each replica's elements in turn.
+  std::vector<std::byte> read(const Value& value);
+  std::vector<RandomState> randomStates();
+
+ private:
+  using Active = std::vector<std::size_t>;
+
+  struct Replica {
+    std::array<golden::Chip, 2> chips;
+    std::vector<std::vector<std::byte>> arrays;
+  };
+
+  std::span<std::byte> bytesOf(const Value& value, std::size_t replica);
+  golden::Array arrayOf(const Value& value, std::size_t replica);
+  golden::Chip& chipFor(const Node& node, std::size_t replica);
+  golden::Layout layoutOf(const Node& node) const;
+  Active where(const Active& active, const Value& condition, bool wanted);
+
+  void run(RegionId region, const Active& active);
+  void runNode(const Node& node, const Apply& apply, const Active& active);
+  void runNode(const Node& node, const Assign& assign, const Active& active);
+  void runNode(const Node& node, const Collective& collective, const Active& active);
+  void runNode(const Node& node, const Call& call, const Active& active);
+  void runNode(const Node& node, const If& branch, const Active& active);
+  void runNode(const Node& node, const Loop& loop, const Active& active);
+
+  const Execution& execution_;
+  const ModelData& model_;
+  std::vector<Replica> replicas_;
+};
+
+}  // namespace tilesim::ir

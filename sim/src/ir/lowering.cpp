@@ -1,0 +1,167 @@
+#include "ir/lowering.hpp"
+
+#include <algorithm>
+
+#include "ir/collectives.hpp"
+#include "random/seeds.hpp"
+#include "registry/stop.hpp"
+#include "text/parse.hpp"
+#include "tilesim/sim/random.hpp"
+
+namespace tilesim::ir {
+
+Lowering::Lowering(const ModelData& model, const Labelling& labelling,
+                   const SessionOptions& options)
+    : model_(model),
+      labelling_(labelling),
+      options_(options),
+      graph_(options.target),
+      placement_(model, graph_),
+      rounded_(model.nodeCount) {
+  for (std::size_t slot = 0; slot < stores_.size(); ++slot) {
+    stores_[slot] = addHwSeeds(graph_, "generator states");
+    seeds_[slot] = placement_.addLinear({Type::UInt32, {2}}, "seed");
+  }
+  for (const StoredSeed& seed : model.seeds) placement_.tensorOf(seed.value);
+  for (const Value& value : model.hostValues) placement_.tensorOf(value);
+
+  // A function that draws is entered with the states that it needs first.
+  for (const RegionId id : model.functions) {
+    const std::optional<Slot> first = labelling.firstNeeds[id];
+    live_ = first.value_or(Slot::Identical);
+    program::Call call(lower(id));
+    functions_.emplace(id, LoweredFunction{std::move(call), first ? std::optional(live_) : first});
+    placement_.beginFunction();
+  }
+  live_ = startSlot_ = labelling.firstNeeds[kMainRegion].value_or(Slot::Identical);
+  program::Sequence pass = lower(kMainRegion);
+  endSlot_ = live_;
+  for (const NamedValue& output : model.outputs) placement_.tensorOf(output.value);
+  addPrograms(std::move(pass));
+}
+
+void Lowering::addPrograms(program::Sequence pass) {
+  program::Sequence seeding;
+  const Slot other = otherThan(startSlot_);
+  setSeed(graph_, seedOf(other), options_.modifier, seeding);
+  seeding.add(saveHwSeeds(graph_, storeOf(other), "getHwSeeds"));
+  setSeed(graph_, seedOf(startSlot_), options_.modifier, seeding);
+
+  program::Sequence floatMode;
+  if (options_.floatMode != FloatMode()) setFloatMode(graph_, options_.floatMode, floatMode);
+  program::Sequence rewind;
+  swapTo(startSlot_, rewind);
+
+  const program::Call call(std::move(pass));
+  program::Sequence passes = {
+      call, program::Repeat(options_.passes - 1, program::Sequence{rewind, call})};
+  if (model_.replicas > 1) {
+    const Tensor nothing = Tensor().reshape({1, 0});
+    passes.add(program::CrossReplicaCopy{nothing, nothing});
+  }
+  programs_ = {seeding, program::Sequence{floatMode, seeding, passes},
+               program::Sequence{floatMode, passes}, program::Sequence{rewind, passes}};
+}
+
+void Lowering::swapTo(std::optional<Slot> slot, program::Sequence& program) {
+  if (!slot || slot == live_) return;
+  if (!swaps_.contains(*slot)) {
+    const std::string name = slot == Slot::Identical ? "swap to identical" : "swap to differing";
+    program::Sequence steps = {saveHwSeeds(graph_, storeOf(live_), name + "/save")};
+    setHwSeeds(graph_, storeOf(*slot), steps, name + "/load");
+    swaps_.emplace(*slot, program::Call(std::move(steps)));
+  }
+  program.add(swaps_.at(*slot));
+  live_ = *slot;
+}
+
+program::Sequence Lowering::lower(RegionId region) {
+  program::Sequence program;
+  const std::vector<Node>& nodes = model_.regions[region].nodes;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    throwIfSet(options_.simulation.stop);
+    std::visit([&](const auto& kind) { lowerNode(nodes[i], kind, program); }, nodes[i].kind);
+    placement_.retire(region, i);
+  }
+  return program;
+}
+
+void Lowering::addSteps(const Node& node, program::Sequence steps, program::Sequence& program) {
+  swapTo(labelling_.needs[node.id], program);
+  if (node.name.empty()) return program.add(std::move(steps));
+  program.add(program::Block{node.name, std::move(steps)});
+}
+
+void Lowering::lowerNode(const Node& node, const Apply& apply, program::Sequence& program) {
+  const Operation& operation = *apply.operation;
+  std::vector<Tensor> inputs;
+  for (const Value& input : node.inputs) inputs.push_back(placement_.tensorOf(input));
+
+  placement_.beginNode();
+  program::Sequence steps;
+  // The result is laid out like the first input that is as large.
+  const auto donor = std::ranges::find(node.inputs, node.output->size(), &Value::size);
+  const auto place = static_cast<std::size_t>(donor - node.inputs.begin());
+  if (place < operation.inputs.size()) inputs[place] = placement_.bringHome(*donor, steps);
+  const Tensor seed = operation.takesSeed ? inputs.back().reinterpret(Type::UInt32) : Tensor();
+  inputs.resize(operation.inputs.size());
+  const std::string& name = model_.arrayOf(*node.output).name;
+  const Tensor reference = inputs.empty() ? placement_.addLinear(apply.reference, name) : inputs[0];
+  const auto build = [&] {
+    return operation.build({graph_, steps, apply.options, inputs, reference,
+                            operation.takesSeed ? &seed : nullptr,
+                            node.isPlumbing ? 0 : options_.modifier});
+  };
+  rounded_[node.id] = node.name.empty() ? build() : inContext(node.name, build);
+  placement_.endNode(*node.output, rounded_[node.id]);
+  addSteps(node, std::move(steps), program);
+}
+
+void Lowering::lowerNode(const Node& node, const Assign& /*assign*/, program::Sequence& program) {
+  const program::Copy copy{placement_.tensorOf(node.inputs[0]), placement_.tensorOf(*node.output)};
+  addSteps(node, {copy}, program);
+}
+
+void Lowering::lowerNode(const Node& node, const Collective& collective,
+                         program::Sequence& program) {
+  const Tensor input = placement_.tensorOf(node.inputs[0]);
+  placement_.beginNode();
+  program::Sequence steps;
+  const auto [result, part] = lowerCollective(collective, input, graph_, placement_, steps);
+  rounded_[node.id] = part;
+  placement_.endNode(*node.output, result);
+  addSteps(node, std::move(steps), program);
+}
+
+void Lowering::lowerNode(const Node& /*node*/, const Call& call, program::Sequence& program) {
+  const LoweredFunction& function = functions_.at(call.body);
+  swapTo(labelling_.firstNeeds[call.body], program);
+  program.add(function.call);
+  live_ = function.endSlot.value_or(live_);
+}
+
+/// Both ways must end with the same states in the hardware.
+void Lowering::lowerNode(const Node& node, const If& branch, program::Sequence& program) {
+  program::If steps{placement_.tensorOf(node.inputs[0])};
+  const Slot before = live_;
+  steps.ifTrue = lower(branch.ifTrue);
+  const Slot afterTrue = std::exchange(live_, before);
+  steps.ifFalse = lower(branch.ifFalse);
+  swapTo(afterTrue, steps.ifFalse);
+  steps.name = model_.regions[branch.ifTrue].name + "/test";
+  program.add(std::move(steps));
+}
+
+/// Each iteration must start with the same states, so they are those that it needs first.
+void Lowering::lowerNode(const Node& node, const Loop& loop, program::Sequence& program) {
+  const Tensor condition = loop.count ? Tensor() : placement_.tensorOf(node.inputs[0]);
+  swapTo(labelling_.firstNeeds[loop.body], program);
+  const Slot atHead = live_;
+  program::Sequence body = lower(loop.body);
+  swapTo(atHead, body);
+  if (loop.count) return program.add(program::Repeat(*loop.count, std::move(body)));
+  program.add(program::RepeatWhileTrue{condition, std::move(body),
+                                       model_.regions[loop.body].name + "/test"});
+}
+
+}  // namespace tilesim::ir

@@ -1,0 +1,108 @@
+#include "ir/placement.hpp"
+
+#include <algorithm>
+
+#include "graph/multiples.hpp"
+#include "graph/views.hpp"
+#include "tilesim/sim/mapping.hpp"
+
+namespace tilesim::ir {
+namespace {
+
+/// A step needs under 100 bytes of a tile, so this keeps most of it for data.
+constexpr std::size_t kMemoryBytesAStep = 256;
+/// What a linear mapping puts on a tile before it takes another.
+constexpr std::size_t kLeastBytesATile = 128;
+
+std::size_t tilesFor(const Tensor& tensor) {
+  return ceilDiv(tensor.numElements() * sizeOf(tensor.elementType()), kLeastBytesATile);
+}
+
+bool isSmall(const Tensor& tensor, const Target& target) {
+  return 2 * tilesFor(tensor) <= target.tiles;
+}
+
+}  // namespace
+
+Placement::Placement(const ModelData& model, Graph& graph)
+    : model_(model), graph_(graph), placed_(model.arrays.size()) {
+  beginFunction();
+  for (ArrayId id = 0; id < model.arrays.size(); ++id) {
+    const Array& array = model.arrays[id];
+    if (array.role == Array::Role::Temporary) dying_[{*array.region, array.lastUse}].push_back(id);
+  }
+}
+
+Tensor Placement::addLinear(const TensorType& type, const std::string& name) {
+  Tensor tensor = graph_.addVariable(type.type, type.shape, name);
+  mapTensorLinearly(graph_, tensor, {.offset = home_});
+  return tensor;
+}
+
+std::optional<Tensor> Placement::find(const Value& value) const {
+  const Span span = ModelData::spanOf(value);
+  if (!placed_[span.array]) return std::nullopt;
+  return placed_[span.array]->elements.slice(span.elements).reshape(value.shape());
+}
+
+Tensor Placement::tensorOf(const Value& value) {
+  const Array& array = model_.arrayOf(value);
+  std::optional<Placed>& placed = placed_[ModelData::spanOf(value).array];
+  if (placed) return *find(value);
+  if (array.role == Array::Role::Constant) {
+    placed = {graph_.addConstant(array.type, {array.size}, array.constant, array.name), {}, home_};
+    mapTensorLinearly(graph_, placed->elements, {.offset = home_});
+    return *find(value);
+  }
+  const std::size_t variable = graph_.getNumVariables();
+  placed = {addLinear({array.type, {array.size}}, array.name), {}, home_};
+  if (array.role == Array::Role::Temporary) {
+    placed->variable = variable;
+    recycler_->findMemoryFor(variable);
+  }
+  return *find(value);
+}
+
+Tensor Placement::bringHome(const Value& value, program::Sequence& program) {
+  Tensor tensor = tensorOf(value);
+  if (placed_[ModelData::spanOf(value).array]->home == home_ ||
+      !isSmall(tensor, graph_.getTarget())) {
+    return tensor;
+  }
+  Tensor copy = addLinear(value.tensorType(), model_.arrayOf(value).name);
+  program.add(program::Copy{tensor, copy, "move"});
+  return copy;
+}
+
+void Placement::beginNode() { firstOfNode_ = graph_.getNumVariables(); }
+
+void Placement::endNode(const Value& output, const Tensor& result) {
+  std::optional<std::size_t> own;
+  Views::forEachRun(result, [&](const Run& run) { own = run.variable; });
+  for (std::size_t id = firstOfNode_; id < graph_.getNumVariables(); ++id)
+    recycler_->findMemoryFor(id);
+  for (std::size_t id = firstOfNode_; id < graph_.getNumVariables(); ++id) {
+    if (id != own) recycler_->release(id);
+  }
+  placed_[ModelData::spanOf(output).array] = {result.flatten(), own, home_};
+  countStep(result);
+}
+
+void Placement::countStep(const Tensor& result) {
+  const Target& target = graph_.getTarget();
+  if (isSmall(result, target)) tilesInUse_ = std::max(tilesInUse_, tilesFor(result));
+  if ((graph_.getNumComputeSets() - computeSetsAtMove_) * kMemoryBytesAStep < target.memoryBytes)
+    return;
+  computeSetsAtMove_ = graph_.getNumComputeSets();
+  home_ = static_cast<unsigned>((home_ + std::exchange(tilesInUse_, 1)) % target.tiles);
+}
+
+void Placement::retire(RegionId region, std::size_t index) {
+  const auto dying = dying_.find({region, index});
+  if (dying == dying_.end()) return;
+  for (const ArrayId array : dying->second) {
+    if (placed_[array] && placed_[array]->variable) recycler_->release(*placed_[array]->variable);
+  }
+}
+
+}  // namespace tilesim::ir

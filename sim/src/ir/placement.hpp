@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "graph/recycler.hpp"
+#include "ir/model_data.hpp"
+#include "tilesim/sim/graph.hpp"
+#include "tilesim/sim/program.hpp"
+
+namespace tilesim::ir {
+
+/// Gives a model's arrays their tensors, as the lowering comes to them.
+///
+/// New tensors are mapped linearly from a home tile, which at first is tile 0. Each step leaves
+/// some vertex state on its tiles for good, so in a long model of small tensors the home moves on.
+class Placement {
+ public:
+  Placement(const ModelData& model, Graph& graph);
+
+  /// Adds the array's tensor if it has none.
+  Tensor tensorOf(const Value& value);
+  /// Null if nothing has used the array.
+  std::optional<Tensor> find(const Value& value) const;
+
+  Tensor addLinear(const TensorType& type, const std::string& name);
+  /// The tensor, or a copy at home if its own tiles have been left behind.
+  Tensor bringHome(const Value& value, program::Sequence& program);
+
+  /// Between these a node adds its variables. One is its result, and the rest are dead after it.
+  void beginNode();
+  void endNode(const Value& output, const Tensor& result);
+
+  /// Comes after each node of a region, and frees the arrays that it was the last to use.
+  void retire(RegionId region, std::size_t index);
+  /// A function runs while its callers' arrays are alive, so it shares no memory with them.
+  void beginFunction() { recycler_.emplace(graph_); }
+
+ private:
+  struct Placed {
+    Tensor elements;
+    std::optional<std::size_t> variable;  // If it may be recycled.
+    unsigned home;
+  };
+
+  void countStep(const Tensor& result);
+
+  const ModelData& model_;
+  Graph& graph_;
+  std::optional<Recycler> recycler_;
+  std::vector<std::optional<Placed>> placed_;
+  std::map<std::pair<RegionId, std::size_t>, std::vector<ArrayId>> dying_;
+  std::size_t firstOfNode_ = 0;
+
+  unsigned home_ = 0;
+  std::size_t computeSetsAtMove_ = 0;
+  std::size_t tilesInUse_ = 1;  // From the home on, by small tensors.
+};
+
+}  // namespace tilesim::ir

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tilesim/isa/type.hpp"
+
+namespace tilesim::onnx_import {
+
+/// ONNX's number for a type. The library that reads the files is older than some of them.
+enum class ElementType : std::int32_t {
+  Float = 1,
+  Int32 = 6,
+  Int64 = 7,
+  Bool = 9,
+  Half = 10,
+  BFloat16 = 16,
+};
+
+/// "float32"
+std::string nameOf(ElementType type);
+
+/// How the host holds it: narrow floats are codes. Throws for a type that the chip lacks.
+Type hostType(ElementType type);
+/// The same, except that the chip has int32 for int64.
+Type chipType(ElementType type);
+/// For a narrow float, the name that `quantise` knows it by.
+std::optional<std::string> formatOf(ElementType type);
+
+ElementType elementTypeOf(Type type);
+
+}  // namespace tilesim::onnx_import

@@ -1,0 +1,67 @@
+#include "onnx_import/item.hpp"
+
+#include <fmt/core.h>
+
+#include "registry/measure_errors.hpp"
+
+namespace tilesim::onnx_import {
+
+Item::Item(ElementType type, const ir::Value& value)
+    : type_(type), shape_(value.shape()), lazy_(std::make_shared<Lazy>(Lazy{{}, value})) {}
+
+Item::Item(ElementType type, Shape shape, std::shared_ptr<const HostArray> known, Source source)
+    : type_(type),
+      shape_(std::move(shape)),
+      known_(std::move(known)),
+      lazy_(std::make_shared<Lazy>(Lazy{std::move(source)})) {}
+
+ir::Value Item::value() const {
+  if (!lazy_->value) lazy_->value = lazy_->source();
+  return lazy_->value->reshape(shape_);
+}
+
+Item Item::reshape(Shape shape) const {
+  if (countElements(shape) != countElements(shape_)) {
+    throw Error(
+        fmt::format("{} cannot be reshaped to {}", describeShape(shape_), describeShape(shape)));
+  }
+  Item alias = *this;
+  alias.shape_ = std::move(shape);
+  return alias;
+}
+
+Item Item::asCodes() const {
+  Item codes = *this;
+  codes.type_ = elementTypeOf(hostType(type_));
+  return codes;
+}
+
+const HostArray& Item::known(std::string_view role) const {
+  if (known_) return *known_;
+  throw Error(fmt::format(
+      "{} must be known before the run: a constant, or an input that all replicas share", role));
+}
+
+std::vector<std::int64_t> Item::integers(std::string_view role) const {
+  const HostArray& array = known(role);
+  if (type_ != ElementType::Int64 && type_ != ElementType::Int32) {
+    throw Error(fmt::format("{} must be int64, not {}", role, nameOf(type_)));
+  }
+  std::vector<std::int64_t> values(array.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto bits = static_cast<std::int64_t>(array.bits(i));
+    values[i] = array.type() == Type::Int64 ? bits : static_cast<std::int32_t>(bits);
+  }
+  return values;
+}
+
+double Item::number(std::string_view role) const {
+  const HostArray& array = known(role);
+  if (array.size() != 1 || formatOf(type_)) {
+    throw Error(fmt::format("{} must be one number, not {} {}", role, nameOf(type_),
+                            describeShape(shape_)));
+  }
+  return Numbers(array)[0];
+}
+
+}  // namespace tilesim::onnx_import

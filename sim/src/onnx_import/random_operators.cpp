@@ -1,0 +1,111 @@
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "onnx_import/operators.hpp"
+
+namespace tilesim::onnx_import {
+namespace {
+
+/// Dropout's is an integer, and the others' a float, whose bits count. Zero is a seed like any
+/// other.
+ir::Seed seedOf(NodeView& node) {
+  const onnx::AttributeProto* seed = node.attribute("seed");
+  if (seed == nullptr) return {};
+  if (seed->type() == onnx::AttributeProto::INT) return static_cast<std::uint64_t>(seed->i());
+  return std::uint64_t{std::bit_cast<std::uint32_t>(static_cast<float>(node.real("seed", 0)))};
+}
+
+Type realType(ElementType type) {
+  if (type == ElementType::Float || type == ElementType::Half) return chipType(type);
+  throw Error(fmt::format("it is supported for float32 and float16, not for {}", nameOf(type)));
+}
+
+TensorType shaped(NodeView& node) {
+  const auto sizes = node.integers("shape");
+  if (!sizes) throw Error("the attribute shape is missing");
+  return {realType(node.elementType("dtype", ElementType::Float)), shapeOf(*sizes)};
+}
+
+/// The input's elements are not read.
+TensorType like(NodeView& node) {
+  return {realType(node.elementType("dtype", node.input(0).type())), node.input(0).shape()};
+}
+
+template <TensorType (*Result)(NodeView&)>
+Items randomUniform(NodeView& node) {
+  const ir::Options bounds = {{"min", fmt::to_string(node.real("low", 0))},
+                              {"max", fmt::to_string(node.real("high", 1))}};
+  return {Item(node.model.generate("uniform", Result(node), bounds, seedOf(node)))};
+}
+
+template <TensorType (*Result)(NodeView&)>
+Items randomNormal(NodeView& node) {
+  const ir::Options scaling = {{"mean", fmt::to_string(node.real("mean", 0))},
+                               {"stddev", fmt::to_string(node.real("scale", 1))}};
+  return {Item(node.model.generate("normal", Result(node), scaling, seedOf(node)))};
+}
+
+/// One where U < p, for U on [0, 1).
+Items bernoulli(NodeView& node) {
+  const Item& p = node.input(0);
+  realType(p.type());
+  const ir::Value u = node.model.generate("uniform", {Type::Float, p.shape()},
+                                          {{"max", "0x1.fffffep-1"}}, seedOf(node));
+  const ir::Value ones =
+      node.model.apply("less", {u, convert(node, p, ElementType::Float).value()});
+  return {convert(node, Item(ones), node.elementType("dtype", p.type()))};
+}
+
+struct DropoutMode {
+  double ratio;
+  bool isTraining;
+};
+
+DropoutMode dropoutMode(NodeView& node) {
+  const std::int64_t opset = node.importer.opset();
+  if (opset < 12) return {node.real("ratio", 0.5), opset < 7 && node.integer("is_test", 0) == 0};
+  const Item* ratio = node.optionalInput(1);
+  const Item* training = node.optionalInput(2);
+  const bool isTraining = training != nullptr && training->number("training_mode") != 0;
+  const bool readsRatio = ratio != nullptr && (isTraining || ratio->isKnown());
+  return {readsRatio ? ratio->number("the ratio") : 0.5, isTraining};
+}
+
+Items dropout(NodeView& node) {
+  const Item& x = node.input(0);
+  const auto [ratio, isTraining] = dropoutMode(node);
+  const ir::Seed seed = seedOf(node);
+  if (!(ratio >= 0 && ratio < 1))
+    throw Error(fmt::format("the ratio must be in [0, 1), not {}", ratio));
+  const ElementType maskType = node.importer.opset() < 10 ? x.type() : ElementType::Bool;
+  if (!isTraining || ratio == 0) {
+    if (!node.wantsOutput(1)) return {x};
+    const ir::Value ones = node.model.generate("fill", {Type::Bool, x.shape()}, {{"value", "1"}});
+    return {x, convert(node, Item(ones), maskType)};
+  }
+
+  const Type type = realType(x.type());
+  const std::string keep = fmt::to_string(1 - ratio);
+  if (!node.wantsOutput(1))
+    return {Item(node.model.apply("dropout", {x.value()}, {{"keep", keep}}, seed))};
+  const ir::Value mask = node.model.generate("bernoulli", {type, x.shape()}, {{"p", keep}}, seed);
+  const ir::Value kept = node.model.apply("multiply", {x.value(), mask});
+  return {Item(node.model.apply("multiply", {kept, scalar(node, type, 1 / (1 - ratio))})),
+          convert(node, Item(mask), maskType)};
+}
+
+}  // namespace
+
+std::vector<Operator> randomOperators() {
+  return {
+      {"RandomUniform", 0, randomUniform<shaped>},
+      {"RandomUniformLike", 1, randomUniform<like>},
+      {"RandomNormal", 0, randomNormal<shaped>},
+      {"RandomNormalLike", 1, randomNormal<like>},
+      {"Bernoulli", 1, bernoulli},
+      {"Dropout", 3, dropout},
+  };
+}
+
+}  // namespace tilesim::onnx_import

@@ -1,0 +1,84 @@
+// The operators that make constants, or give elements another shape.
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "onnx_import/operators.hpp"
+
+namespace tilesim::onnx_import {
+namespace {
+
+template <typename Number>
+Item listConstant(NodeView& node, ElementType type, const Shape& shape, const Number* numbers) {
+  HostArray array(hostType(type), shape);
+  std::ranges::copy(std::as_bytes(std::span(numbers, array.size())), array.bytes().begin());
+  return node.importer.constant(type, std::move(array), node.name());
+}
+
+Items constant(NodeView& node) {
+  using Kind = onnx::AttributeProto;
+  if (const auto* value = node.attribute("value", Kind::TENSOR)) {
+    return {node.importer.constant(value->t(), node.name())};
+  }
+  if (const auto* value = node.attribute("value_float", Kind::FLOAT)) {
+    const float number = value->f();
+    return {listConstant(node, ElementType::Float, {}, &number)};
+  }
+  if (const auto* value = node.attribute("value_int", Kind::INT)) {
+    const std::int64_t number = value->i();
+    return {listConstant(node, ElementType::Int64, {}, &number)};
+  }
+  if (const auto* value = node.attribute("value_floats", Kind::FLOATS)) {
+    return {listConstant(node, ElementType::Float, Shape(1, value->floats_size()),
+                         value->floats().data())};
+  }
+  if (const auto* value = node.attribute("value_ints", Kind::INTS)) {
+    return {
+        listConstant(node, ElementType::Int64, Shape(1, value->ints_size()), value->ints().data())};
+  }
+  throw Error("it needs a dense value of numbers");
+}
+
+Items constantOfShape(NodeView& node) {
+  const Shape shape = shapeOf(node.input(0).integers("the shape"));
+  const auto* attribute = node.attribute("value", onnx::AttributeProto::TENSOR);
+  if (attribute == nullptr) return {Item(node.model.generate("fill", {Type::Float, shape}))};
+
+  const Item value = node.importer.constant(attribute->t(), node.name());
+  const Type type = chipType(value.type());
+  // A narrow float is filled in as its code.
+  const Item plain = formatOf(value.type()) ? value.asCodes() : value;
+  const std::string text = fmt::to_string(plain.number("the value"));
+  return {{value.type(), node.model.generate("fill", {type, shape}, {{"value", text}})}};
+}
+
+Items reshape(NodeView& node) {
+  const Item& x = node.input(0);
+  std::vector<std::int64_t> sizes = node.input(1).integers("the shape");
+  const bool copiesForZero = node.integer("allowzero", 0) == 0;
+  for (std::size_t i = 0; i < sizes.size() && i < x.shape().size(); ++i) {
+    if (sizes[i] == 0 && copiesForZero) sizes[i] = static_cast<std::int64_t>(x.shape()[i]);
+  }
+  const auto open = std::ranges::find(sizes, -1);
+  if (open != sizes.end()) {
+    *open = 1;
+    const std::size_t others = std::max<std::size_t>(countElements(shapeOf(sizes)), 1);
+    *open = static_cast<std::int64_t>(countElements(x.shape()) / others);
+  }
+  return {x.reshape(shapeOf(sizes))};
+}
+
+}  // namespace
+
+std::vector<Operator> shapeOperators() {
+  return {
+      {"Constant", 0, constant},
+      {"ConstantOfShape", 1, constantOfShape},
+      {"Identity", 1, [](NodeView& node) { return Items{node.input(0)}; }},
+      {"Reshape", 2, reshape},
+  };
+}
+
+}  // namespace tilesim::onnx_import

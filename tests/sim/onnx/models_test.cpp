@@ -1,0 +1,144 @@
+#include <array>
+
+#include "sim/onnx/model_files.hpp"
+
+namespace tilesim {
+namespace {
+
+using testing::ElementsAre;
+
+class Models : public ModelFiles {};
+
+TEST_F(Models, TakeSymbolicDimensionsAndAnyNamesFromTheInputs) {
+  save(input("onnx::Add.0", kFloat, {"batch", "2"}) + input("b=c", kFloat, {"batch", "1"}) +
+       node("Add", {"onnx::Add.0", "b=c"}, {"y"}, "name: 'first'") + outputs({"y"}));
+  directory.write("a.npy", npyBytes("<f8", "(2, 2)", bytesOf<double>({1, 2, 3, 4})));
+  directory.write("b.npy", npyBytes("<f4", "(2, 1)", bytesOf<float>({10, 20})));
+  EXPECT_THAT(outputOf("run m.onnx --in onnx::Add.0=a.npy --in b=c=b.npy --out y.npy"),
+              testing::HasSubstr("\nfirst/add "));
+  EXPECT_THAT(elementsOf<float>("y.npy"), ElementsAre(11, 12, 23, 24));
+}
+
+TEST_F(Models, AnInitializerIsADefault) {
+  save(input("x", kFloat, {"2"}) + input("k", kFloat, {}) +
+       "initializer {name: 'k' data_type: 1 float_data: 3}" + node("Mul", {"x", "k"}, {"y"}) +
+       outputs({"y", "k"}));
+  EXPECT_THAT(valuesOf("--values 1,2"), ElementsAre(Json{3, 6}, Json{3}));
+  EXPECT_THAT(valuesOf("--values x=1,2 --values k=5"), ElementsAre(Json{5, 10}, Json{5}));
+}
+
+TEST_F(Models, CastToNarrowFloatsAndBack) {
+  save(input("x", kFloat, {"3"}) + node("Cast", {"x"}, {"held"}, integer("to", kE4m3fn)) +
+       node("Cast", {"x"}, {"free"}, integer("to", kE4m3fn) + integer("saturate", 0)) +
+       node("Cast", {"x"}, {"brain"}, integer("to", kBFloat16)) +
+       node("CastLike", {"held", "x"}, {"back"}) +
+       node("tilesim.Quantise", {"x"}, {"up"},
+            text("format", "e5m2") + text("round", "ru") + integer("saturate", 1)) +
+       outputs({"held", "free", "brain", "back", "up"}));
+  EXPECT_THAT(
+      valuesOf("--values 1.19,-1e6,1.006"),
+      ElementsAre(Json{0x3A, 0xFE, 0x38}, Json{0x3A, 0xFF, 0x38}, Json{0x3F98, 0xC974, 0x3F81},
+                  Json{1.25, -448, 1}, Json{1.25, -57344, 1.25}));
+}
+
+TEST_F(Models, LoopsCountExitEarlyAndScan) {
+  const auto loop = [](const Words& in, const Words& out, const Words& results) {
+    const std::string body = untyped("input", {"i", "go", "sum"}) +
+                             node("Cast", {"i"}, {"f"}, integer("to", kFloat)) +
+                             node("Add", {"sum", "f"}, {"next"}) +
+                             node("Less", {"next", "limit"}, {"more"}) + outputs(results);
+    return node("Loop", in, out, subgraph("body", body));
+  };
+  save(input("n", kInt64, {}) + input("limit", kFloat, {}) + input("yes", kBool, {}) +
+       node("Constant", {}, {"zero"}, real("value_float", 0)) +
+       node("Constant", {}, {"ever"}, integer("value_int", INT64_MAX)) +
+       node("Add", {"n", "n"}, {"twice"}) + loop({"n", "", "zero"}, {"counted"}, {"more", "next"}) +
+       loop({"twice", "yes", "zero"}, {"computed"}, {"go", "next"}) +
+       loop({"ever", "yes", "zero"}, {"stopped"}, {"more", "next"}) +
+       loop({"n", "yes", "zero"}, {"", "scan"}, {"go", "next", "next"}) +
+       outputs({"counted", "computed", "stopped", "scan", "twice"}));
+  EXPECT_THAT(valuesOf("--values n=4 --values limit=2 --values yes=1"),
+              ElementsAre(Json{6}, Json{28}, Json{3}, Json{0, 1, 3, 6}, Json{8}));
+}
+
+TEST_F(Models, EachReplicaTakesItsOwnBranch) {
+  save(input("c", kBool, {}) + input("x", kFloat, {"2"}) +
+       node("If", {"c"}, {"y"},
+            subgraph("then_branch", node("Mul", {"x", "x"}, {"t"}) + outputs({"t"})) +
+                subgraph("else_branch", outputs({"x"}))) +
+       node("tilesim.AllGather", {"y"}, {"pair"}, integer("group_size", 2)) +
+       node("tilesim.ReduceScatter", {"y"}, {"part"}) + outputs({"y", "pair", "part"}));
+  directory.write("c.npy", npyBytes("|b1", "(2,)", std::string("\1\0", 2)));
+  EXPECT_THAT(valuesOf("--replicas 2 --in-per-replica c=c.npy --values x=2,3"),
+              ElementsAre(Json{4, 9, 2, 3}, Json{4, 9, 2, 3, 4, 9, 2, 3}, Json{6, 12}));
+}
+
+TEST_F(Models, ClipWithCrossedOrOldBoundsAndConstantsWithoutAValue) {
+  save(input("x", kFloat, {"3"}) + input("low", kFloat, {}) +
+       node("Constant", {}, {"high"}, real("value_float", 1)) +
+       node("Clip", {"x", "low", "high"}, {"y"}) +
+       node("Constant", {}, {"shape"}, integers("value_ints", "2")) +
+       node("ConstantOfShape", {"shape"}, {"zeros"}) + outputs({"y", "zeros"}));
+  EXPECT_THAT(valuesOf("--values x=-2,1.5,6 --values low=2"),
+              ElementsAre(Json{1, 1, 1}, Json{0, 0}));
+  EXPECT_EQ(summaryOf("run m.onnx --values x=0 --values low=0")["outputs"][1]["type"], "float32");
+  save(input("x", kFloat, {"3"}) + node("Clip", {"x"}, {"y"}, real("max", 2)) + outputs({"y"}), 6);
+  EXPECT_THAT(valuesOf("--values -2,1.5,6"), ElementsAre(Json{-2, 1.5, 2}));
+}
+
+TEST_F(Models, ASeedAttributeEvenOfZeroReplacesTheProgramsSeed) {
+  const std::string shape = integers("shape", "4");
+  save(node("RandomUniform", {}, {"fixed"}, shape + real("seed", 0)) +
+       node("RandomUniform", {}, {"other"}, shape + real("seed", 1)) +
+       node("RandomNormal", {}, {"free"}, shape) + outputs({"fixed", "other", "free"}));
+  const auto first = valuesOf("--seed 1");
+  EXPECT_THAT(valuesOf("--seed 2"), ElementsAre(first[0], first[1], testing::Ne(first[2])));
+  EXPECT_NE(first[0], first[1]);
+  EXPECT_NE(valuesOf("--seed 1 --repeat 2")[0], first[0]);
+}
+
+TEST_F(Models, LikeOperatorsHonourDtypeAndBernoulliHasAChanceForEachElement) {
+  save(input("p", kFloat, {"n"}) +
+       node("RandomUniformLike", {"p"}, {"u"},
+            integer("dtype", kHalf) + real("low", 2) + real("high", 3)) +
+       node("Bernoulli", {"p"}, {"b"}, integer("dtype", kBool)) + outputs({"u", "b"}));
+  std::vector<float> chances;
+  for (int i = 0; i < 10'000; ++i) chances.insert(chances.end(), {0, 0.3F, 1});
+  directory.write("p.npy", npyBytes("<f4", "(30000,)", bytesOf(chances)));
+  outputOf("run m.onnx --in p.npy --out u=u.npy --out b=b.npy --verify");
+  EXPECT_THAT(
+      elementsOf<std::uint16_t>("u.npy"),
+      testing::AllOf(testing::SizeIs(30'000),
+                     testing::Each(testing::AllOf(testing::Ge(0x4000), testing::Le(0x4200)))));
+  std::array<int, 3> ones{};
+  for (std::size_t i = 0; const char bit : elementsOf<char>("b.npy")) ones[i++ % 3] += bit;
+  EXPECT_THAT(ones, ElementsAre(0, testing::AllOf(testing::Gt(2770), testing::Lt(3230)), 10'000));
+}
+
+TEST_F(Models, ExternalDataIsReadFromBesideTheModelOnly) {
+  const auto saveWith = [&](const std::string& location, const std::string& offset = "4") {
+    save(fmt::format("initializer {{name: 'w' data_type: 1 dims: 2 data_location: EXTERNAL "
+                     "external_data {{key: 'location' value: '{}'}} "
+                     "external_data {{key: 'offset' value: '{}'}}}}",
+                     location, offset) +
+         outputs({"w"}));
+    shell("mv m.onnx models/");
+  };
+  const std::string bytes = bytesOf<float>({9, 1, 2});
+  directory.write("models/data/w.bin", bytes);
+  const std::string elsewhere = directory.write("w.bin", bytes);
+  std::filesystem::create_symlink(elsewhere, directory / "models/link.bin");
+  saveWith("data/w.bin");
+  EXPECT_EQ(summaryOf("run models/m.onnx")["outputs"][0]["values"], Json({1, 2}));
+  for (const std::string& location : Words{"../w.bin", elsewhere, "link.bin"}) {
+    saveWith(location);
+    expectRefused("run models/m.onnx", "not beside the model");
+  }
+  saveWith("w.bin");
+  expectRefused("run models/m.onnx", "no such file beside the model");
+  saveWith("data/w.bin", "8");
+  expectRefused("run models/m.onnx", "needs 8 bytes in data/w.bin, and it has 4");
+}
+
+}  // namespace
+}  // namespace tilesim

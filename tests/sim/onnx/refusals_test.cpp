@@ -1,0 +1,82 @@
+#include "sim/onnx/model_files.hpp"
+
+namespace tilesim {
+namespace {
+
+class BadModels : public ModelFiles {
+ protected:
+  void expectGraphRefused(const std::string& nodes, const std::string& cause) const {
+    save(input("x", kFloat, {"2"}) + nodes + outputs({"y"}));
+    expectRefused("run m.onnx --values 1 --out y.npy", cause);
+  }
+};
+
+TEST_F(BadModels, OneMessageListsEveryOperatorThatIsLacking) {
+  expectGraphRefused(
+      node("Relu", {"x"}, {"a"}) + node("Relu", {"a"}, {"b"}) +
+          node("com.example.Foo", {"b"}, {"c"}) +
+          node("If", {"c"}, {"y"}, subgraph("then_branch", node("Conv", {"x"}, {"t"}))),
+      "m.onnx: these operators are not supported: Conv, Relu, com.example.Foo");
+}
+
+TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
+  const std::string three = node("Constant", {}, {"k"}, integers("value_ints", "3"));
+  expectGraphRefused(node("Add", {"x", "z"}, {"y"}), "Add 'y': 'z' is not an input");
+  expectGraphRefused(node("Add", {"x"}, {"y"}), "add takes 2 inputs, not 1");
+  expectGraphRefused(node("Exp", {"x"}, {"y"}, integer("axis", 1)),
+                     "the attribute axis is not supported");
+  expectGraphRefused(node("Exp", {"x"}, {"y"}) + node("Exp", {"x"}, {"y"}), "'y' is defined twice");
+  expectGraphRefused(node("Cast", {"x"}, {"y"}, integer("to", 11)), "float64 is not supported");
+  expectGraphRefused(node("Cast", {"x"}, {"y"}, real("to", 1)), "the attribute to must be INT");
+  expectGraphRefused(three + node("Add", {"x", "k"}, {"y"}), "its inputs are float32 and int64");
+  expectGraphRefused(three + node("Reshape", {"x", "k"}, {"y"}), "cannot be reshaped to .3.");
+  expectGraphRefused(three + node("ReduceSum", {"x", "k"}, {"y"}), "there is no axis 3");
+  expectGraphRefused(three + node("Add", {"k", "k"}, {"s"}) + node("Reshape", {"x", "s"}, {"y"}),
+                     "the shape must be known");
+  expectGraphRefused(
+      node("Constant", {}, {"r"}, real("value_float", 1)) + node("Dropout", {"x", "r"}, {"y"}),
+      "the ratio must be in");
+  expectGraphRefused(node("Constant", {}, {"y"}, integer("value_int", 1LL << 40)),
+                     "int32, which cannot hold 1099511627776");
+  expectGraphRefused(node("RandomNormalLike", {"x"}, {"y"}, real("scale", -1)),
+                     "y: normal: stddev");
+  expectGraphRefused(node("RandomNormalLike", {"x"}, {"y"}, integer("dtype", kBool)),
+                     "not for bool");
+  expectGraphRefused(node("tilesim.AllReduce", {"x"}, {"y"}, integer("group_size", 2)),
+                     "do not divide 1 replicas");
+  expectGraphRefused(
+      "initializer {name: 'y' data_type: 1 dims: [1000000, 1000000] raw_data: 'abcd'}",
+      "and it has 4");
+  expectGraphRefused(node("RandomUniform", {}, {"y"}, integers("shape", "100000, 100000")),
+                     "bytes");
+}
+
+TEST_F(BadModels, FilesAreWhatTheySeem) {
+  save(outputs({"y"}), 25);
+  expectRefused("run m.onnx", "its opset is 25, and the newest that is known is 24");
+  directory.write("cut.onnx", directory.read("m.onnx").substr(0, 7));
+  directory.write("empty.onnx", "");
+  directory.write("lfs.onnx", "version https://git-lfs.github.com/spec/v1\n");
+  expectRefused("run cut.onnx", "cut.onnx is not an ONNX model");
+  expectRefused("run empty.onnx", "empty.onnx is not an ONNX model");
+  expectRefused("run lfs.onnx", "Git LFS pointer");
+  expectRefused("run --seed 1 absent.ONNX", "cannot read absent.ONNX");
+}
+
+TEST_F(BadModels, InputsAndOutputsMustMatchTheirDeclarations) {
+  save(input("a", kFloat, {"n"}) + input("b", kHalf, {"n", "2"}) + outputs({"a", "b"}));
+  directory.write("a.npy", npyBytes("<f4", "(3,)", bytesOf<float>({1, 2, 3})));
+  directory.write("b.npy", npyBytes("<f2", "(1, 2)", "abcd"));
+  expectRefused("run m.onnx", "needs 'a' .float32 .n.. and 'b' .float16 .n, 2..");
+  expectRefused("run m.onnx --in a.npy", "write NAME=a.npy, where NAME is a or b");
+  expectRefused("run m.onnx --in a=a.npy --in b=a.npy",
+                "is read as float32, and the input 'b' is float16");
+  expectRefused("run m.onnx --in a=a.npy --in b=b.npy", "n is 3 in 'a', and 1 in 'b'");
+  expectRefused("run m.onnx --values a=1 --values b=1", "'b' is declared as .n, 2., and is .1.");
+  expectRefused("run m.onnx --values a=1 --in b=b.npy --out y.npy", "write NAME=y.npy");
+  expectRefused("run m.onnx --replicas 2 --in-per-replica a=a.npy",
+                "first axis must be that of the 2 replicas");
+}
+
+}  // namespace
+}  // namespace tilesim
