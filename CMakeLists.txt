@@ -13,6 +13,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
 include(TilesimTargets)
 
 find_package(fmt REQUIRED)
@@ -24,6 +25,8 @@ add_subdirectory(codelets)
 add_subdirectory(codelets/golden)
 add_subdirectory(traces)
 add_subdirectory(sim)
+
+include(TilesimPackage)
 
 if(TILESIM_BUILD_TESTS)
   enable_testing()

@@ -35,10 +35,18 @@ function(tilesim_optimise_hard target)
     -fno-semantic-interposition -fno-tree-slp-vectorize)
 endfunction()
 
+# Makes tilesim_NAME known as tilesim::NAME, both here and after find_package(tilesim).
+function(tilesim_export name)
+  add_library(tilesim::${name} ALIAS tilesim_${name})
+  set_target_properties(tilesim_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS tilesim_${name} EXPORT tilesim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endfunction()
+
 # A layer is the library tilesim::NAME. It exports include/ and keeps src/ to itself.
 function(tilesim_add_layer name)
   add_library(tilesim_${name} STATIC ${ARGN})
-  add_library(tilesim::${name} ALIAS tilesim_${name})
+  tilesim_export(${name})
+  install(DIRECTORY include/ TYPE INCLUDE)
   target_include_directories(tilesim_${name}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)

@@ -1,7 +1,9 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED) # Only for onnx_proto: its checker refuses newer files.
+# Only for onnx_proto: its checker refuses newer files. A conda environment on the PATH may have an
+# ONNX of its own, which needs another protobuf.
+find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
 find_package(ZLIB REQUIRED)
 
 # Files, the operation registry and verification: all that a front end needs. It is not public.
@@ -57,20 +59,21 @@ add_library(tilesim_jobs STATIC
   verify/probes.cpp
   verify/single_cases.cpp
   verify/user_codelets.cpp)
-target_include_directories(tilesim_jobs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(tilesim_jobs PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(tilesim_jobs
   PUBLIC tilesim::sim tilesim::golden fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 tilesim_configure(tilesim_jobs)
+tilesim_export(jobs)
 
 # The part of it that is: tilesim/sim/verify.hpp.
 add_library(tilesim_verify INTERFACE)
-add_library(tilesim::verify ALIAS tilesim_verify)
+tilesim_export(verify)
 target_link_libraries(tilesim_verify
   INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::sim tilesim::golden)
 
 # And tilesim/sim/ir.hpp and session.hpp.
 add_library(tilesim_ir INTERFACE)
-add_library(tilesim::ir ALIAS tilesim_ir)
+tilesim_export(ir)
 target_link_libraries(tilesim_ir INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::sim)
 
 # From flags to jobs, and from jobs to files: what the command line and Python share.
