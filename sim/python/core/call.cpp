@@ -5,6 +5,7 @@
 #include "frontend/runner.hpp"
 #include "frontend/sweeper.hpp"
 #include "io/target_file.hpp"
+#include "onnx_import/onnx_model.hpp"
 
 namespace tilesim::python {
 namespace {
@@ -13,6 +14,14 @@ py::list toTexts(const std::vector<std::string>& lines) {
   py::list texts;
   for (const std::string& line : lines) texts.append(toText(line));
   return texts;
+}
+
+py::list describePorts(const std::vector<onnx_import::Port>& ports) {
+  py::list list;
+  for (const onnx_import::Port& port : ports) {
+    list.append(py::make_tuple(toText(port.name), nameOf(port.type), port.hasDefault));
+  }
+  return list;
 }
 
 Summary simulateWithoutGil(const Arguments& arguments, const Workload& workload) {
@@ -79,6 +88,14 @@ py::list Call::sweep() {
   py::list table;
   for (const SweepRow& row : rows) table.append(toTexts(row));
   return table;
+}
+
+py::tuple Call::ports() const {
+  const auto model = [&] {
+    const py::gil_scoped_release release;
+    return onnx_import::OnnxModel(arguments().open(words_.at(0)));
+  }();
+  return py::make_tuple(describePorts(model.inputs()), describePorts(model.outputs()));
 }
 
 std::string Call::target() const { return targetFileText(readTarget(arguments())); }

@@ -14,7 +14,7 @@ namespace tilesim::python {
 /// One command, in the command line's words. It runs once, without the GIL.
 class Call {
  public:
-  /// `files` are the contents of .npy files, by the names that the words give them.
+  /// `files` are the contents of input files, by the names that the words give them.
   Call(std::vector<std::string> words, const std::map<std::string, py::bytes>& files);
 
   std::vector<Flag> flags() const;
@@ -28,6 +28,8 @@ class Call {
   py::tuple simulate();
   /// The names of the columns, and then the rows.
   py::list sweep();
+  /// A model's inputs, and its outputs. Each is its name, its type and whether it has a default.
+  py::tuple ports() const;
   /// As a target file.
   std::string target() const;
 

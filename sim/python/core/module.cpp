@@ -114,6 +114,7 @@ PYBIND11_MODULE(_core, module) {
       .def("notes", &Call::notes)
       .def("simulate", &Call::simulate)
       .def("sweep", &Call::sweep)
+      .def("ports", &Call::ports)
       .def("target", &Call::target)
       .def("verify", verifyByCall);
 }

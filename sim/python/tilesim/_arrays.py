@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import io
 from typing import Any
 
@@ -11,7 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 from ._errors import InputError
 
 
-def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
+@dataclasses.dataclass(frozen=True)
+class PerReplica:
+    """An input whose first axis is that of the replicas. Any other is the same on them all."""
+
+    arrays: ArrayLike
+
+
+Input = ArrayLike | PerReplica
+
+
+def as_array(name: str, value: Input) -> NDArray[Any]:
+    if isinstance(value, PerReplica):
+        value = value.arrays
     if isinstance(value, str | bytes):
         raise TypeError(f"{name} must be an array, not text; numpy.load reads a file")
     array = np.asarray(value)
@@ -20,6 +33,18 @@ def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
     if isinstance(value, np.ma.MaskedArray) and value.mask.any():
         raise InputError(f"{name}: the chip has no masked elements; pass {name}.filled(...)")
     return array
+
+
+def typed(numbers: NDArray[Any], name: str) -> NDArray[Any]:
+    """A list has no type of its own. float64 is narrowed later, as the operation needs."""
+    if numbers.dtype not in (np.int64, np.float64):
+        return numbers
+    if "float" in name:
+        return numbers.astype(np.float16 if name == "float16" else np.float64)
+    if name in np.sctypeDict and numbers.dtype == np.int64:
+        narrowed = numbers.astype(name)
+        return narrowed if (narrowed == numbers).all() else numbers
+    return numbers
 
 
 def is_narrow(dtype: np.dtype[Any]) -> bool:

@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import SupportsFloat, TypedDict
 
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 from typing_extensions import Unpack
 
+from ._arrays import Input
 from ._request import FileName
 from ._results import Array
 
 class _Options(TypedDict, total=False):
     dtype: DTypeLike | None
+    replicas: int | None
+    rng_state: str | None
+    load_rng: FileName | None
     seed: int | None
     modifier: int | None
     stochastic_rounding: bool
@@ -24,6 +28,7 @@ class _Options(TypedDict, total=False):
     threads: int | None
     max_cycles: int | None
     verify: bool
+    save_rng: FileName | None
     check: bool
     profile: bool
     report: FileName | bool | None
@@ -65,7 +70,7 @@ def truncated_normal(
     **options: Unpack[_Options],
 ) -> Array: ...
 def dropout(
-    x: ArrayLike | None = None,
+    x: Input | None = None,
     keep: SupportsFloat | None = 0.5,
     scale: SupportsFloat | None = None,
     *,
@@ -73,7 +78,7 @@ def dropout(
     **options: Unpack[_Options],
 ) -> Array: ...
 def shaped_dropout(
-    x: ArrayLike | None = None,
+    x: Input | None = None,
     keep: SupportsFloat | None = 0.5,
     scale: SupportsFloat | None = None,
     *,
@@ -82,7 +87,7 @@ def shaped_dropout(
     **options: Unpack[_Options],
 ) -> Array: ...
 def cast(
-    x: ArrayLike | None = None,
+    x: Input | None = None,
     to: DTypeLike | None = None,
     metadata: SupportsFloat | None = 128,
     *,
@@ -97,48 +102,62 @@ def fill(
     **options: Unpack[_Options],
 ) -> Array: ...
 def add(
-    x: ArrayLike | None = None,
-    y: ArrayLike | None = None,
+    x: Input | None = None,
+    y: Input | None = None,
     *,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
 def subtract(
-    x: ArrayLike | None = None,
-    y: ArrayLike | None = None,
+    x: Input | None = None,
+    y: Input | None = None,
     *,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
 def multiply(
-    x: ArrayLike | None = None,
-    y: ArrayLike | None = None,
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def less(
+    x: Input | None = None,
+    y: Input | None = None,
     *,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
 def exp(
-    x: ArrayLike | None = None,
+    x: Input | None = None,
     *,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
 def clamp(
-    x: ArrayLike | None = None,
-    low: ArrayLike | None = None,
-    high: ArrayLike | None = None,
+    x: Input | None = None,
+    low: Input | None = None,
+    high: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def sum(
+    x: Input | None = None,
+    axes: int | Sequence[int] | None = None,
     *,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
 def quantise(
-    x: ArrayLike | None = None,
+    x: Input | None = None,
     format: DTypeLike | Mapping[str, object] | None = None,
-    round: DTypeLike | Mapping[str, object] | None = "rn",
+    round: str | None = "rn",
     *,
     random_bits: SupportsFloat | None = None,
-    sr_scheme: DTypeLike | Mapping[str, object] | None = None,
-    noise: DTypeLike | Mapping[str, object] | None = None,
+    sr_scheme: str | None = None,
+    noise: str | None = None,
     noise_offset: SupportsFloat | None = None,
     noise_scale: SupportsFloat | None = None,
     noise_min: SupportsFloat | None = None,
@@ -150,7 +169,7 @@ def quantise(
     **options: Unpack[_Options],
 ) -> Array: ...
 def unpack(
-    x: ArrayLike | None = None,
+    x: Input | None = None,
     format: DTypeLike | Mapping[str, object] | None = None,
     to: DTypeLike | None = "float32",
     *,

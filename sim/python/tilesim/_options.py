@@ -16,7 +16,17 @@ from . import _core
 _RENAMED = {"--type": "dtype", "-I": "include", "-D": "define"}
 
 #: Arguments and results stand in for these.
-_HIDDEN = {"--in", "--values", "--out", "--json", "--set", "--buffer", "--expect", "--vary"}
+_HIDDEN = {
+    "--in",
+    "--in-per-replica",
+    "--values",
+    "--out",
+    "--json",
+    "--set",
+    "--buffer",
+    "--expect",
+    "--vary",
+}
 
 #: Advice that has no word-for-word translation.
 _PHRASES = {
@@ -24,6 +34,9 @@ _PHRASES = {
     "--round sx": "round='sx'",
     "--set tiles=N": "target={'tiles': N}",
     "--set: ": "target: ",
+    "; give --in NAME=FILE.npy": "",
+    "--in: ": "",
+    "--in-per-replica: ": "",
     "--values: ": "",
     "--buffer: ": "",
     "--out: ": "",

@@ -8,11 +8,8 @@ from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from . import _core
-from ._arrays import as_array, as_codes, is_narrow, widened
+from ._arrays import PerReplica, as_array, as_codes, is_narrow, typed, widened
 from ._options import identifier, keywords, respelt, text_of
 from ._request import Request
 from ._results import Array, simulate
@@ -26,18 +23,6 @@ def _default_of(option: _core.Option) -> object:
         with contextlib.suppress(ValueError):
             return convert(option.default)
     return option.default or None
-
-
-def _typed(numbers: NDArray[Any], name: str) -> NDArray[Any]:
-    """A list has no type of its own. float64 is narrowed later, as the operation needs."""
-    if numbers.dtype not in (np.int64, np.float64):
-        return numbers
-    if "float" in name:
-        return numbers.astype(np.float16 if name == "float16" else np.float64)
-    if name in np.sctypeDict and numbers.dtype == np.int64:
-        narrowed = numbers.astype(name)
-        return narrowed if (narrowed == numbers).all() else numbers
-    return numbers
 
 
 class Operation:
@@ -102,12 +87,12 @@ class Operation:
             if name not in arrays:
                 request.add("--values", f"{self.inputs[name]}={text_of(value)}")
                 continue
-            array = _typed(arrays[name], wanted) if name in lists else arrays[name]
+            array = typed(arrays[name], wanted) if name in lists else arrays[name]
             if self.entry.takes_codes and is_narrow(array.dtype):
                 if options.get("format") is None:
                     options["format"] = array.dtype
                 array = as_codes(array)
-            request.add_array("--in", self.inputs[name], widened(array))
+            request.add_input(self.inputs[name], widened(array), isinstance(value, PerReplica))
         is_scalar = inputs and all(array.ndim == 0 for array in arrays.values())
         if is_scalar and options.get("shape") is None:
             options["shape"] = ()

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import as_npy
 from ._errors import Error, InputError, Note, TileFault
-from ._options import keywords, respelt, words_for
+from ._options import keywords, respelt, text_of, words_for
 from ._waiting import Relay, wait_for
 
 _T = TypeVar("_T")
@@ -31,26 +31,40 @@ class Scratch(str):
 
 
 class Request:
-    """It holds copies of its arrays, so it gives the same run whenever it is repeated."""
+    """It holds copies of its arrays and generator states, so that the run can be repeated."""
 
     def __init__(self, *command: str) -> None:
         #: Such as ("run", "dropout"). It decides which keywords there are.
         self.command = command
         #: The command, and then each operand, or flag with its value.
         self.words: list[tuple[str, ...]] = [(word,) for word in command]
-        self.arrays: dict[str, bytes] = {}
+        self.memory_files: dict[str, bytes] = {}
         self.scratch_files: dict[str, bytes] = {}
+        self._replicas: int | None = None
 
     def add(self, *words: str) -> None:
         self.words.append(words)
 
     def add_array(self, flag: str, name: str, array: NDArray[Any], label: str = "") -> None:
         """Messages call it by its label, if it has one."""
-        self.arrays[label or name] = as_npy(array)
+        self.memory_files[label or name] = as_npy(array)
         self.add(flag, f"{name}={label or name}")
 
+    def add_input(self, name: str, array: NDArray[Any], is_per_replica: bool) -> None:
+        # In a model, an input can have any name, such as that of a file.
+        label = name if name.isidentifier() else repr(name)
+        self.add_array("--in-per-replica" if is_per_replica else "--in", name, array, label)
+        if is_per_replica and array.ndim > 0:
+            self._replicas = len(array)
+
     def add_options(self, function: str, options: Mapping[str, object]) -> None:
+        """Comes after the inputs."""
         known = keywords(*self.command)
+        if self._replicas is not None and options.get("replicas") is None:
+            options = {**options, "replicas": self._replicas}
+        if (states := options.get("load_rng")) is not None:
+            with contextlib.suppress(OSError):  # The run reports it.
+                self.memory_files[text_of(states)] = Path(text_of(states)).read_bytes()
         for name, value in options.items():
             if name not in known:
                 near = difflib.get_close_matches(name, known, 1)
@@ -68,9 +82,14 @@ class Request:
     def report_file(self) -> str | None:
         return next((words[-1] for words in self.words if words[0] == "--report"), None)
 
-    def without(self, *flags: str) -> Request:
+    def writing_no_files(self) -> Request:
         other = copy.copy(self)
-        other.words = [words for words in self.words if words[0] not in flags]
+        other.words = [
+            # Reading the states out is part of the run.
+            (words[0], os.devnull) if words[0] == "--save-rng" else words
+            for words in self.words
+            if words[0] not in ("--report", "--trace", "--trace-tiles", "--trace-cycles")
+        ]
         return other
 
     @contextlib.contextmanager
@@ -94,7 +113,8 @@ class Execution:
         for word in words:
             if b"\0" in word:
                 raise InputError(f"{os.fsdecode(word)!r} has a null character in it")
-        self.call = _core.Call(words, request.arrays)
+        files = {os.fsencode(name): contents for name, contents in request.memory_files.items()}
+        self.call = _core.Call(words, files)
 
     def _path_of(self, word: str) -> str:
         return os.path.join(self._directory, word) if isinstance(word, Scratch) else word

@@ -15,8 +15,6 @@ from numpy.typing import NDArray
 from ._errors import Error, VerificationError
 from ._request import FileName, Request
 
-#: A run that is repeated for its report must not write these again.
-_FILE_FLAGS = ("--trace", "--trace-tiles", "--trace-cycles")
 _MOST_FINDINGS_SHOWN = 20
 
 
@@ -45,7 +43,7 @@ class _Run:
     report: Report | None
 
     def repeat_for_report(self) -> Report:
-        request = self.request.without(*_FILE_FLAGS)
+        request = self.request.writing_no_files()
         request.add_options("report", {"report": True})
         with request.opened() as execution:
             again = json.loads(execution.wait_for(lambda _: execution.call.simulate())[1])
@@ -142,7 +140,7 @@ def simulate(request: Request, wrap: Callable[[dict[str, NDArray[Any]]], _R]) ->
         page = execution.report_text()
         result = wrap(arrays)
         result._run = _Run(
-            request.without("--report"),
+            request,
             json.loads(execution.without_scratch(summary)),
             execution.respelt(table),
             execution.warn_of_notes(),

@@ -16,19 +16,24 @@ HEADING = """\
 from collections.abc import Iterable, Mapping, Sequence
 from typing import SupportsFloat, TypedDict
 
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 from typing_extensions import Unpack
 
+from ._arrays import Input
 from ._request import FileName
 from ._results import Array
 """
 
-#: By what the command line's help calls a value.
+#: By the flag, or else by what the command line's help calls its value.
 TYPES = {
+    "--axes": "int | Sequence[int]",
+    "--format": "DTypeLike | Mapping[str, object]",
+    "--report": "FileName | bool",
+    "--trace": "FileName | Sequence[FileName]",
+    "FILE.json": "FileName",
     "": "bool",
     "N": "int",
     "X": "SupportsFloat",
-    "NAME": "DTypeLike | Mapping[str, object]",
     "TYPE": "DTypeLike",
     "SHAPE": "int | Sequence[int]",
     "8,128": "int | Sequence[int]",
@@ -39,11 +44,9 @@ TYPES = {
 
 
 def type_of(flag: _core.Flag) -> str:
-    if flag.name == "--report":
-        return "FileName | bool | None"
-    if flag.value.startswith("FILE"):
-        return "FileName | Sequence[FileName] | None" if flag.repeats else "FileName | None"
-    return TYPES.get(flag.value, "str") + (" | None" if flag.value else "")
+    return (TYPES.get(flag.name) or TYPES.get(flag.value, "str")) + (
+        " | None" if flag.value else ""
+    )
 
 
 def function_of(name: str, operation: Operation, shared: set[str]) -> list[str]:
@@ -54,7 +57,7 @@ def function_of(name: str, operation: Operation, shared: set[str]) -> list[str]:
         if parameter.kind == Parameter.KEYWORD_ONLY and "    *," not in lines:
             lines.append("    *,")
         flag = operation.keywords.get(keyword)
-        annotation = "ArrayLike | None" if flag is None else type_of(flag)
+        annotation = "Input | None" if flag is None else type_of(flag)
         lines.append(f"    {keyword}: {annotation} = {parameter.default!r},".replace("'", '"'))
     return [*lines, "    **options: Unpack[_Options],", ") -> Array: ..."]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import itertools
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import InputError
-from ._options import keywords, text_of
+from ._models import Model, request_for
+from ._options import identifier, keywords, text_of
 from ._registry import OPERATIONS
 from ._request import Request
 from ._results import Report
@@ -44,24 +46,20 @@ class Sweep(dict[str, NDArray[Any]]):
 
 
 def sweep(
-    operation: str | Callable[..., object],
+    operation: Callable[..., object] | Model,
     /,
-    *args: object,
+    *args: Any,
     vary: Mapping[str, Iterable[object]],
     **options: object,
 ) -> Sweep:
-    """Runs an operation for every combination of the values in `vary`, on all of the host's cores.
+    """Runs an operation or a model for every combination of the values in `vary`, in parallel.
 
     `vary` maps options or target keys to their values, and the last changes fastest. The other
-    arguments are the operation's. `csv=FILE` and `report=FILE` also save the results.
+    arguments are the operation's, or those of `run_model`. `csv=FILE` also saves the rows.
 
     >>> sweep(quantise, x, "e4m3fn", round="sx", vary={"random_bits": range(1, 9)})
     """
-    name = operation if isinstance(operation, str) else operation.__name__
-    found = OPERATIONS.get(name.replace("-", "_"))
-    if found is None:
-        raise InputError(f"unknown operation {name!r}; expected one of {', '.join(OPERATIONS)}")
-    request = found.request("sweep", args, options)
+    request = _request_for(operation, args, options)
     if not vary:
         raise InputError("vary is empty; give it names and values, such as {'seed': [1, 2]}")
     axes = {name: _add_axis(request, name, values) for name, values in vary.items()}
@@ -81,6 +79,20 @@ def sweep(
         result["reason"] = np.array([execution.respelt(reason) for reason in reasons])
         result.report = Report(execution.report_text())
     return result
+
+
+def _request_for(
+    subject: Callable[..., object] | Model, args: tuple[Any, ...], options: dict[str, Any]
+) -> Request:
+    name = subject.__name__ if callable(subject) else subject
+    if isinstance(name, str) and (found := OPERATIONS.get(identifier(name))):
+        return found.request("sweep", args, options)
+    if callable(subject) or (isinstance(name, str) and not {".", os.sep} & {*name}):
+        raise InputError(f"{name!r} is not a model's file, nor one of {', '.join(OPERATIONS)}")
+    if len(args) > 1:
+        raise TypeError("sweep() takes a model's inputs as one dict")
+    inputs = args[0] if args else options.pop("inputs", None)
+    return request_for("sweep", subject, inputs, options)[0]
 
 
 def _add_axis(request: Request, name: str, values: Iterable[object]) -> dict[str, object]:

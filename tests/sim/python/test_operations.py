@@ -60,6 +60,12 @@ def test_equals_the_command_line(call, words, x, command_line):
         assert ours.summary[key] == summary[key]
 
 
+def test_sums_over_axes():
+    x = np.arange(24, dtype=np.float32).reshape(2, 3, 4)
+    for axes in 0, (0, 2), -1, None:
+        assert_same(tilesim.sum(x, axes), np.asarray(x.sum(axes)))
+
+
 def test_an_operation_without_inputs_starts_with_its_shape(command_line):
     theirs, _ = command_line("uniform --shape 3,5 --min -7 --max -2 --type int32")
     assert_same(tilesim.uniform((3, 5), -7, -2, dtype=np.int32), theirs)
