@@ -7,20 +7,25 @@ Every operation of `tilesim run` is a function here, and every option a keyword.
 """
 
 from . import _core
-from ._arrays import PerReplica
-from ._codelets import Chip, run_codelet, verify_codelet
-from ._errors import AssemblyError, Error, InputError, Note, TileFault, VerificationError
-from ._machine import formats, target
-from ._models import run_model
+from ._arrays import PerReplica as PerReplica
+from ._codelets import Chip as Chip, run_codelet as run_codelet, verify_codelet as verify_codelet
+from ._errors import (
+    AssemblyError as AssemblyError,
+    Error as Error,
+    InputError as InputError,
+    Note as Note,
+    TileFault as TileFault,
+    VerificationError as VerificationError,
+)
+from ._machine import formats as formats, target as target
+from ._models import run_model as run_model
 from ._operations import *  # noqa: F403
-from ._results import Array, Outputs, Report
-from ._sweeps import Sweep, sweep
+from ._results import Array as Array, Outputs as Outputs, Report as Report
+from ._sweeps import Sweep as Sweep, sweep as sweep
 
 __version__: str = _core.version
 
 # Tracebacks, help() and pickles use these names, and the private modules may move.
-for _public in (
-    Array, AssemblyError, Chip, Error, InputError, Note, Outputs, PerReplica, Report, Sweep,
-    TileFault, VerificationError, formats, run_codelet, run_model, sweep, target, verify_codelet,
-):  # fmt: skip
-    _public.__module__ = __name__
+for _name, _public in globals().copy().items():
+    if not _name.startswith("_"):
+        _public.__module__ = __name__

@@ -7,7 +7,7 @@ import html
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,12 +96,14 @@ class _Result:
 class Array(_Result, np.ndarray[Any, np.dtype[Any]]):
     """A NumPy array that came from a run. Arrays that are made from it know nothing of the run."""
 
-    def __getattr__(self, name: str) -> Any:
-        if name in vars(_Result):
-            raise AttributeError(
-                f"only the array that tilesim returned has {name!r}, not its views or copies"
-            )
-        raise AttributeError(f"'Array' object has no attribute {name!r}")
+    if not TYPE_CHECKING:  # Or a checker would take any name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if name in vars(_Result):
+                raise AttributeError(
+                    f"only the array that tilesim returned has {name!r}, not views or copies"
+                )
+            raise AttributeError(f"'Array' object has no attribute {name!r}")
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))

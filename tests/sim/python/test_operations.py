@@ -110,7 +110,7 @@ def test_the_version_is_the_programs():
 def test_takes_any_strides_and_byte_order(arrange, x):
     given = arrange(x)
     plain = np.array(given, np.asarray(given).dtype.newbyteorder("="), order="C")
-    assert_same(tilesim.dropout(given, 1, 2), np.asarray(plain * 2))
+    assert_same(tilesim.dropout(given, 1, 2), np.asarray(plain + plain))
 
 
 def test_float64_is_rounded_once_and_noted_at_the_callers_line():
