@@ -38,11 +38,13 @@ require_packages() {
 # Puts the named conda-forge packages in build/conda, if micromamba is installed.
 offer_conda_packages() {
   command -v micromamba >/dev/null || return 0
-  local package action=create missing=()
+  local package
   for package in "$@"; do
-    compgen -G "build/conda/conda-meta/$package-[0-9]*" >/dev/null || missing+=("$package")
+    if ! compgen -G "build/conda/conda-meta/$package-[0-9]*" >/dev/null; then
+      # Afresh, because the missing package may need another Python.
+      rm -rf build/conda
+      micromamba create --yes --prefix "$PWD/build/conda" --channel conda-forge "$@"
+      return
+    fi
   done
-  ((${#missing[@]} > 0)) || return 0
-  [[ ! -d build/conda ]] || action=install
-  micromamba "$action" --yes --quiet --prefix "$PWD/build/conda" --channel conda-forge "${missing[@]}"
 }
