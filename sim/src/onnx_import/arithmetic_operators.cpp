@@ -105,7 +105,8 @@ std::vector<Operator> arithmeticOperators() {
       {"Greater", 2, [](NodeView& node) { return compare(node, 1, 0); }},
       {"Clip", 3, clip},
       {"ReduceSum", 2, reduceSum},
-      {"Cast", 1, [](NodeView& node) { return castTo(node, node.elementType("to", {})); }},
+      {"Cast", 1,
+       [](NodeView& node) { return castTo(node, node.elementType("to", ElementType::Undefined)); }},
       {"CastLike", 2, [](NodeView& node) { return castTo(node, node.input(1).type()); }},
   };
 }

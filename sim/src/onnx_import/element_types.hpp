@@ -11,6 +11,7 @@ namespace tilesim::onnx_import {
 
 /// ONNX's number for a type. The library that reads the files is older than some of them.
 enum class ElementType : std::int32_t {
+  Undefined = 0,
   Float = 1,
   Int32 = 6,
   Int64 = 7,

@@ -22,7 +22,7 @@ Item Importer::addInput(const Port& port, const std::shared_ptr<Feed>& feed) {
   const Shape& given = feed->array.shape();
   const Shape shape(given.begin() + (hasReplicaAxis ? 1 : 0), given.end());
   // Bodies cannot add inputs, so this is done now.
-  const ir::Value value = model_.input(port.name, {chipType(port.type), shape}, feed->spread);
+  ir::Value value = model_.input(port.name, {chipType(port.type), shape}, feed->spread);
   std::shared_ptr<const HostArray> known(feed, &feed->array);
   if (hasReplicaAxis) known.reset();
   return {port.type, shape, std::move(known), [value] { return value; }};

@@ -128,7 +128,7 @@ Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,
     const std::vector<Item> results = importer.addGraph(proto_->graph(), std::move(given));
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const Port& port = outputs_[i];
-      if (port.type != ElementType() && port.type != results[i].type()) {
+      if (port.type != ElementType::Undefined && port.type != results[i].type()) {
         throw Error(fmt::format("'{}' is declared as {}, and is {}", port.name, nameOf(port.type),
                                 nameOf(results[i].type())));
       }

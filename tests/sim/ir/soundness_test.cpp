@@ -80,7 +80,7 @@ class ModelMaker {
   }
 
   Value operation(const Scope& scope) {
-    const Value x = pick(scope.values);
+    Value x = pick(scope.values);
     switch (below(scope.depth < 2 ? 12 : 9)) {
       case 0: return model.apply("dropout", {x}, {{"keep", "0.9"}});
       case 1: return model.apply("quantise", {x}, {{"format", "e5m2"}, {"round", "sr"}});

@@ -22,7 +22,7 @@ TEST_F(ReplicaFlags, TiesRoundAlikeUnlessTheStatesOrTheInputsDiffer) {
   outputOf(ties);
   const std::vector<std::uint16_t> alone = elementsOf<std::uint16_t>("y.npy");
   for (const std::string mode : {"managed", "identical", "differing"}) {
-    const Json summary = summaryOf(ties + "--replicas 2 --rng-state " + mode);
+    const Json summary = summaryOf((ties + "--replicas 2 --rng-state ").append(mode));
     EXPECT_EQ(summary["outputs"][0]["shape"], Json({2, 65536}));
     EXPECT_EQ(summary["rounding"]["measured"], 2 * 65536);
     EXPECT_NEAR(differences("y.npy"), mode == "differing" ? 32768 : 0,
