@@ -23,15 +23,17 @@ bool actsBeyondRegisters(const Instruction& instruction, const Effects& effects)
 
 }  // namespace
 
-std::span<const LoadedWord> LoadsInFlight::follow(
-    const Bundle& bundle, const Effects& effects,
-    std::span<const std::optional<LoadedWord>> loads) {
+std::span<const LoadedWord> LoadsInFlight::follow(const Bundle& bundle, const Effects& effects,
+                                                  std::span<const std::optional<LoadedWord>> loads,
+                                                  Interval scratch) {
   used_.clear();
+  const RegisterSet parked = followIntoScratch(bundle, effects, scratch);
   if (holders_ != 0) {
     // Both halves read before either writes.
     const auto& [address, main, aux] = bundle;
-    if (main) readOperands(*main, actsBeyondRegisters(*main, effects), mainResult_);
-    if (aux) readOperands(*aux, actsBeyondRegisters(*aux, effects), auxResult_);
+    if (main)
+      readOperands(main->reads() & ~parked, actsBeyondRegisters(*main, effects), mainResult_);
+    if (aux) readOperands(aux->reads(), actsBeyondRegisters(*aux, effects), auxResult_);
     if (main) writeResults(*main, mainResult_);
     if (aux) writeResults(*aux, auxResult_);
   }
@@ -41,9 +43,25 @@ std::span<const LoadedWord> LoadsInFlight::follow(
   return used_;
 }
 
-void LoadsInFlight::readOperands(const Instruction& instruction, bool usesThem, Origins& result) {
+RegisterSet LoadsInFlight::followIntoScratch(const Bundle& bundle, const Effects& effects,
+                                             Interval scratch) {
+  if (effects.memory.end() - effects.memory.begin() != 1) return 0;
+  const MemoryAccess& access = *effects.memory.begin();
+  if (!access.isStore || access.address < scratch.begin || access.address >= scratch.end) return 0;
+  const Operand& data = bundle.main->operands[0];
+  RegisterSet stored = 0;
+  for (unsigned i = 0; i < data.registers; ++i) {
+    const auto source = static_cast<Register>(data.value + i);
+    const bool holds = (holders_ >> source & 1) != 0;
+    inScratch_[access.address + 4 * i] = holds ? origins_[source] : Origins();
+    stored |= 1U << source;
+  }
+  return stored;
+}
+
+void LoadsInFlight::readOperands(RegisterSet operands, bool usesThem, Origins& result) {
   result.clear();
-  const RegisterSet sources = instruction.reads() & holders_;
+  const RegisterSet sources = operands & holders_;
   forEachRegister(sources, [&](Register source) {
     for (const LoadedWord& load : origins_[source]) {
       if (std::ranges::find(result, load) == result.end()) result.push_back(load);
@@ -74,7 +92,8 @@ void LoadsInFlight::writeLoads(const Instruction& instruction,
     for (unsigned i = 0; i < operand.registers && load != loads.end(); ++i, ++load) {
       const auto destination = static_cast<Register>(operand.value + i);
       if (!*load || !reg::isWritable(destination)) continue;
-      origins_[destination].assign(1, **load);
+      const auto parked = inScratch_.find((*load)->word);
+      origins_[destination] = parked == inScratch_.end() ? Origins{**load} : parked->second;
       holders_ |= 1U << destination;
     }
   }

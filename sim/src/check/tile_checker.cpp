@@ -127,7 +127,8 @@ void TileChecker::checkLoads(Task& task, const IssueEvent& event) {
     return;
   }
   for (const LoadedWord& load :
-       task.loads.follow(event.bundle, event.effects, {loads.begin(), loads.end()})) {
+       task.loads.follow(event.bundle, event.effects, {loads.begin(), loads.end()},
+                         memory.privateScratchOf(event.context))) {
     checkUse(task, event.context, load);
   }
 }

@@ -81,8 +81,12 @@ bool VertexMemory::mayLoad(Address address, unsigned bytes) const {
   return range != readable_.end() && range->begin <= address && address + bytes <= range->end;
 }
 
+Interval VertexMemory::privateScratchOf(ContextId worker) const {
+  return isCalled_ ? Interval() : scratchOf(indexOf(worker));
+}
+
 ByteMask VertexMemory::writableBytes(Address word, ContextId context) const {
-  if (!isCalled_ && contains(scratchOf(indexOf(context)), word)) return kWholeWord;
+  if (contains(privateScratchOf(context), word)) return kWholeWord;
   ByteMask mask = 0;
   for (auto range = firstEndingAfter(writable_, word);
        range != writable_.end() && range->begin < word + kWordBytes; ++range) {

@@ -35,6 +35,8 @@ class VertexMemory {
   std::span<const Operand> operands() const { return operands_; }
 
   bool mayLoad(Address address, unsigned bytes) const;
+  /// Empty under a supervisor vertex, whose workers may share theirs.
+  Interval privateScratchOf(ContextId worker) const;
   ByteMask writableBytes(Address word, ContextId context) const;
 
   /// "element 7 of 'x'", "byte 2 after 'out'", "the scratch of worker 1", ...

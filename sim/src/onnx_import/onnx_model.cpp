@@ -1,6 +1,7 @@
 #include "onnx_import/onnx_model.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <set>
 
 #include <fmt/format.h>
@@ -19,6 +20,18 @@ void findLacking(const onnx::GraphProto& graph, std::set<std::string>& lacking) 
     if (findOperator(node) == nullptr) lacking.insert(qualifiedType(node));
     for (const onnx::AttributeProto& attribute : node.attribute()) {
       if (attribute.has_g()) findLacking(attribute.g(), lacking);
+    }
+  }
+}
+
+/// Those whose elements or shapes count. ONNX's own tests declare the others' shapes wrongly.
+void findNamesRead(const onnx::GraphProto& graph, std::set<std::string_view>& names) {
+  for (const auto& output : graph.output()) names.insert(output.name());
+  for (const onnx::NodeProto& node : graph.node()) {
+    const int count = std::min(node.input_size(), node.op_type() == "CastLike" ? 1 : INT_MAX);
+    names.insert(node.input().begin(), node.input().begin() + count);
+    for (const onnx::AttributeProto& attribute : node.attribute()) {
+      if (attribute.has_g()) findNamesRead(attribute.g(), names);
     }
   }
 }
@@ -116,12 +129,14 @@ Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,
   return inContext(path_.string(), [&] {
     Importer importer(opsetOf(*proto_), path_.parent_path(), options);
     ShapeMatcher matcher;
+    std::set<std::string_view> read;
+    findNamesRead(proto_->graph(), read);
     std::vector<std::optional<Item>> items(inputs_.size());
     std::map<std::string, Item> given;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       if (!feeds[i]) continue;
       items[i] = importer.addInput(inputs_[i], feeds[i]);
-      matcher.match(inputs_[i], items[i]->shape());
+      if (read.contains(inputs_[i].name)) matcher.match(inputs_[i], items[i]->shape());
       given.emplace(inputs_[i].name, *items[i]);
     }
 

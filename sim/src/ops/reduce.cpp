@@ -1,23 +1,40 @@
 #include "tilesim/sim/reduce.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/core.h>
 
 #include "graph/shape.hpp"
+#include "ops/apply.hpp"
 #include "random/arguments.hpp"
+#include "random/seeds.hpp"
 #include "tilesim/sim/cast.hpp"
-#include "tilesim/sim/elementwise.hpp"
 #include "tilesim/sim/fill.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim {
 namespace {
 
+/// Mapped linearly, from the tile of the source's first element. Were each set of sums laid out
+/// like the first half of its terms, that tile would have a full share of every one.
+Tensor addSpreadOut(Graph& graph, const Tensor& source, Type type, const Shape& shape,
+                    const std::string& name) {
+  const std::size_t first = std::min<std::size_t>(source.numElements(), 1);
+  const std::vector<unsigned> tiles =
+      tilesOf(graph.getTileMapping(source.flatten().slice(0, first)));
+  Tensor tensor = graph.addVariable(type, shape, name);
+  mapTensorLinearly(graph, tensor, {.offset = tiles.empty() ? 0 : tiles.front()});
+  return tensor;
+}
+
 /// From [outer, n, inner] to [outer, 1, inner].
 Tensor fold(Graph& graph, Tensor terms, program::Sequence& program, const std::string& name) {
   for (std::size_t n = terms.dim(1); n > 1; n = terms.dim(1)) {
     const std::size_t half = n / 2;
-    const Tensor pairs =
-        add(graph, terms.slice(0, half, 1), terms.slice(half, 2 * half, 1), program, name);
+    const std::array halves = {terms.slice(0, half, 1), terms.slice(half, 2 * half, 1)};
+    const Tensor pairs = addSpreadOut(graph, terms, terms.elementType(), halves[0].shape(), name);
+    applyInto(graph, elementwise::kAdd, halves, pairs, program, name);
     terms = n % 2 == 0 ? pairs : concat(pairs, terms.slice(n - 1, n, 1), 1);
   }
   return terms;
@@ -61,8 +78,7 @@ Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimension
     if (!isSummed[dimension]) shape.push_back(x.dim(dimension));
   }
 
-  Tensor result = graph.addVariable(type, shape, name);
-  mapTensorLinearly(graph, result);
+  Tensor result = addSpreadOut(graph, x, type, shape, name);
   if (x.numElements() == 0) {
     fill(graph, result, program, 0, name);
     return result;

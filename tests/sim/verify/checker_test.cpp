@@ -81,6 +81,8 @@ Lines messagesOf(const std::vector<Finding>& findings) {
 
 const std::string kStoreOwn = "stm32 $m0, $m2, $m0";
 const std::string kLoadNext = "add $m4, $m0, 1; ld32 $a0, $m2, $m4";
+const std::string kUse = "uput $FP_CLR, $a0";
+const std::string kPassThrough = "st32 $a0, $mworker_base, 1; ld32 $a0, $mworker_base, 1";
 const std::string kOnlyFirst = "brz $m0, 1f; exitz $mzero; 1:";
 const std::string kLaunch = "setzi $m1, work; runall $m1, $m2, 1";  // Worker n gets word n.
 const std::string kWork = "br $lr; .worker; work: st32 $mzero, $mvertex_base, 0";
@@ -99,10 +101,10 @@ std::vector<Example> examples() {
         "1: cmpeq $m4, $m0, 5; brz $m4, 2f; st32 $m0, $m2, 1; 2:"},
        {"write race: .*worker 5, .*t.S:3 .*element 2 .*worker 0 also writes at t.S:2$"}},
       {"read after write",
-       {kStoreOwn, "nop; nop", kLoadNext, "st32 $a0, $mworker_base, 0"},
+       {kStoreOwn, "nop; nop", kLoadNext, kUse},
        {"read race: .*t.S:4 `ld32 .*reads the word .* writes at t.S:2 \\(the first of 5\\)"}},
       {"write after read",
-       {kLoadNext, "st32 $a0, $mworker_base, 0", "nop; nop", kStoreOwn},
+       {kLoadNext, kUse, "nop; nop", kStoreOwn},
        {"read race: .*t.S:5 .*writes the word .* reads at t.S:2 \\(the first of 5\\)"}},
       {"all read, and the last reader writes",
        {"ld32 $m4, $m2, 0; brz $m4, 1f; 1: nop; nop", kOnlyFirst,
@@ -146,6 +148,10 @@ std::vector<Example> examples() {
        {"t.S:3 .*writes byte 2 after 'data', without keeping"},
        Vertex},
       {"its own scratch", {"st32 $m0, $mworker_base, 0", "st32 $m0, $mworker_base, 31"}, {}},
+      {"a word that only passes through scratch", {kLoadNext, kPassThrough, kStoreOwn}, {}},
+      {"a word that is used after passing through scratch",
+       {kLoadNext, kPassThrough, kStoreOwn, kUse},
+       {"^read race: "}},
       {"another's scratch",
        {kOnlyFirst, "st32 $m0, $mworker_base, 32"},
        {"offset 0 of the scratch of worker 1$"}},

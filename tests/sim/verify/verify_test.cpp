@@ -8,6 +8,7 @@
 #include "registry/job.hpp"
 #include "text/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
+#include "verify/awkward_values.hpp"
 
 namespace tilesim {
 namespace {
@@ -39,6 +40,26 @@ INSTANTIATE_TEST_SUITE_P(Each, BuiltInCodelet,
                                name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
                            return name;
                          });
+
+// Without guards between them, what lies past an input may be the output.
+TEST(Registry, NoOperationHasFindingsWhereTensorsAreNeighbours) {
+  std::mt19937_64 random(1);
+  for (const Operation& operation : operations()) {
+    for (const CodeletCheck& check : operation.checks) {
+      std::vector<Finding> findings;
+      Job job{.operation = &operation,
+              .options = {operation.options, check.settings.front()},
+              .type = check.type,
+              .shape = {1 + random() % 30}};
+      job.target.tiles = 1;
+      job.findings = &findings;
+      while (job.inputs.size() < operation.inputs.size())
+        job.inputs.push_back(awkwardValues(job.type, job.shape, random));
+      runJob(job);
+      EXPECT_THAT(findings, testing::IsEmpty()) << check.codelet << ": " << findings[0].message;
+    }
+  }
+}
 
 TEST(Registry, ChecksOnlyCodeletsThatExist) {
   for (const Operation& operation : operations()) {

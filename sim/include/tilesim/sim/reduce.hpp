@@ -8,8 +8,8 @@
 
 namespace tilesim {
 
-/// Float, half or int32, which wraps. The result is a new variable, mapped linearly, that lacks
-/// those dimensions.
+/// Float, half or int32, which wraps. The result is a new variable, which lacks those dimensions
+/// and is mapped linearly from the tile of x's first element.
 ///
 /// The order of the additions is fixed, whatever the mapping. Neighbouring dimensions count as one,
 /// and the last goes first. The second half of its elements is added to the first half, with any
