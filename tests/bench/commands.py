@@ -1,8 +1,8 @@
 """Compares whole commands, files included, by their wall time and their peak memory.
 
-Usage: python tests/bench/commands.py [numpy | small | scaling | traces]...
+Usage: python tests/bench/commands.py [numpy | small | scaling | models | traces]...
 
-The Python must have NumPy, and build/ must hold tilesim and tilesim_bench. This process never
+The Python must have NumPy and, for the models, onnx; and build/ must hold tilesim and tilesim_bench. This process never
 imports NumPy itself, since a child's peak memory starts from that of its parent.
 """
 
@@ -25,6 +25,26 @@ x = np.load("x.npy")
 x *= np.random.default_rng(42).random(x.shape, dtype=np.float32) < 0.8
 x *= np.float32(1.25)
 np.save("y.npy", x)
+"""
+
+# A chain of half-precision arithmetic, and one step of data-parallel training.
+MODELS = """
+from onnx import TensorProto, helper as h, save
+def save_graph(path, nodes, kind, size):
+    x, y = (h.make_tensor_value_info(name, kind, [size]) for name in ("0", nodes[-1].output[0]))
+    graph = h.make_graph(nodes, "", [x], [y], [h.make_tensor("k", kind, [], [1.001])])
+    save(h.make_model(graph, opset_imports=[h.make_opsetid("", 24)]), path)
+for size in 16, 1024, 4096:
+    for n in 1000, 10000:
+        nodes = [h.make_node(("Add", "Mul")[i % 2], [str(i), "k"], [str(i + 1)]) for i in range(n)]
+        save_graph(f"{size}-{n}.onnx", nodes, TensorProto.FLOAT16, size)
+step = [
+    h.make_node("RandomNormalLike", ["0"], ["noise"]),
+    h.make_node("Mul", ["noise", "0"], ["gradient"]),
+    h.make_node("AllReduce", ["gradient"], ["total"], domain="tilesim"),
+    h.make_node("Sub", ["0", "total"], ["updated"]),
+]
+save_graph("step.onnx", step, TensorProto.FLOAT, 1_000_000)
 """
 
 # A long step that needs no more of the tile's memory than a short one.
@@ -127,6 +147,15 @@ def scaling() -> None:
     compare("50 different steps x 10", few, many)
 
 
+def models() -> None:
+    cost_of(python(MODELS))
+    run = [str(BUILD / "tilesim"), "run", "--values", "1", "--threads", "1", "--out", "y.npy"]
+    for size in 16, 1024, 4096:
+        few, many = ([*run, f"{size}-{n}.onnx", "--stochastic-rounding"] for n in (1000, 10000))
+        compare(f"1,000 nodes of {size:,} halves x 10", few, many)
+    compare("2 replicas x 8", *([*run, "step.onnx", "--replicas", n] for n in ("2", "16")))
+
+
 def traces() -> None:
     for kind, repeats in ("json", 80), ("log", 40), ("vcd", 40):
         flags = f"--tiles 16 --trace run.{kind}"
@@ -139,7 +168,13 @@ def traces() -> None:
 
 
 def main() -> None:
-    parts = {"numpy": against_numpy, "small": small_run, "scaling": scaling, "traces": traces}
+    parts = {
+        "numpy": against_numpy,
+        "small": small_run,
+        "scaling": scaling,
+        "models": models,
+        "traces": traces,
+    }
     names = sys.argv[1:] or list(parts)
     if not set(names) <= set(parts):
         sys.exit(__doc__)

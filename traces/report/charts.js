@@ -35,7 +35,7 @@ function linearScale(low, high, smallestStep = 0) {
 function logScale(low, high) {
   const powers = linearScale(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)), 1);
   return {
-    share: (value) => powers.share(Math.log10(value)),
+    share: (value) => Math.max(powers.share(Math.log10(value)), 0), // Zero lies on the edge.
     ticks: powers.ticks.map(([power]) => [10 ** power, tickText(10 ** power)]),
   };
 }
@@ -61,8 +61,8 @@ function plot(label, across, up, axisName, draw) {
     draw(x, y));
 }
 
-const polyline = (points, colour) =>
-  svg("polyline", { class: "line", stroke: colour, points: points.join(" ") });
+const polyline = (points, colour, width = 2) =>
+  svg("polyline", { class: "line", stroke: colour, "stroke-width": width, points: points.join(" ") });
 
 // Named rows over the cycles [begin, end). A slice has `row`, `begin`, `end`, `name` and `colour`.
 function tracks(label, rows, slices, begin, end) {

@@ -1,14 +1,15 @@
 // The page about many runs: each figure against one setting.
 
-const MOST_DOTS = 60;
+const MOST_DOTS = 30;
 const numberIn = (cell) => (cell.trim() === "" ? NaN : Number(cell));
 const distinct = (column) => [...new Set(data.rows.map((row) => row[column]))];
 
 // Logarithmic where the values span over two powers of ten and most are crowded at the low end.
 function scaleFor(numbers, margin) {
   const [low, high] = [least(numbers), most(numbers)];
+  const smallest = least(numbers.filter((number) => number > 0));
   const crowded = numbers.filter((number) => number < high / 8).length;
-  if (low > 0 && high > 100 * low && 2 * crowded >= numbers.length) return logScale(low, high);
+  if (low >= 0 && high > 100 * smallest && 2 * crowded >= numbers.length) return logScale(smallest, high);
   const room = (high - low) * margin;
   return linearScale(low - room, high + room, numbers.every(Number.isInteger) ? 1 : 0);
 }
@@ -30,12 +31,14 @@ function chart(figure, column, setting) {
   const isNumeric = names.map(numberIn).every(Number.isFinite);
   const place = (row) => (isNumeric ? numberIn(row[setting]) : row[setting]);
   const lines = linesAlong(setting);
-  const draw = (x, y) => lines.map(({ name, rows, colour }) => {
+  const draw = (x, y) => lines.map(({ name, rows, colour }, i) => {
+    // The earlier ones are wider, so that they show where lines coincide.
+    const width = 1.5 + (3 * (lines.length - 1 - i)) / lines.length;
     const points = rows.filter((row) => Number.isFinite(numberIn(row[column])))
       .map((row) => [x(place(row)), y(numberIn(row[column])), row]).sort((a, b) => a[0] - b[0]);
     const dots = points.length > MOST_DOTS ? [] : points.map(([cx, cy, row]) =>
-      svg("circle", { cx, cy, r: 3.5, fill: colour }, tip(`${row[column]} at ${row[setting]}\n${name}`)));
-    return [polyline(isNumeric ? points.map(([px, py]) => [px, py]) : [], colour), ...dots];
+      svg("circle", { cx, cy, r: width + 1, fill: colour }, tip(`${row[column]} at ${row[setting]}\n${name}`)));
+    return [polyline(isNumeric ? points.map(([px, py]) => [px, py]) : [], colour, width), ...dots];
   });
   return section(`figure-${column}`, figure,
     plot(figure, isNumeric ? scaleFor(names.map(numberIn), 0.03) : namedScale(names),

@@ -12,17 +12,21 @@ function heatMap({ values, unit }, chosen, onChoice) {
     height: side * 0.9,
     rx: 2,
   });
-  const [low, high] = [least(values), most(values)];
+  // A few tiles with little to do must not flatten the differences between the rest.
+  const sorted = [...values].sort((a, b) => a - b);
+  const high = sorted.at(-1);
+  const nearlyLowest = sorted[Math.floor(sorted.length / 100)];
+  const low = nearlyLowest < high ? nearlyLowest : sorted[0];
   const cell = (value, tile) =>
     svg("rect",
-      { ...box(tile), class: "tile", fill: heat(high > low ? (value - low) / (high - low) : 1), click: () => onChoice(tile) },
+      { ...box(tile), class: "tile", fill: heat(high > low ? Math.max(value - low, 0) / (high - low) : 1), click: () => onChoice(tile) },
       tip(`tile ${tile}: ${grouped(value)} ${unit}`));
   const gradient = `background: linear-gradient(to right, ${heat(0)}, ${heat(0.5)}, ${heat(1)})`;
   return [
     canvas(FULL_WIDTH, Math.ceil(data.tiles / columns) * side + 4, `${unit} on each tile`,
       values.map(cell), svg("rect", { ...box(chosen), class: "chosen" })),
     high > low
-      ? html("p", { class: "faint" }, grouped(low), html("span", { class: "scale", style: gradient }), `${grouped(high)} ${unit}`)
+      ? html("p", { class: "faint" }, grouped(low), low > sorted[0] ? " or less" : "", html("span", { class: "scale", style: gradient }), `${grouped(high)} ${unit}`)
       : remark(`${grouped(high)} ${unit} on ${data.tiles > 1 ? "every" : "the"} tile`),
   ];
 }
