@@ -28,6 +28,7 @@ tilesim_add_layer(sim
   src/formats/noise.cpp
   src/formats/spelling.cpp
   src/formats/variants.cpp
+  src/graph/capacity.cpp
   src/graph/graph.cpp
   src/graph/graph_data.cpp
   src/graph/graph_layout.cpp

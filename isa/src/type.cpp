@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <locale>
 
 namespace tilesim {
 namespace {
@@ -57,7 +57,8 @@ std::string_view nameOf(Type type) { return rowOf(type).name; }
 
 std::optional<Type> parseType(std::string_view name) {
   const auto is = [name](std::string_view known) {
-    return std::ranges::equal(name, known, {}, [](unsigned char c) { return std::tolower(c); });
+    return std::ranges::equal(name, known, {},
+                              [](char c) { return std::tolower(c, std::locale::classic()); });
   };
   for (const Type type : kTypes) {
     if (is(rowOf(type).name) || is(rowOf(type).poplarName)) return type;

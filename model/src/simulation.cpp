@@ -1,29 +1,9 @@
 #include "tilesim/model/simulation.hpp"
 
-#include <cfenv>
-
 #include "modules/chip.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
-namespace {
-
-/// Behaviours use the host's arithmetic, which must round to nearest and keep subnormals whatever
-/// the caller has set. Threads started meanwhile inherit the mode.
-class DefaultFloatMode {
- public:
-  DefaultFloatMode() {
-    std::fegetenv(&callers_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatMode(const DefaultFloatMode&) = delete;
-  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
-  ~DefaultFloatMode() { std::fesetenv(&callers_); }
-
- private:
-  std::fenv_t callers_{};
-};
-
-}  // namespace
 
 struct Simulation::Parts {
   Parts(const Target& target, const SimulationOptions& options) {
@@ -37,7 +17,7 @@ struct Simulation::Parts {
   }
 
   std::optional<LinkWait> simulateAfter(const std::function<void()>& notifyChip) {
-    const DefaultFloatMode floatMode;
+    const DefaultFloatMode hostMode;
     kernel.inside([&] {
       notifyChip();
       sc_core::sc_start();

@@ -2,10 +2,12 @@
 
 #include "assembler/expander.hpp"
 #include "assembler/linker.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 
 Program assemble(std::span<const Source> sources, const AssemblyOptions& options) {
+  const DefaultFloatMode hostMode;
   assembly::Diagnostics diagnostics;
   std::deque<assembly::Object> objects;
   for (const Source& source : sources) {

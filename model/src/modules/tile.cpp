@@ -5,6 +5,7 @@
 
 #include "modules/contexts.hpp"
 #include "tile/tile_store.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -69,7 +70,7 @@ Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
     : Tile(name, withOneTile(target), {}, *std::pmr::new_delete_resource()) {
   parts_->alone = std::make_unique<Surroundings>(withOneTile(target));
   parts_->state = parts_->alone->store.view(TileId{0});
-  SC_METHOD(tick);
+  SC_METHOD(tickAlone);
   sensitive << clock.pos();
   dont_initialize();
 }
@@ -131,6 +132,11 @@ void Tile::tick() {
     parts_->workers[indexOf(*context)]->issue(core);
   }
   if (!core.isRunning()) stop();
+}
+
+void Tile::tickAlone() {
+  const DefaultFloatMode hostMode;
+  tick();
 }
 
 /// A tile's state is a chain of pointers. Its links are fetched some tiles ahead, on the guess that

@@ -92,7 +92,7 @@ ExitStatus runOnRanks(Words words, Ranks& ranks) {
     failure = ranks.conclude(currentFailure());
   }
   if (failure) status = failure->status;
-  if (status != ExitStatus::BadInput) std::ranges::for_each(notes, printNote);
+  if (status != ExitStatus::BadInput || interruptFlag()) std::ranges::for_each(notes, printNote);
   if (failure) printLines(failure->lines);
   return status;
 }

@@ -6,6 +6,7 @@
 
 #include "engine/engine_parts.hpp"
 #include "engine/host_access.hpp"
+#include "graph/capacity.hpp"
 
 namespace tilesim {
 
@@ -56,15 +57,24 @@ Engine::Engine(const Graph& graph, const program::Program& main, const Simulatio
 
 Engine::Engine(const Graph& graph, std::span<const program::Program> programs,
                const SimulationOptions& options)
-    : parts_(std::make_unique<Parts>(compileShared(graph, programs), graph.getTarget(), options)) {
+    : parts_(
+          std::make_unique<Parts>(compileShared(graph, programs, 1), graph.getTarget(), options)) {
   parts_->executable->initialBytes.clear();
 }
 
 Engine::Engine(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 std::shared_ptr<Executable> Engine::compileShared(const Graph& graph,
-                                                  std::span<const program::Program> programs) {
-  return std::make_shared<Executable>(compile(*graph.data_, programs));
+                                                  std::span<const program::Program> programs,
+                                                  std::size_t chips) {
+  constexpr std::uint64_t kStateBytesATile = 2048;  // Registers, mostly.
+  auto executable = std::make_shared<Executable>(compile(*graph.data_, programs));
+  const std::uint32_t sharedCode = executable->code->end - kMemoryBase;
+  std::uint64_t bytes = 0;
+  for (const std::uint32_t used : executable->bytesUsed)
+    bytes += used - sharedCode + kStateBytesATile;
+  checkFitsHost(bytes * chips);
+  return executable;
 }
 
 Engine::Engine(Engine&&) noexcept = default;

@@ -104,7 +104,7 @@ Replicas::Replicas(const Graph& graph, std::span<const program::Program> program
   if (count == 0 || count > kMaxCount) {
     throw Error(fmt::format("there must be from 1 to {} replicas, not {}", kMaxCount, count));
   }
-  executable_ = Engine::compileShared(graph, programs);
+  executable_ = Engine::compileShared(graph, programs, local().size());
   for (const auto& [step, copy] : executable_->links) {
     ReplicaGrouping{copy.source.dim(0), copy.stride}.checkDivides(count);
   }

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "tilesim/codelets/quantise.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
 
@@ -83,6 +84,7 @@ std::uint32_t FloatFormat::descriptor() const {
 }
 
 FloatFormat FloatFormat::validated() const {
+  const DefaultFloatMode hostMode;
   requireRange("the exponent bits", exponentBits, 0, 8);
   requireRange("the fraction bits", fractionBits, 0, 23);
   requireRange("the bias", bias, kMinBias, kMaxBias);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "random/kernel.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -133,6 +134,7 @@ RandomSettings fewBits(unsigned bits, double steps) {
 }  // namespace
 
 RandomSettings randomSettings(const RoundConfig& rounding) {
+  const DefaultFloatMode hostMode;
   const bool hasScheme = rounding.scheme != FewBitScheme::Truncate;
   if (rounding.mode != RoundMode::SX) {
     if (rounding.noise) throw Error("a noise density needs the rounding mode sx");

@@ -1,7 +1,6 @@
 #include "frontend/buffer_flags.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include <fmt/core.h>
@@ -19,8 +18,7 @@ struct Assignment {
 };
 
 Assignment splitAssignment(const std::string& text) {
-  const auto end =
-      std::ranges::find_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+  const auto end = std::ranges::find_if_not(text, isWordCharacter);
   if (end == text.begin() || end == text.end() || *end != '=') {
     throw Error(
         fmt::format("'{}' must start with NAME=, in letters, digits and underscores", text));

@@ -1,11 +1,13 @@
 #include "frontend/assembly_flags.hpp"
 #include "frontend/buffer_flags.hpp"
 #include "frontend/workload.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
 
 PreparedJob prepareCodelet(const Arguments& arguments) {
+  const DefaultFloatMode hostMode;
   if (arguments.operands().empty()) throw Error("exec needs a file (see 'tilesim exec --help')");
   const auto job = std::make_shared<ExecJob>();
   readRunSettings(arguments, *job, {.tiles = 1});

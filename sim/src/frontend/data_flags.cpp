@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 
 #include <fmt/core.h>
 
 #include "frontend/replica_flags.hpp"
+#include "graph/capacity.hpp"
 #include "text/names.hpp"
 #include "text/parse.hpp"
 
@@ -24,6 +24,7 @@ class InputReader {
   InputReader(const Arguments& arguments, const Job& job, unsigned replicas)
       : arguments_(arguments),
         operation_(*job.operation),
+        target_(job.target),
         narrowing_(operation_.narrowing(job.options)),
         inputs_(operation_.inputs.size()),
         replicas_(replicas) {
@@ -41,7 +42,8 @@ class InputReader {
     }
     for (const std::string& text : arguments.values("--values")) {
       const NamedValue list = claim("--values", text);
-      inputs_[list.index] = inContext("--values", [&] { return parseValues(list.value); });
+      inputs_[list.index] = inContext(
+          "--values", [&] { return parseValues(operation_.inputs[list.index], list.value); });
     }
   }
 
@@ -120,7 +122,8 @@ class InputReader {
     }
   }
 
-  HostArray parseValues(std::string_view list) const {
+  HostArray parseValues(std::string_view name, std::string_view list) const {
+    if (shape_) checkFitsChip(target_, type(), *shape_, name);
     return parseElements(list, type(), shape_, narrowing_.float64);
   }
 
@@ -131,11 +134,12 @@ class InputReader {
                               operation_.name, name));
     }
     arguments_.caller().onNote(fmt::format("the input {} was not given, so it is all ones", name));
-    return parseValues("1");
+    return parseValues(name, "1");
   }
 
   const Arguments& arguments_;
   const Operation& operation_;
+  const Target& target_;
   NpyOptions narrowing_;
   unsigned codeBits_ = 0;  // If the input is codes.
   std::optional<Type> type_;
@@ -156,8 +160,7 @@ NamedValue splitName(const std::string& text, const Names& names) {
     }
   }
   if (longest) return *longest;
-  const auto end =
-      std::ranges::find_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+  const auto end = std::ranges::find_if_not(text, isWordCharacter);
   if (end != text.begin() && end != text.end() && *end == '=') {
     throw Error(fmt::format("the name before '=' must be {}, not '{}'; write ./{} for a file",
                             listOf(names), std::string(text.begin(), end), text));
@@ -171,6 +174,7 @@ HostArray parseElements(std::string_view list, Type type, const std::optional<Sh
   for (const std::string_view text : splitList(list)) {
     elements.push_back(parseElement(text, type, narrowing));
   }
+  if (shape) checkFitsHost(countElements(*shape) * sizeOf(type));
   HostArray array(type, shape.value_or(Shape{elements.size()}));
   if (elements.size() != 1 && elements.size() != array.size()) {
     throw Error(fmt::format("the shape {} takes one value or {}, not {}",

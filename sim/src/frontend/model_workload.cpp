@@ -6,8 +6,10 @@
 #include "frontend/data_flags.hpp"
 #include "frontend/replica_flags.hpp"
 #include "frontend/workload.hpp"
+#include "graph/capacity.hpp"
 #include "onnx_import/onnx_model.hpp"
 #include "text/parse.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -18,8 +20,9 @@ using onnx_import::Port;
 /// Gathers a model's inputs from --in, --in-per-replica and --values.
 class FeedReader {
  public:
-  FeedReader(const Arguments& arguments, const std::vector<Port>& ports, unsigned replicas)
+  FeedReader(const Arguments& arguments, const std::vector<Port>& ports, const ModelJob& job)
       : arguments_(arguments),
+        target_(job.target),
         ports_(ports),
         names_(namesOf(ports, &Port::name)),
         feeds_(ports.size()) {
@@ -28,7 +31,8 @@ class FeedReader {
     arguments.forEach("--values",
                       [&](auto& text) { add(text, ir::Spread::Broadcast, &FeedReader::parse); });
     arguments.forEach("--in-per-replica", [&](auto& text) {
-      shapeOnOneReplica(add(text, ir::Spread::PerReplica, &FeedReader::readFile), replicas);
+      shapeOnOneReplica(add(text, ir::Spread::PerReplica, &FeedReader::readFile),
+                        job.replicas.count);
     });
   }
 
@@ -87,11 +91,13 @@ class FeedReader {
         std::ranges::all_of(*port.dimensions, [](auto& each) { return each.size.has_value(); })) {
       shape.emplace();
       for (const auto& dimension : *port.dimensions) shape->push_back(*dimension.size);
+      checkFitsChip(target_, chipType(port.type), *shape, port.name);
     }
     return parseElements(list, hostType(port.type), shape);
   }
 
   const Arguments& arguments_;
+  const Target& target_;
   const std::vector<Port>& ports_;
   Names names_;
   std::vector<std::shared_ptr<Feed>> feeds_;
@@ -103,6 +109,7 @@ std::shared_ptr<const HostArray> forTheChip(const std::shared_ptr<Feed>& feed) {
 }
 
 PreparedJob prepareModel(const Arguments& arguments) {
+  const DefaultFloatMode hostMode;
   refuseOperands(arguments, 1);
   if (arguments.operands().empty())
     throw Error("expected an operation or a model before the options");
@@ -118,7 +125,7 @@ PreparedJob prepareModel(const Arguments& arguments) {
     options.round = text;
   });
 
-  const auto feeds = FeedReader(arguments, file.inputs(), job->replicas.count).take();
+  const auto feeds = FeedReader(arguments, file.inputs(), *job).take();
   onnx_import::Imported imported = file.import(feeds, options);
   job->model = std::move(imported.model);
   for (std::size_t i = 0; i < feeds.size(); ++i) {

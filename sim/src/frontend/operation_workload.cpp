@@ -3,6 +3,7 @@
 #include "frontend/data_flags.hpp"
 #include "frontend/replica_flags.hpp"
 #include "frontend/workload.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -37,6 +38,7 @@ OptionValues readOptions(const Arguments& arguments, const Operation& operation)
 }
 
 PreparedJob prepareOperation(const Arguments& arguments, const Operation& operation) {
+  const DefaultFloatMode hostMode;
   refuseOperands(arguments);
   const auto job = std::make_shared<Job>();
   job->operation = &operation;

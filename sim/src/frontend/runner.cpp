@@ -4,6 +4,7 @@
 
 #include "io/random_state_file.hpp"
 #include "registry/stop.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 
@@ -36,6 +37,7 @@ Runner::Runner(const Arguments& arguments, PreparedJob job, const Stopwatch& sin
 }
 
 Summary Runner::run(std::vector<Observer*> observers) {
+  const DefaultFloatMode hostMode;
   std::ranges::copy(traces_.observers(), std::back_inserter(observers));
   if (reportFile_ != nullptr) observers.push_back(&report_);
   job_.settings->observers = std::move(observers);
@@ -45,7 +47,7 @@ Summary Runner::run(std::vector<Observer*> observers) {
     traces_.keep();
     throw;
   } catch (const Interrupted&) {
-    traces_.keep();
+    traces_.keepParts();
     throw;
   }
 }

@@ -21,7 +21,7 @@ class Runner {
   Runner(const Arguments& arguments, PreparedJob job, const Stopwatch& sinceStart);
 
   /// Simulates, and writes the files. If that throws they stay as they were, but for the traces of
-  /// a fault or an interrupt, which show how far the run got.
+  /// a fault, which show how far the run got. An interrupt's are kept too, but replace nothing.
   Summary run(std::vector<Observer*> observers);
 
   /// From --check, even if `run` threw.

@@ -10,6 +10,7 @@
 #include "sweep/points.hpp"
 #include "text/csv.hpp"
 #include "text/parse.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -112,6 +113,7 @@ SweepRow Sweeper::runPoint(std::size_t index, unsigned threads) {
 }
 
 std::size_t Sweeper::run(const std::function<void(const SweepRow&)>& onRow) {
+  const DefaultFloatMode hostMode;
   const unsigned threads = readThreads(arguments_).value_or(std::thread::hardware_concurrency());
   const auto threadsAPoint = static_cast<unsigned>(std::max<std::size_t>(threads / size(), 1));
   Curves curves{
@@ -120,19 +122,24 @@ std::size_t Sweeper::run(const std::function<void(const SweepRow&)>& onRow) {
   std::size_t failures = 0;
   if (csv_ != nullptr) csv_->stream() << csvLine(columns());
 
-  computeInOrder(
-      size(), threads, arguments_.caller().network,
-      [&](std::size_t index) { return packRow(runPoint(index, threadsAPoint)); },
-      [&](const std::string& bytes) {
-        const SweepRow& row = curves.rows.emplace_back(unpackRow(bytes));
-        failures += row[curves.settings.size()] == kStatusOk ? 0 : 1;
-        if (csv_ != nullptr) {
-          csv_->stream() << csvLine(row);
-          // An earlier file stays until there is something better than errors to replace it with.
-          if (failures < curves.rows.size()) csv_->publish();
-        }
-        onRow(row);
-      });
+  const auto addRow = [&](const std::string& bytes) {
+    const SweepRow& row = curves.rows.emplace_back(unpackRow(bytes));
+    failures += row[curves.settings.size()] == kStatusOk ? 0 : 1;
+    if (csv_ != nullptr) {
+      csv_->stream() << csvLine(row);
+      // Errors alone may yet end in a refusal, which leaves no file.
+      if (failures < curves.rows.size()) csv_->publish();
+    }
+    onRow(row);
+  };
+  try {
+    computeInOrder(
+        size(), threads, arguments_.caller().network,
+        [&](std::size_t index) { return packRow(runPoint(index, threadsAPoint)); }, addRow);
+  } catch (const Interrupted&) {
+    if (const auto note = csv_ != nullptr ? csv_->noteOnPart() : std::nullopt) noteOnce(*note);
+    throw;
+  }
 
   if (failures == size()) {
     const auto hasFirstReason = [&](const SweepRow& row) {

@@ -109,4 +109,12 @@ void TraceFiles::keep() {
   for (const Entry& entry : entries_) entry.file.commit();
 }
 
+void TraceFiles::keepParts() {
+  finish();
+  for (const Entry& entry : entries_) {
+    entry.file.publish();
+    if (const auto note = entry.file.noteOnPart()) caller_.onNote(*note);
+  }
+}
+
 }  // namespace tilesim

@@ -26,6 +26,8 @@ class TraceFiles {
 
   /// Finishes and commits them alone, for a run that has no other results.
   void keep();
+  /// Likewise for a run that was stopped, but no earlier file is replaced.
+  void keepParts();
 
  private:
   struct Entry {

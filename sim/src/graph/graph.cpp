@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "graph/capacity.hpp"
 #include "graph/graph_data.hpp"
 #include "graph/multiples.hpp"
 #include "graph/views.hpp"
@@ -15,6 +16,9 @@
 
 namespace tilesim {
 namespace {
+
+/// Their states and table entries would take most of a Mk2's memory.
+constexpr std::size_t kMaxVertices = std::size_t{1} << 23;
 
 GraphId newGraphId() {
   static std::atomic<std::uint64_t> last = 0;
@@ -137,12 +141,12 @@ std::size_t Graph::getNumComputeSets() const { return data_->computeSets.size();
 std::size_t Graph::getNumVertices() const { return data_->vertices.size(); }
 
 Tensor Graph::addVariable(Type type, const Shape& shape, std::string name) {
-  const std::size_t elements = data_->checkVariable(type, shape, name);
+  const std::size_t elements = checkFitsChip(data_->target, type, shape, name);
   return addRowMajor(*data_, {std::move(name), type, elements}, shape);
 }
 
 Tensor Graph::addConstant(Type type, const Shape& shape, const Values& values, std::string name) {
-  const std::size_t elements = data_->checkVariable(type, shape, name);
+  const std::size_t elements = checkFitsChip(data_->target, type, shape, name);
   auto bytes = encodeFor(values, type, elements, [&] { return "constant '" + name + "'"; });
   return addRowMajor(*data_, {std::move(name), type, elements, {}, std::move(bytes)}, shape);
 }
@@ -174,6 +178,9 @@ VertexRef Graph::addVertex(ComputeSet computeSet, std::string_view codelet,
                            const std::vector<Connection>& connections) {
   GraphData& graph = *data_;
   graph.checkComputeSet(computeSet);
+  if (graph.vertices.size() == kMaxVertices) {
+    throw Error(fmt::format("a graph may have at most {} vertices", kMaxVertices));
+  }
   const std::size_t index = usedIndex(graph, codelet);
   const bool isNew = index == graph.codelets.size();
   const Codelet& declaration = isNew ? graph.findCodelet(codelet) : graph.codelets[index];

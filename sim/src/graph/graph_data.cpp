@@ -50,17 +50,6 @@ void GraphData::checkWritable(const Tensor& tensor,
   });
 }
 
-std::size_t GraphData::checkVariable(Type type, const Shape& shape, std::string_view name) const {
-  const std::size_t elements = countElements(shape);
-  const std::size_t perTile = ceilDiv(elements, target.tiles) * sizeOf(type);
-  if (perTile > target.memoryBytes) {
-    throw Error(fmt::format(
-        "'{}' ({} {}) does not fit: even spread evenly, it needs {} bytes on tile 0, which has {}",
-        name, nameOf(type), describeShape(shape), perTile, target.memoryBytes));
-  }
-  return elements;
-}
-
 Tensor GraphData::addVariable(Variable variable, const Shape& shape, RunList runs) {
   const Type type = variable.type;
   variables.push_back(std::move(variable));

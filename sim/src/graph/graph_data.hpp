@@ -65,8 +65,6 @@ struct GraphData {
   /// `writer` starts the message.
   void checkWritable(const Tensor& tensor, const std::function<std::string()>& writer) const;
 
-  /// Checks that such a variable could fit on the chip, and returns its number of elements.
-  std::size_t checkVariable(Type type, const Shape& shape, std::string_view name) const;
   /// `runs` must refer to the new variable, by the index that it is about to get.
   Tensor addVariable(Variable variable, const Shape& shape, RunList runs);
 };

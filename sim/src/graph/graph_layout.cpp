@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "graph/capacity.hpp"
 #include "graph/graph_data.hpp"
 #include "graph/views.hpp"
 
@@ -150,7 +151,7 @@ std::vector<std::vector<Interval>> Graph::getSortedContiguousRegions(
 }
 
 Tensor Graph::clone(Type type, const Tensor& tensor, std::string name) {
-  const std::size_t elements = data_->checkVariable(type, tensor.shape(), name);
+  const std::size_t elements = checkFitsChip(data_->target, type, tensor.shape(), name);
   Variable variable{std::move(name), type, elements};
   std::vector<Piece> pieces = piecesInMemoryOrder(*data_, tensor);
   std::size_t offset = 0;

@@ -8,6 +8,7 @@ namespace tilesim {
 namespace {
 
 constexpr std::size_t kMaxElements = std::size_t{1} << 40;
+constexpr std::size_t kMaxRank = 64;  // As in NumPy.
 
 }  // namespace
 
@@ -18,6 +19,10 @@ std::string describeShape(const Shape& shape) {
 }
 
 std::size_t countElements(const Shape& shape) {
+  if (shape.size() > kMaxRank) {
+    throw Error(
+        fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(), kMaxRank));
+  }
   std::size_t product = 1;  // Without the zeros, so that no part of a shape can overflow either.
   for (const std::size_t size : shape) {
     if (size > kMaxElements / product) {

@@ -10,7 +10,7 @@ namespace tilesim {
 /// "[2, 3]"
 std::string describeShape(const Shape& shape);
 
-/// Throws if there are more than a view may have.
+/// Throws if there are more elements or dimensions than a view may have.
 std::size_t countElements(const Shape& shape);
 
 }  // namespace tilesim

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
 
@@ -49,6 +50,7 @@ std::optional<std::uint64_t> convert(auto value, Type type) {
 }  // namespace
 
 std::uint64_t Scalar::bitsAs(Type type) const {
+  const DefaultFloatMode hostMode;
   return std::visit(
       [&](auto value) {
         if (const auto bits = convert(value, type)) return *bits;

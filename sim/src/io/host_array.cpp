@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
 
 namespace tilesim {
@@ -31,15 +30,6 @@ std::byte* allocate(std::size_t bytes) {
   return static_cast<std::byte*>(memory);
 }
 
-Shape checkRank(Shape shape) {
-  constexpr std::size_t kMaxRank = 64;
-  if (shape.size() > kMaxRank) {
-    throw Error(
-        fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(), kMaxRank));
-  }
-  return shape;
-}
-
 }  // namespace
 
 HostArray::HostArray(Type type, Shape shape) : HostArray(type, std::move(shape), nullptr) {
@@ -48,7 +38,7 @@ HostArray::HostArray(Type type, Shape shape) : HostArray(type, std::move(shape),
 
 HostArray::HostArray(Type type, Shape shape, Source source)
     : type_(type),
-      shape_(checkRank(std::move(shape))),
+      shape_(std::move(shape)),
       size_(countElements(shape_)),
       source_(std::move(source)) {}
 

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <random>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include <fcntl.h>
@@ -42,14 +43,14 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   if (file_ == nullptr) {
     const int error = errno;
     ::close(descriptor);
-    removeDraft();
+    dropUnpublished();
     fail(error);
   }
 }
 
 OutputFile::~OutputFile() {
   if (file_ != nullptr) std::fclose(file_);
-  removeDraft();
+  dropUnpublished();
 }
 
 int OutputFile::openDescriptor() {
@@ -81,8 +82,10 @@ int OutputFile::createDraft() {
   return open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
 }
 
-void OutputFile::removeDraft() noexcept {
-  if (!draft_.empty()) unlink(draft_.c_str());
+void OutputFile::dropUnpublished() noexcept {
+  if (draft_.empty()) return;
+  std::ignore =
+      publishedBytes_ ? truncate(draft_.c_str(), *publishedBytes_) : unlink(draft_.c_str());
 }
 
 void OutputFile::fail(int error) const {
@@ -112,18 +115,31 @@ void OutputFile::close() {
 
 void OutputFile::commit() {
   close();
-  renameDraft();
+  if (!draft_.empty()) renameDraft(destination_);
+  draft_.clear();
 }
 
 void OutputFile::publish() {
   if (std::fflush(file_) != 0) fail(errno);
-  renameDraft();
+  if (draft_.empty()) return;
+  if (!publishedBytes_) {
+    const bool replaces = access(destination_.c_str(), F_OK) == 0;
+    renameDraft(replaces
+                    ? destination_.parent_path() / ("partial-" + destination_.filename().string())
+                    : destination_);
+  }
+  publishedBytes_ = ftello(file_);
 }
 
-void OutputFile::renameDraft() {
-  if (draft_.empty()) return;
-  if (std::rename(draft_.c_str(), destination_.c_str()) != 0) fail(errno);
-  draft_.clear();
+std::optional<std::string> OutputFile::noteOnPart() const {
+  if (!publishedBytes_ || draft_.empty() || draft_ == destination_) return std::nullopt;
+  return fmt::format("{} is as it was, and this run's part is in {}", path_.string(),
+                     draft_.string());
+}
+
+void OutputFile::renameDraft(const fs::path& to) {
+  if (std::rename(draft_.c_str(), to.c_str()) != 0) fail(errno);
+  draft_ = to;
 }
 
 OutputFile& OutputFiles::open(const fs::path& path) {

@@ -3,8 +3,10 @@
 #include <cstdio>
 #include <deque>
 #include <filesystem>
+#include <optional>
 #include <ostream>
 #include <streambuf>
+#include <string>
 
 namespace tilesim {
 
@@ -26,8 +28,11 @@ class OutputFile : private std::streambuf {
   /// A write that fails throws an `Error` that names the file and the cause.
   std::ostream& stream() { return stream_; }
 
-  /// Replaces the destination with what has been written so far. The writing may go on.
+  /// Keeps what has been written so far, even if `commit` never comes. The writing may go on. An
+  /// earlier file is not given up for a part, which then goes beside it as partial-NAME.
   void publish();
+  /// Says where that part is, if it is not at the path.
+  std::optional<std::string> noteOnPart() const;
   /// Ends the writing. After this a full disk can no longer stop `commit`.
   void close();
   void commit();
@@ -35,8 +40,8 @@ class OutputFile : private std::streambuf {
  private:
   int openDescriptor();
   int createDraft();
-  void renameDraft();
-  void removeDraft() noexcept;
+  void renameDraft(const std::filesystem::path& to);
+  void dropUnpublished() noexcept;
   [[noreturn]] void fail(int error) const;
 
   std::streamsize xsputn(const char* text, std::streamsize count) override;
@@ -45,6 +50,7 @@ class OutputFile : private std::streambuf {
   std::filesystem::path path_;
   std::filesystem::path destination_;  // With no links in it.
   std::filesystem::path draft_;        // Empty if there is none.
+  std::optional<off_t> publishedBytes_;
   bool isStandardOutput_ = false;
   std::FILE* file_ = nullptr;
   std::ostream stream_{this};

@@ -6,6 +6,7 @@
 #include "random/seeds.hpp"
 #include "registry/stop.hpp"
 #include "text/parse.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim::ir {
@@ -18,6 +19,7 @@ Lowering::Lowering(const ModelData& model, const Labelling& labelling,
       graph_(options.target),
       placement_(model, graph_),
       rounded_(model.nodeCount) {
+  const DefaultFloatMode hostMode;
   for (std::size_t slot = 0; slot < stores_.size(); ++slot) {
     stores_[slot] = addHwSeeds(graph_, "generator states");
     seeds_[slot] = placement_.addLinear({Type::UInt32, {2}}, "seed");

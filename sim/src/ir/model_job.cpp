@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "graph/capacity.hpp"
 #include "ir/golden_run.hpp"
 #include "registry/stopwatch.hpp"
 #include "verify/golden_check.hpp"
@@ -21,6 +22,21 @@ ir::SessionOptions sessionOptions(const ModelJob& job) {
           .rngState = job.replicas.rngState,
           .passes = job.repeat,
           .network = job.replicas.network};
+}
+
+Shape outputShape(const ModelJob& job, const ir::Value& value) {
+  Shape shape = value.shape();
+  if (job.replicas.count > 1) shape.insert(shape.begin(), job.replicas.count);
+  return shape;
+}
+
+/// Before the run, so that none is wasted.
+void checkOutputsFit(const ModelJob& job, const ir::ModelData& model) {
+  std::uint64_t bytes = 0;
+  for (const auto& [name, value] : model.outputs) {
+    bytes += countElements(outputShape(job, value)) * sizeOf(value.type());
+    checkFitsHost(bytes);
+  }
 }
 
 bool isBroadcast(const ModelJob::Input& input) { return input.array->size() == input.value.size(); }
@@ -73,6 +89,7 @@ ModelResult runModelJob(const ModelJob& job) {
   ModelResult result;
   Stopwatch stopwatch;
   ir::Execution execution(job.model, sessionOptions(job));
+  checkOutputsFit(job, execution.model());
   result.seconds.compile = stopwatch.lap();
   result.labels = execution.labelling().labels;
   if (!result.labels.empty() && job.replicas.rngState == ir::RngState::Managed) {
@@ -92,9 +109,7 @@ ModelResult runModelJob(const ModelJob& job) {
   for (const auto& [name, value] : execution.model().outputs) {
     const std::vector<std::byte> bytes = execution.read(value);
     if (!leads) continue;
-    Shape shape = value.shape();
-    if (job.replicas.count > 1) shape.insert(shape.begin(), job.replicas.count);
-    HostArray array(value.type(), shape);
+    HostArray array(value.type(), outputShape(job, value));
     std::ranges::copy(bytes, array.bytes().begin());
     result.outputs.push_back({name, std::move(array)});
   }

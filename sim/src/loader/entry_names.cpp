@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <iterator>
 #include <set>
 #include <tuple>
@@ -83,7 +82,7 @@ Names likelyEntries(const Program& program, const std::set<std::string>& labels)
 Names wordsOf(std::string_view name) {
   Names words(1);
   for (const char c : lowerCase(name)) {
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+    if (isWordCharacter(c) && c != '_') {
       words.back() += c;
     } else if (!words.back().empty()) {
       words.emplace_back();

@@ -122,6 +122,7 @@ class LoopImport {
       throw Error("scan outputs need a trip count above zero, and a condition that is always true");
     };
     requireNoExit(condition_);
+    node_.importer.expectUnrolling(body_, knownTrips());
     Items carried = initial_;
     std::vector<Items> scans(body_.output_size() - 1 - carried.size());
     for (std::uint64_t trip = 0; trip < knownTrips(); ++trip) {

@@ -9,6 +9,17 @@
 #include "text/parse.hpp"
 
 namespace tilesim::onnx_import {
+namespace {
+
+/// What a model may have beyond its own file. It is over twice the memory of a Mk2.
+constexpr std::uint64_t kMaxExpandedBytes = std::uint64_t{2} << 30;
+
+/// Unrolled loops visit their bodies many times, and need not add a node to the model.
+std::size_t visitsFor(const onnx::GraphProto& graph) {
+  return std::size_t{1} + graph.node_size() + graph.initializer_size() + graph.output_size();
+}
+
+}  // namespace
 
 Importer::Importer(std::int64_t opset, std::filesystem::path directory,
                    const ImportOptions& options)
@@ -40,6 +51,7 @@ Item Importer::constant(ElementType type, HostArray array, const std::string& na
 }
 
 Item Importer::constant(const onnx::TensorProto& tensor, const std::string& name) {
+  if (tensor.data_location() == onnx::TensorProto::EXTERNAL) expand(declaredBytes(tensor));
   return constant(ElementType{tensor.data_type()}, readTensor(tensor, directory_), name);
 }
 
@@ -51,12 +63,31 @@ const Item& Importer::find(const std::string& name) const {
       fmt::format("'{}' is not an input, an initializer or the output of an earlier node", name));
 }
 
+void Importer::requireVisits(const onnx::GraphProto& graph, std::uint64_t times) const {
+  if (times <= (ir::Model::kMaxNodes - visits_) / visitsFor(graph)) return;
+  throw Error(fmt::format("a model may have at most {} nodes, with its loops unrolled",
+                          ir::Model::kMaxNodes));
+}
+
+void Importer::expand(std::uint64_t bytes, std::uint64_t times) {
+  if (bytes > (kMaxExpandedBytes - expandedBytes_) / times) {
+    throw Error(fmt::format("external data and unrolled loops may come to at most {} bytes",
+                            kMaxExpandedBytes));
+  }
+  expandedBytes_ += bytes * times;
+}
+
+void Importer::expectUnrolling(const onnx::GraphProto& body, std::uint64_t trips) {
+  requireVisits(body, trips);
+  expand(body.ByteSizeLong(), trips);
+}
+
 std::vector<Item> Importer::addGraph(const onnx::GraphProto& graph,
                                      std::map<std::string, Item> given) {
-  // Unrolled loops visit their bodies many times, and need not add a node to the model.
-  visits_ += 1 + graph.node().size() + graph.initializer().size();
-  if (visits_ > ir::Model::kMaxNodes) {
-    throw Error(fmt::format("a model may have at most {} nodes", ir::Model::kMaxNodes));
+  requireVisits(graph, 1);
+  visits_ += visitsFor(graph);
+  if (scopes_.size() > ir::Model::kMaxDepth) {
+    throw Error(fmt::format("graphs may not be nested more than {} deep", ir::Model::kMaxDepth));
   }
   if (!graph.sparse_initializer().empty()) throw Error("sparse initializers are not supported");
   for (const onnx::TensorProto& tensor : graph.initializer()) {

@@ -21,6 +21,8 @@ class Importer {
   Item addInput(const Port& port, const std::shared_ptr<Feed>& feed);
   /// `given` are its inputs. It also sees the names of the graphs around it.
   std::vector<Item> addGraph(const onnx::GraphProto& graph, std::map<std::string, Item> given);
+  /// Refuses at once a body that would be too much to add that many times.
+  void expectUnrolling(const onnx::GraphProto& body, std::uint64_t trips);
   void addOutput(const std::string& name, const Item& item);
   Imported finish() &&;
 
@@ -35,6 +37,8 @@ class Importer {
 
  private:
   void addNode(const onnx::NodeProto& proto);
+  void requireVisits(const onnx::GraphProto& graph, std::uint64_t times) const;
+  void expand(std::uint64_t bytes, std::uint64_t times = 1);
 
   std::int64_t opset_;
   std::filesystem::path directory_;
@@ -43,6 +47,7 @@ class Importer {
   std::deque<std::map<std::string, Item>> scopes_;
   std::set<std::string> notes_;
   std::size_t visits_ = 0;
+  std::uint64_t expandedBytes_ = 0;
 };
 
 /// One node, as its operator sees it.

@@ -7,6 +7,7 @@
 #include <map>
 
 #include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/stubs/logging.h>
 
 #include "text/parse.hpp"
@@ -18,6 +19,9 @@ namespace fs = std::filesystem;
 
 /// Protocol buffers cannot be larger.
 constexpr std::size_t kMaxMessageBytes = INT32_MAX;
+/// A graph within a graph is three messages down. This is enough for the importer to name the
+/// cause.
+constexpr int kMaxMessageDepth = 1000;
 
 void requireCount(std::size_t given, std::size_t needed, std::string_view unit) {
   if (given != needed)
@@ -70,15 +74,26 @@ HostArray fromList(const auto& list, Type type, const Shape& shape) {
   return array;
 }
 
-}  // namespace
-
-HostArray readTensor(const onnx::TensorProto& tensor, const fs::path& directory) {
+/// Returns `use(type, shape)`. An `Error` names the tensor.
+auto withDeclaration(const onnx::TensorProto& tensor, const auto& use) {
   return inContext(fmt::format("the tensor '{}'", tensor.name()), [&] {
     const Type type = hostType(ElementType{tensor.data_type()});
     if (std::ranges::any_of(tensor.dims(), [](std::int64_t size) { return size < 0; })) {
       throw Error("it has a negative dimension");
     }
-    const Shape shape(tensor.dims().begin(), tensor.dims().end());
+    return use(type, Shape(tensor.dims().begin(), tensor.dims().end()));
+  });
+}
+
+}  // namespace
+
+std::size_t declaredBytes(const onnx::TensorProto& tensor) {
+  return withDeclaration(
+      tensor, [](Type type, const Shape& shape) { return countElements(shape) * sizeOf(type); });
+}
+
+HostArray readTensor(const onnx::TensorProto& tensor, const fs::path& directory) {
+  return withDeclaration(tensor, [&](Type type, const Shape& shape) {
     if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
       return readExternal(tensor, type, shape, directory);
     }
@@ -102,7 +117,10 @@ void parseFile(InputFile& file, google::protobuf::MessageLite& message, std::str
     throw Error(name + " is a Git LFS pointer, not the file itself; run 'git lfs pull'");
   }
   const google::protobuf::LogSilencer quiet;
-  if (bytes.empty() || !message.ParseFromString(bytes)) {
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  stream.SetRecursionLimit(kMaxMessageDepth);
+  if (bytes.empty() || !message.ParseFromCodedStream(&stream) || !stream.ConsumedEntireMessage()) {
     throw Error(fmt::format("{} is not {}, or is damaged", name, kind));
   }
 }

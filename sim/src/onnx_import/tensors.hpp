@@ -8,6 +8,8 @@
 
 namespace tilesim::onnx_import {
 
+std::size_t declaredBytes(const onnx::TensorProto& tensor);
+
 /// `directory` is the model's, and the only place that external data may be in.
 HostArray readTensor(const onnx::TensorProto& tensor, const std::filesystem::path& directory);
 

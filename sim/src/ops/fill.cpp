@@ -8,6 +8,7 @@
 
 #include "random/arguments.hpp"
 #include "tilesim/codelets/variants.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/isa/rounding.hpp"
 #include "tilesim/sim/mapping.hpp"
 
@@ -29,6 +30,7 @@ Scalar encode(Type type, Scalar value) {
 
 /// Zero has one code in every quarter format, so the tile need not read the metadata.
 Tensor withoutNeedlessMetadata(const Tensor& tensor, Scalar value) {
+  const DefaultFloatMode hostMode;
   const bool isZeroQuarter = tensor.elementType() == Type::Quarter && nearestFloat(value) == 0;
   return isZeroQuarter ? tensor.reinterpret(Type::UInt8) : tensor;
 }

@@ -1,5 +1,6 @@
 #include "random/arguments.hpp"
 #include "random/kernel.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim {
@@ -7,6 +8,7 @@ namespace tilesim {
 Tensor bernoulli(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                  const Tensor& reference, Type type, double p, program::Sequence& program,
                  const std::string& name) {
+  const DefaultFloatMode hostMode;
   const ArgumentChecks check("bernoulli", graph, seed, reference);
   check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   check.requireProbability("p", p);

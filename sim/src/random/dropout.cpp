@@ -8,6 +8,7 @@
 #include "random/arguments.hpp"
 #include "random/kernel.hpp"
 #include "random/real_types.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/elementwise.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -38,6 +39,7 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& input,
                const Tensor& reference, double keep, double scale, bool outputClonesRef,
                program::Sequence& program, const std::string& name) {
+  const DefaultFloatMode hostMode;
   const ArgumentChecks check("dropout", graph, seed, reference);
   checkDropout(check, graph, input, keep, scale);
   if (reference.shape() != input.shape()) {
@@ -61,6 +63,7 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 Tensor shapedDropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                      const Tensor& input, const Tensor& reference, double keep, double scale,
                      program::Sequence& program, const std::string& name) {
+  const DefaultFloatMode hostMode;
   const ArgumentChecks check("shapedDropout", graph, seed, reference);
   checkDropout(check, graph, input, keep, scale);
   if (commonShape(reference.shape(), input.shape()) != input.shape()) {

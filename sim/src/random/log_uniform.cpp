@@ -7,6 +7,7 @@
 #include "ops/apply.hpp"
 #include "random/arguments.hpp"
 #include "random/kernel.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -37,6 +38,7 @@ float logOf(double value) { return static_cast<float>(std::log(static_cast<long 
 Tensor logUniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                   const Tensor& reference, Type type, double min, double max,
                   program::Sequence& program, double base, const std::string& name) {
+  const DefaultFloatMode hostMode;
   const ArgumentChecks check("logUniform", graph, seed, reference);
   check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   checkRange(check, type, {min, max});

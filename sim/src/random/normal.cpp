@@ -5,6 +5,7 @@
 
 #include "random/arguments.hpp"
 #include "random/kernel.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/model/ids.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -50,6 +51,7 @@ std::vector<Setting> extentsOf(Type type, std::size_t elements) {
 Tensor normal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, const Tensor& reference,
               Type type, double mean, double stddev, program::Sequence& program,
               const std::string& name) {
+  const DefaultFloatMode hostMode;
   checkNormal(ArgumentChecks("normal", graph, seed, reference), type, mean, stddev);
   const RandomKernel kernel{codeletName("Normal", type), {{"scale", stddev}, {"centre", mean}}};
   return generate(graph, {seed, seedModifier}, kernel, reference, type, program, name);
@@ -58,6 +60,7 @@ Tensor normal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, cons
 Tensor truncatedNormal(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                        const Tensor& reference, Type type, double mean, double stddev, double alpha,
                        program::Sequence& program, const std::string& name) {
+  const DefaultFloatMode hostMode;
   const ArgumentChecks check("truncatedNormal", graph, seed, reference);
   checkNormal(check, type, mean, stddev);
   check.requireFinite("alpha", alpha);

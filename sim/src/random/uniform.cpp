@@ -6,6 +6,7 @@
 #include "random/arguments.hpp"
 #include "random/kernel.hpp"
 #include "random/real_types.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim {
@@ -77,6 +78,7 @@ RandomKernel integerKernel(const ArgumentChecks& check, const Bounds& given) {
 Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                const Tensor& reference, Type type, double min, double max,
                program::Sequence& program, const std::string& name) {
+  const DefaultFloatMode hostMode;
   const ArgumentChecks check("uniform", graph, seed, reference);
   check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
   check.requireFinite("min", min);

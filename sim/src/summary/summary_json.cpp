@@ -5,6 +5,7 @@
 #include "summary/profile_summary.hpp"
 #include "summary/rounding_summary.hpp"
 #include "summary/summary.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -69,6 +70,7 @@ Json findingsAsJson(std::span<const Finding> findings) {
 }  // namespace
 
 std::string asJson(const Summary& summary) {
+  const DefaultFloatMode hostMode;
   const RunSettings& job = summary.settings;
   const RunStatistics& statistics = summary.statistics;
   Json json = {

@@ -4,6 +4,7 @@
 #include "summary/profile_summary.hpp"
 #include "summary/rounding_summary.hpp"
 #include "summary/summary.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -111,6 +112,7 @@ Table labelsOf(const Summary& summary) {
 }
 
 std::string asTable(const Summary& summary) {
+  const DefaultFloatMode hostMode;
   const std::string labels = labelsOf(summary).text();
   return fmt::format("{}\n{}\n{}{}{}{}", heading(summary),
                      stepTable(summary.statistics, summary.settings.target),

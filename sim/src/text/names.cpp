@@ -40,6 +40,8 @@ std::string lowerCase(std::string_view text) {
   return lower;
 }
 
+bool isWordCharacter(char c) { return std::isalnum(c, std::locale::classic()) || c == '_'; }
+
 std::string essence(std::string_view name) {
   std::string letters = lowerCase(name);
   std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });

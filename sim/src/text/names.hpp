@@ -20,6 +20,8 @@ Names namesOf(const Range& items, Projection name) {
 
 /// In ASCII, whatever the locale.
 std::string lowerCase(std::string_view text);
+/// An ASCII letter, digit or underscore.
+bool isWordCharacter(char c);
 
 /// In lower case, and without dashes and underscores.
 std::string essence(std::string_view name);

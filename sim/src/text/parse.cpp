@@ -11,6 +11,7 @@
 
 #include "graph/shape.hpp"
 #include "text/names.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
@@ -38,6 +39,7 @@ struct Numeral {
   }
 
   std::optional<double> real() const {
+    const DefaultFloatMode hostMode;
     const auto size = read<double>(isHex ? std::chars_format::hex : std::chars_format::general);
     return size && isNegative ? -*size : size;
   }

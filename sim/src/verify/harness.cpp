@@ -7,6 +7,7 @@
 
 #include "registry/job.hpp"
 #include "tilesim/codelets/builtins.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/model/tile_fault.hpp"
 #include "verify/awkward_values.hpp"
 #include "verify/probes.hpp"
@@ -208,10 +209,12 @@ void addRoutes(std::vector<Route>& routes, std::string_view codelet,
 }  // namespace
 
 Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options) {
+  const DefaultFloatMode hostMode;
   return Harness(campaign, options).run();
 }
 
 Verdict verifyCodelet(std::string_view name, const VerifyOptions& options) {
+  const DefaultFloatMode hostMode;
   Campaign campaign{std::string(name)};
   addRoutes(campaign.routes, name, operations());
   addRoutes(campaign.routes, name, probes());

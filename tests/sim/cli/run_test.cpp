@@ -313,10 +313,25 @@ TEST_F(BadRun, ATensorThatDoesNotFit) {
   expectHarmless("dropout --shape 100000 --tiles 1", "tile 0.* bytes");
 }
 
+TEST_F(BadRun, HugeJobsAreRefusedBeforeTheyTakeTheMemory) {
+  expectHarmless("dropout --shape 1e12", "'x' .* does not fit");
+  expectHarmless("dropout --shape 1e12 --values 1", "'x' .* does not fit");
+  expectHarmless("uniform --shape 2e9 --tiles 16384 --set memory.bytes=1769472 --replicas 1024",
+                 "needs about [0-9]+ MiB of memory, and the host has");
+  std::string ones = "1";
+  for (int rank = 1; rank < 64; ++rank) ones += ",1";
+  const std::string endless = "uniform --tiles 1 --repeat 1e9 --shape " + ones;
+  expectHarmless(endless + ",1", "65 dimensions is past the limit of 64");
+  expectHarmless(endless + " --replicas 2", "65 dimensions is past the limit of 64");
+}
+
 TEST_F(BadRun, UnwritableOutputs) {
   // Noticed before simulating, or this would take days.
   const std::string endless = "uniform --shape 1e6 --repeat 1e9 ";
   expectHarmless(endless + "--trace absent/t.log", "cannot write absent/t.log");
+  expectHarmless(endless + "--report absent/r.html", "cannot write absent/r.html");
+  expectHarmless(endless + "--save-rng absent/s.json", "cannot write absent/s.json");
+  expectRefused("sweep " + endless + "--vary seed=1,2 --csv absent/r.csv", "cannot write");
   expectHarmless(endless + "--trace ./t.json", "the same file");
   expectRefused("run " + endless + "--out .", "Is a directory");
   expectRefused("run " + endless + "--out /dev/stdout --json", "--json needs standard output");
@@ -326,6 +341,12 @@ TEST_F(BadRun, AFullDisk) {
   const std::string limit = "ulimit -f 16;";
   expectHarmless("uniform --shape 50000 --tiles 1", "y.npy: File too large", limit);
   expectHarmless("uniform --shape 1 --tiles 1 --repeat 1e9", "t.json: File too large", limit);
+  directory.write("earlier", "whole");
+  for (const std::string flag : {"--report", "--save-rng"}) {
+    expectHarmless("uniform --shape 1 --tiles 64 --trace-tiles 0 " + flag + " earlier",
+                   "earlier: File too large", limit);
+    EXPECT_EQ(directory.read("earlier"), "whole");
+  }
   expectRefused("info target >/dev/full", "standard output");
 }
 
@@ -337,16 +358,25 @@ TEST_F(BadRun, ACodeletThatRunsOnFaultsAndKeepsItsTrace) {
   EXPECT_THAT(directory.read("t.json"), HasSubstr(R"("name":"fault")"));
 }
 
-TEST_F(BadRun, CtrlCKeepsTheTraceAndTheEarlierResult) {
-  const pid_t child = startEndless("--out y.npy --trace t.json");
+TEST_F(BadRun, CtrlCKeepsItsTracesAndEveryEarlierFile) {
+  directory.write("r.html", "an earlier report");
+  directory.write("s.json", "earlier states");
+  const pid_t child =
+      startEndless("--out y.npy --trace t.json --trace new.json --report r.html --save-rng s.json");
   kill(child, SIGINT);
   const Outcome outcome = finish(child);
   EXPECT_EQ(outcome.status, 128 + SIGINT);
   EXPECT_THAT(outcome.err, testing::EndsWith("tilesim: the simulation was interrupted\n"));
   EXPECT_THAT(outcome.err, Not(HasSubstr("%")));
   EXPECT_EQ(directory.read("y.npy"), "an earlier result");
-  EXPECT_THAT(slicesIn("t.json"), Not(testing::IsEmpty()));
-  EXPECT_THAT(directory.names(), ElementsAre("t.json", "y.npy"));
+  EXPECT_EQ(directory.read("t.json"), "an earlier trace");
+  EXPECT_EQ(directory.read("r.html"), "an earlier report");
+  EXPECT_EQ(directory.read("s.json"), "earlier states");
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("t.json is as it was.*/partial-t.json\n"));
+  EXPECT_THAT(slicesIn("partial-t.json"), Not(testing::IsEmpty()));
+  EXPECT_EQ(directory.read("new.json"), directory.read("partial-t.json"));
+  EXPECT_THAT(directory.names(),
+              ElementsAre("new.json", "partial-t.json", "r.html", "s.json", "t.json", "y.npy"));
 }
 
 TEST_F(Running, ShowsProgressOnATerminalAndErasesIt) {

@@ -93,6 +93,35 @@ TEST_F(Sweep, RowsAppearAsTheyFinishAndSurviveCtrlC) {
   EXPECT_THAT(directory.names(), ElementsAre("rows.csv"));
 }
 
+TEST_F(Sweep, OnlyAWholeSweepReplacesEarlierFiles) {
+  directory.write("rows.csv", "earlier rows");
+  directory.write("r.html", "earlier curves");
+  const std::string sweep = "sweep uniform --shape 4 --tiles 1 --csv rows.csv --report r.html ";
+  const auto expectPartOnly = [&] {
+    EXPECT_EQ(directory.read("rows.csv"), "earlier rows");
+    EXPECT_EQ(directory.read("r.html"), "earlier curves");
+    EXPECT_THAT(directory.read("partial-rows.csv"), testing::EndsWith("\n"));
+    EXPECT_THAT(directory.names(), ElementsAre("partial-rows.csv", "r.html", "rows.csv"));
+  };
+
+  const pid_t child = start(sweep + "--vary repeat=1,2,1e9");
+  while (parseCsv(directory.read("partial-rows.csv")).size() < 2) std::this_thread::yield();
+  kill(child, SIGINT);
+  EXPECT_THAT(finish(child).err, testing::HasSubstr("/partial-rows.csv"));
+  expectPartOnly();
+
+  // The disk fills among the rows, and then in the report.
+  for (const char* points : {"--vary seed=0..99", "--vary seed=0,1"}) {
+    EXPECT_THAT(finish(start(sweep + points, "ulimit -f 2;")).err,
+                testing::HasSubstr("File too large"));
+    expectPartOnly();
+  }
+
+  outputOf(sweep + "--vary seed=0,1");
+  EXPECT_EQ(parseCsv(directory.read("rows.csv")).size(), 2);
+  EXPECT_THAT(directory.names(), ElementsAre("r.html", "rows.csv"));
+}
+
 /// Over every pattern of the 13 bits that a half lacks, and every value of the random bits.
 double enumeratedBias(int bits, const std::string& scheme) {
   constexpr int kPatterns = 1 << 13;

@@ -51,6 +51,37 @@ TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
                      "bytes");
 }
 
+TEST_F(BadModels, WhatWouldBeHugeIsRefusedAtOnce) {
+  const auto scan = [](std::int64_t trips, const std::string& nodes) {
+    const std::string body = untyped("input", {"i", "c"}) + nodes + outputs({"c", "x"});
+    return node("Constant", {}, {"n"}, integer("value_int", trips)) +
+           node("Loop", {"n", ""}, {"y"}, subgraph("body", body));
+  };
+  expectGraphRefused(scan(1LL << 62, ""), "at most 1000000 nodes, with its loops unrolled");
+  const std::string weights = fmt::format(
+      "initializer {{name: 'w' data_type: 2 dims: 30000 raw_data: '{}'}}", std::string(30000, 'w'));
+  expectGraphRefused(scan(100'000, weights), "at most 2147483648 bytes");
+  expectGraphRefused(
+      "initializer {name: 'y' data_type: 1 dims: 1000000000 data_location: EXTERNAL}",
+      "at most 2147483648 bytes");
+  save(input("y", kFloat, {"1000000", "1000000"}) + outputs({"y"}));
+  expectRefused("run m.onnx --values 1", "'y' .* does not fit");
+}
+
+TEST_F(BadModels, GraphsNestToTheStatedDepth) {
+  std::string nest = node("Identity", {"x"}, {"y"}) + outputs({"y"});
+  const auto deepen = [&] {
+    nest = node("If", {"c"}, {"y"},
+                subgraph("then_branch", nest) + subgraph("else_branch", outputs({"x"}))) +
+           outputs({"y"});
+    save(input("x", kFloat, {}) + input("c", kBool, {}) + nest);
+  };
+  for (int depth = 0; depth < 64; ++depth) deepen();
+  EXPECT_EQ(valuesOf("--values x=7 --values c=1"), std::vector{Json::array({7})});
+  deepen();
+  expectRefused("run m.onnx --values x=7 --values c=1", "nested more than 64 deep");
+}
+
 TEST_F(BadModels, FilesAreWhatTheySeem) {
   save(outputs({"y"}), 25);
   expectRefused("run m.onnx", "its opset is 25, and the newest that is known is 24");

@@ -70,6 +70,7 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   void start(const Core& core);
   static void tickAll(std::span<Tile* const> tiles);
   void tick();
+  void tickAlone();
   void stop();
 
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;

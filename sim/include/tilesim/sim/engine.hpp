@@ -72,7 +72,8 @@ class Engine {
 
   explicit Engine(std::unique_ptr<Parts> parts);
   static std::shared_ptr<Executable> compileShared(const Graph& graph,
-                                                   std::span<const program::Program> programs);
+                                                   std::span<const program::Program> programs,
+                                                   std::size_t chips);
   const Executable& executable() const;
 
   std::unique_ptr<Parts> parts_;

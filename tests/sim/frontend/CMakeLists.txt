@@ -1,0 +1,1 @@
+tilesim_add_test(frontend SOURCES host_settings_test.cpp threads_test.cpp LIBRARIES tilesim_frontend)
