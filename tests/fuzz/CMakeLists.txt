@@ -1,5 +1,16 @@
-# It needs Clang and the sanitisers' flags, so only scripts/fuzz builds it.
-add_executable(assembler_fuzzer EXCLUDE_FROM_ALL assembler_fuzzer.cpp)
-tilesim_configure(assembler_fuzzer)
-target_link_libraries(assembler_fuzzer PRIVATE tilesim::isa)
-target_link_options(assembler_fuzzer PRIVATE -fsanitize=fuzzer)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+
+# The asan preset sets this. Coverage would only slow the tiles and the golden model.
+if(TILESIM_FUZZ_COVERAGE)
+  foreach(library IN ITEMS tilesim_isa tilesim_sim tilesim_jobs tilesim_frontend)
+    target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+endif()
+
+# It needs that preset, so only scripts/fuzz builds it.
+add_executable(fuzzer EXCLUDE_FROM_ALL
+  assembler_fuzzer.cpp fuzzer.cpp onnx_fuzzer.cpp onnx_mutator.cpp reader_fuzzers.cpp)
+tilesim_configure(fuzzer)
+target_link_libraries(fuzzer PRIVATE tilesim_frontend onnx_proto)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "fuzzers.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/isa/listing.hpp"
 
+namespace tilesim {
 namespace {
-
-using namespace tilesim;
 
 /// Form feeds part the input into a few files, "0", "1" and so on, which can include each other.
 std::vector<Source> splitFiles(std::string_view text) {
@@ -29,9 +28,8 @@ std::vector<Source> splitFiles(std::string_view text) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const std::vector<Source> files = splitFiles({reinterpret_cast<const char*>(data), size});
+void fuzzAssembler(std::string_view bytes) {
+  const std::vector<Source> files = splitFiles(bytes);
   const auto include = [&](std::string_view name, std::string_view) -> std::optional<Source> {
     const auto found = std::ranges::find(files, name, &Source::name);
     return found == files.end() ? std::nullopt : std::optional(*found);
@@ -41,7 +39,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     listing(assemble(files, {{{"CTXT_WORKERS", 6}}, include}), costs);
   } catch (const AssemblyError&) {
-    return 0;
+    return;
   }
-  return 0;
 }
+
+}  // namespace tilesim
