@@ -17,7 +17,7 @@
 namespace tilesim {
 namespace {
 
-/// Their states and table entries would take most of a Mk2's memory.
+/// So many take about 4 GB of the host's memory.
 constexpr std::size_t kMaxVertices = std::size_t{1} << 23;
 
 GraphId newGraphId() {
