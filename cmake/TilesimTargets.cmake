@@ -35,6 +35,11 @@ function(tilesim_optimise_hard target)
     -fno-semantic-interposition -fno-tree-slp-vectorize)
 endfunction()
 
+# For the code that runs once a command, and mostly instantiates other libraries' templates.
+function(tilesim_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # Makes tilesim_NAME known as tilesim::NAME, both here and after find_package(tilesim).
 function(tilesim_export name)
   add_library(tilesim::${name} ALIAS tilesim_${name})

@@ -18,7 +18,6 @@ tilesim_add_layer(sim
   src/compiler/transfer.cpp
   src/compiler/variable_places.cpp
   src/compiler/vertex_table.cpp
-  src/compiler/write_set.cpp
   src/engine/engine.cpp
   src/engine/host_access.cpp
   src/engine/replicas.cpp
@@ -29,6 +28,7 @@ tilesim_add_layer(sim
   src/formats/spelling.cpp
   src/formats/variants.cpp
   src/graph/capacity.cpp
+  src/graph/aliases.cpp
   src/graph/graph.cpp
   src/graph/graph_data.cpp
   src/graph/graph_layout.cpp
@@ -40,27 +40,27 @@ tilesim_add_layer(sim
   src/graph/tensor.cpp
   src/graph/values.cpp
   src/graph/views.cpp
+  src/graph/write_set.cpp
   src/io/input_file.cpp
   src/io/process.cpp
   src/loader/assembly_files.cpp
   src/loader/entry_names.cpp
   src/loader/header_directory.cpp
   src/loader/preprocessor.cpp
-  src/ops/aliases.cpp
+  src/ops/argument_checks.cpp
   src/ops/broadcast.cpp
   src/ops/cast.cpp
   src/ops/elementwise.cpp
   src/ops/fill.cpp
   src/ops/float_mode.cpp
+  src/ops/real_types.cpp
   src/ops/reduce.cpp
   src/ops/tile_shares.cpp
-  src/random/arguments.cpp
   src/random/bernoulli.cpp
   src/random/dropout.cpp
   src/random/kernel.cpp
   src/random/log_uniform.cpp
   src/random/normal.cpp
-  src/random/real_types.cpp
   src/random/seeds.cpp
   src/random/uniform.cpp
   src/text/names.cpp

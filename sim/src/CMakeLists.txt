@@ -120,6 +120,7 @@ add_library(tilesim_frontend STATIC
 target_link_libraries(tilesim_frontend
   PUBLIC tilesim_jobs tilesim::traces PRIVATE Boost::program_options onnx_proto)
 tilesim_configure(tilesim_frontend)
+tilesim_optimise_lightly(tilesim_frontend)
 
 add_executable(tilesim
   cli/asm_command.cpp
@@ -149,3 +150,4 @@ set_source_files_properties(cli/main.cpp
   PROPERTIES COMPILE_DEFINITIONS TILESIM_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 tilesim_configure(tilesim)
+tilesim_optimise_lightly(tilesim)

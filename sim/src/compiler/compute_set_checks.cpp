@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "compiler/write_set.hpp"
+#include "graph/write_set.hpp"
 
 namespace tilesim {
 namespace {

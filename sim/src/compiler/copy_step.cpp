@@ -2,7 +2,7 @@
 
 #include "compiler/steps.hpp"
 #include "compiler/transfer.hpp"
-#include "compiler/write_set.hpp"
+#include "graph/write_set.hpp"
 
 namespace tilesim {
 namespace {

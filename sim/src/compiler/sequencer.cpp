@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "compiler/steps.hpp"
-#include "ops/aliases.hpp"
+#include "graph/aliases.hpp"
 
 namespace tilesim {
 

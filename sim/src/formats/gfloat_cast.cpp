@@ -1,9 +1,9 @@
 #include "tilesim/sim/gfloat_cast.hpp"
 
 #include "formats/variants.hpp"
-#include "ops/aliases.hpp"
+#include "graph/aliases.hpp"
+#include "ops/argument_checks.hpp"
 #include "ops/tile_shares.hpp"
-#include "random/arguments.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim {

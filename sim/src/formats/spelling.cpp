@@ -87,7 +87,8 @@ const FloatFormat& findFormat(std::string_view text) {
       if (essence(spelling) == essence(text)) return named.format;
     }
   }
-  throw unknownName("format", text, namesOf(namedFormats(), &NamedFormat::name));
+  const Error unknown = unknownName("format", text, namesOf(namedFormats(), &NamedFormat::name));
+  throw Error(fmt::format("{} (see 'tilesim info formats')", unknown.what()));
 }
 
 struct CastConfig {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "onnx_import/operators.hpp"
-#include "random/real_types.hpp"
+#include "ops/real_types.hpp"
 
 namespace tilesim::onnx_import {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "graph/aliases.hpp"
 #include "graph/shape.hpp"
-#include "ops/aliases.hpp"
+#include "ops/argument_checks.hpp"
 #include "ops/tile_shares.hpp"
-#include "random/arguments.hpp"
 #include "tilesim/codelets/variants.hpp"
 
 namespace tilesim {

@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "graph/aliases.hpp"
 #include "graph/shape.hpp"
-#include "ops/aliases.hpp"
 #include "ops/apply.hpp"
+#include "ops/argument_checks.hpp"
 #include "ops/broadcast.hpp"
 #include "ops/tile_shares.hpp"
-#include "random/arguments.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/mapping.hpp"

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/isa/rounding.hpp"

@@ -7,8 +7,8 @@
 
 #include "graph/shape.hpp"
 #include "ops/apply.hpp"
-#include "random/arguments.hpp"
-#include "random/seeds.hpp"
+#include "ops/argument_checks.hpp"
+#include "ops/tile_shares.hpp"
 #include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/fill.hpp"
 #include "tilesim/sim/mapping.hpp"

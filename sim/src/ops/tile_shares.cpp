@@ -2,6 +2,14 @@
 
 namespace tilesim {
 
+std::vector<unsigned> tilesOf(const TileMapping& mapping) {
+  std::vector<unsigned> tiles;
+  for (unsigned tile = 0; tile < mapping.size(); ++tile) {
+    if (!mapping[tile].empty()) tiles.push_back(tile);
+  }
+  return tiles;
+}
+
 std::vector<VertexRef> addVertexPerTile(
     Graph& graph, ComputeSet computeSet, const SharedOut& fields,
     const std::function<std::string_view(std::size_t)>& codeletFor) {

@@ -9,6 +9,9 @@
 
 namespace tilesim {
 
+/// The tiles that hold something of a mapping, in rising order.
+std::vector<unsigned> tilesOf(const TileMapping& mapping);
+
 /// What the vertices of an operation that works element by element are connected to.
 struct SharedOut {
   /// Each tile that holds some of its elements gets one vertex, for those, in memory order.

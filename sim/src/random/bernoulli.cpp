@@ -1,4 +1,4 @@
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
 #include "random/kernel.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"

@@ -4,10 +4,11 @@
 #include <fmt/core.h>
 
 #include "graph/shape.hpp"
+#include "ops/argument_checks.hpp"
 #include "ops/broadcast.hpp"
-#include "random/arguments.hpp"
+#include "ops/real_types.hpp"
+#include "ops/tile_shares.hpp"
 #include "random/kernel.hpp"
-#include "random/real_types.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/elementwise.hpp"
 #include "tilesim/sim/random.hpp"

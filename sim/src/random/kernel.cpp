@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "ops/tile_shares.hpp"
+
 namespace tilesim {
 namespace {
 

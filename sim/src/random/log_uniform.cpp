@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "ops/apply.hpp"
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
 #include "random/kernel.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/cast.hpp"

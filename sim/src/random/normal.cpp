@@ -3,7 +3,7 @@
 #include <limits>
 #include <numbers>
 
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
 #include "random/kernel.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/model/ids.hpp"

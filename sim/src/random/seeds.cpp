@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/generator_words.hpp"
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
 #include "tilesim/model/ids.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -59,14 +59,6 @@ program::Execute onEachTile(Graph& graph, const std::vector<unsigned>& tiles,
 }
 
 }  // namespace
-
-std::vector<unsigned> tilesOf(const TileMapping& mapping) {
-  std::vector<unsigned> tiles;
-  for (unsigned tile = 0; tile < mapping.size(); ++tile) {
-    if (!mapping[tile].empty()) tiles.push_back(tile);
-  }
-  return tiles;
-}
 
 Tensor addHwSeeds(Graph& graph, std::string name) {
   return addStates(graph, allTiles(graph), std::move(name));

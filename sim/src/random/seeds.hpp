@@ -15,9 +15,6 @@ struct Seeding {
   std::uint32_t modifier;
 };
 
-/// The tiles that hold something of a mapping, in rising order.
-std::vector<unsigned> tilesOf(const TileMapping& mapping);
-
 /// Room for every generator's state, as `getHwSeeds` returns it.
 Tensor addHwSeeds(Graph& graph, std::string name);
 /// `getHwSeeds`, into such a tensor.

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
+#include "ops/real_types.hpp"
 #include "random/kernel.hpp"
-#include "random/real_types.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"
 

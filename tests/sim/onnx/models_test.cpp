@@ -19,6 +19,32 @@ TEST_F(Models, TakeSymbolicDimensionsAndAnyNamesFromTheInputs) {
   EXPECT_THAT(elementsOf<float>("y.npy"), ElementsAre(11, 12, 23, 24));
 }
 
+TEST_F(Models, AwkwardNamesStayTextInEveryOutput) {
+  const Words names = {"</script><b>", "=1+1", "cast f32:e4m3[0] $end #0", "a\"b\\033[2J\\n"};
+  std::string graph = input("0", kFloat, {"512"}) + outputs({"4"});
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    graph += node("Exp", {std::to_string(i)}, {std::to_string(i + 1)}, "name: '" + names[i] + "'");
+  }
+  save(graph);
+  const std::string table = outputOf(
+      "run m.onnx --values 0 --tiles 16 --stochastic-rounding --trace t.json --trace t.vcd "
+      "--trace-tiles all --report r.html");
+  EXPECT_THAT(table, testing::AllOf(testing::HasSubstr("a\"b\\x1b[2J\\x0a/exp"),
+                                    testing::Not(testing::HasSubstr("\033"))));
+  EXPECT_THAT(directory.read("r.html"), testing::Not(testing::HasSubstr("<b>")));
+  std::set<std::string> slices;
+  const Json timeline = Json::parse(directory.read("t.json"));
+  for (const Json& event : timeline["traceEvents"]) slices.insert(event["name"]);
+  EXPECT_THAT(slices, testing::IsSupersetOf({"</script><b>/exp", "=1+1/exp", "a\"b\033[2J\n/exp"}));
+
+  if (!isInstalled("vcd2fst")) GTEST_SKIP() << "vcd2fst is not installed";
+  const Outcome copy = shell("vcd2fst t.vcd t.fst && fst2vcd t.fst");
+  EXPECT_EQ(copy.err, "");
+  EXPECT_THAT(copy.out,
+              testing::AllOf(testing::HasSubstr("s</script><b>/exp "),
+                             testing::HasSubstr(R"(scast\040f32:e4m3[0]\040$end\040#0/exp )")));
+}
+
 TEST_F(Models, AnInitializerIsADefault) {
   save(input("x", kFloat, {"2"}) + input("k", kFloat, {}) +
        "initializer {name: 'k' data_type: 1 float_data: 3}" + node("Mul", {"x", "k"}, {"y"}) +

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "random/real_types.hpp"
+#include "ops/real_types.hpp"
 #include "registry/operations/families.hpp"
 #include "tilesim/golden/random.hpp"
 #include "tilesim/sim/random.hpp"

@@ -1,4 +1,4 @@
-#include "compiler/write_set.hpp"
+#include "graph/write_set.hpp"
 
 #include <algorithm>
 #include <tuple>

@@ -1,4 +1,4 @@
-#include "random/real_types.hpp"
+#include "ops/real_types.hpp"
 
 #include <algorithm>
 #include <cmath>

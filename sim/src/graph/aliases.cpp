@@ -1,9 +1,9 @@
-#include "ops/aliases.hpp"
+#include "graph/aliases.hpp"
 
 #include <optional>
 
-#include "compiler/write_set.hpp"
 #include "graph/views.hpp"
+#include "graph/write_set.hpp"
 
 namespace tilesim {
 

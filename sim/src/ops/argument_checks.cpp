@@ -1,12 +1,12 @@
-#include "random/arguments.hpp"
+#include "ops/argument_checks.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "graph/aliases.hpp"
 #include "graph/shape.hpp"
-#include "ops/aliases.hpp"
 
 namespace tilesim {
 

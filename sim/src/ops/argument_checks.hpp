@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "random/real_types.hpp"
+#include "ops/real_types.hpp"
 #include "tilesim/sim/graph.hpp"
 
 namespace tilesim {
