@@ -97,6 +97,7 @@ add_library(tilesim_frontend STATIC
   diff/summaries.cpp
   onnx_import/arithmetic_operators.cpp
   onnx_import/control_operators.cpp
+  onnx_import/conversion.cpp
   onnx_import/element_types.cpp
   onnx_import/importer.cpp
   onnx_import/item.cpp

@@ -2,8 +2,8 @@
 
 Usage: python tests/bench/commands.py [numpy | small | scaling | models | traces]...
 
-The Python must have NumPy and, for the models, onnx; and build/ must hold tilesim and tilesim_bench. This process never
-imports NumPy itself, since a child's peak memory starts from that of its parent.
+The Python must have NumPy and onnx, and build/ must hold tilesim and tilesim_bench. This process
+never imports them itself, since a child's peak memory starts from that of its parent.
 """
 
 import os

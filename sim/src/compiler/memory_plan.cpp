@@ -110,10 +110,18 @@ void MemoryPlan::refuse(unsigned tile, std::size_t bytes, std::size_t step) cons
     }
   }
   std::ranges::sort(items, std::greater{});
-  items.resize(std::min(items.size(), kLargestNamed));
+  // In a long program, the vertices' states are each small, and together the most.
+  const std::size_t others = items.size() - std::min(items.size(), kLargestNamed);
+  std::size_t otherBytes = 0;
+  for (const Item& item : std::span(items).last(others)) otherBytes += item.first;
+  items.resize(items.size() - others);
   std::string largest;
   for (const auto& [size, description] : items) {
     largest += fmt::format("{}{} ({} bytes)", largest.empty() ? "" : ", ", description, size);
+  }
+  if (otherBytes > items.back().first) {
+    largest += fmt::format("; {} smaller ones, such as each step's vertices, take {} bytes", others,
+                           otherBytes);
   }
   throw Error(
       fmt::format("the graph does not fit: tile {} needs at least {} bytes and has {}; the largest "

@@ -18,7 +18,7 @@ Comparison compareFiles(const std::filesystem::path& first, const std::filesyste
 /// Finds the first line that differs.
 Comparison compareLogs(LineReader& first, LineReader& second);
 
-/// Lists the change in each step. Only steps and instructions make a difference.
+/// Lists the change in each step, and the settings and results that differ.
 Comparison compareSummaries(LineReader& first, LineReader& second);
 
 }  // namespace tilesim

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "tilesim/isa/error.hpp"
+#include "text/parse.hpp"
 
 namespace tilesim {
 
@@ -16,9 +16,7 @@ LineReader::LineReader(const std::filesystem::path& path)
   }
   advance();
   if (!line_) throw Error(name_ + " is empty");
-  if (line_->starts_with("\xFF\xFE") || line_->starts_with("\xFE\xFF")) {
-    throw Error(name_ + " is in UTF-16; save it as UTF-8");
-  }
+  inContext(name_, [&] { refuseUtf16(*line_); });
   if (line_->starts_with("\xEF\xBB\xBF")) line_->erase(0, 3);
 }
 

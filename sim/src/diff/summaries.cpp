@@ -48,7 +48,13 @@ SavedSummary interpret(const Json& json) {
   for (const char* part : {"options", "target", "rounding"}) {
     addFacts(summary, json.value(part, Json::object()));
   }
-  summary.facts.erase("instructions");
+  for (const Json& output : json.value("outputs", Json::array())) {
+    summary.facts["output " + output.at("name").get<std::string>()] =
+        fmt::format("{} {} {}", output.at("type").get<std::string>(), output.at("shape").dump(),
+                    output.contains("values") ? output["values"].dump() : "");
+  }
+  // One has a row of its own, and the others say only how the run was watched.
+  for (const char* key : {"instructions", "report", "verified"}) summary.facts.erase(key);
   return summary;
 }
 
@@ -126,7 +132,8 @@ Comparison compareSummaries(LineReader& first, LineReader& second) {
   addChange(table, {"total", "", grouped(a.cycles), grouped(b.cycles)}, a.cycles, b.cycles);
   addChange(table, {"instructions", "", grouped(a.instructions), grouped(b.instructions)},
             a.instructions, b.instructions);
-  return {differs, table.text() + describeFacts(a, b)};
+  const std::string facts = describeFacts(a, b);
+  return {differs || !facts.empty(), table.text() + facts};
 }
 
 }  // namespace tilesim

@@ -14,6 +14,7 @@ namespace tilesim {
 namespace {
 
 std::uint64_t parseElement(std::string_view text, Type type, Narrowing narrowing) {
+  if (type == Type::Bool) return parseBool(text) ? 1 : 0;
   if (type != Type::Float) return parseScalar(text).bitsAs(type);
   return std::bit_cast<std::uint32_t>(narrow(parseReal(text), narrowing));
 }

@@ -86,6 +86,11 @@ class FeedReader {
 
   /// In the declared shape, if all of that is fixed.
   HostArray parse(const Port& port, const std::string& list) const {
+    if (formatOf(port.type)) {
+      throw Error(
+          fmt::format("'{}' is {}; give its codes with --in, as 'run quantise --packed' makes them",
+                      port.name, nameOf(port.type)));
+    }
     std::optional<Shape> shape;
     if (port.dimensions &&
         std::ranges::all_of(*port.dimensions, [](auto& each) { return each.size.has_value(); })) {

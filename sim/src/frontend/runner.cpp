@@ -29,6 +29,7 @@ Runner::Runner(const Arguments& arguments, PreparedJob job, const Stopwatch& sin
   for (const auto& [index, path] : job_.outputPaths) outputs_[index] = &files_.open(path);
   for (const std::string& path : arguments.values("--report")) reportFile_ = &files_.open(path);
   for (const std::string& path : arguments.values("--save-rng")) statesFile_ = &files_.open(path);
+  protectOperands(arguments, files_);
   if (files_.usesStandardOutput() && arguments.has("--json")) {
     throw Error("--json needs standard output to itself");
   }

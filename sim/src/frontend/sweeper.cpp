@@ -61,6 +61,7 @@ Sweeper::Sweeper(const Arguments& arguments, const Workload& workload)
   if (arguments.caller().network.rank() != 0) return;
   for (const std::string& path : arguments.values("--csv")) csv_ = &files_.open(path);
   for (const std::string& path : arguments.values("--report")) report_ = &files_.open(path);
+  protectOperands(arguments, files_);
 }
 
 /// Also gives the name its usual spelling.
@@ -69,6 +70,7 @@ Sweeper::Destination Sweeper::destinationOf(std::string& name) const {
   Names known = namesOf(flags, [](const Flag& flag) { return flag.name.substr(2); });
   for (const TargetParameter& parameter : targetParameters()) known.emplace_back(parameter.key);
   name = findNamed("option or target key", name, known, std::identity());
+  if (name == "threads") throw Error("the threads are the sweep's own, and change no figure");
   const auto flag = std::ranges::find(flags, "--" + name, &Flag::name);
   if (flag != flags.end()) return {*flag, ""};
   return {*std::ranges::find(flags, "--set", &Flag::name), name + '='};

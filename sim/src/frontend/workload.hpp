@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "frontend/arguments.hpp"
+#include "io/output_file.hpp"
 #include "summary/summary.hpp"
 #include "text/names.hpp"
 
@@ -56,6 +57,8 @@ void readRunSettings(const Arguments& arguments, RunSettings& settings, const Ta
 /// Reads --out.
 std::map<std::size_t, std::filesystem::path> readOutputPaths(const Arguments& arguments,
                                                              const Names& outputs);
+/// A slip of the hand must not put a result in the place of the model or the assembly.
+void protectOperands(const Arguments& arguments, const OutputFiles& files);
 void refuseOperands(const Arguments& arguments, std::size_t allowed = 0);
 
 }  // namespace tilesim

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "tilesim/isa/error.hpp"
+#include "text/parse.hpp"
 
 namespace tilesim {
 
 void interpretJson(std::string_view text, std::string_view kind,
                    const std::function<void(const nlohmann::json&)>& interpret) {
+  refuseUtf16(text);
   constexpr int kMostLevels = 16;
   const auto limitDepth = [](int depth, nlohmann::json::parse_event_t /*event*/,
                              const nlohmann::json& /*item*/) {

@@ -157,6 +157,12 @@ bool OutputFiles::usesStandardOutput() const {
   return std::ranges::any_of(files_, &OutputFile::isStandardOutput);
 }
 
+bool OutputFiles::wouldReplace(const fs::path& path) const {
+  std::error_code absent;
+  return std::ranges::any_of(
+      files_, [&](const OutputFile& file) { return fs::equivalent(file.path(), path, absent); });
+}
+
 void OutputFiles::commit() {
   for (OutputFile& file : files_) file.close();
   for (OutputFile& file : files_) file.commit();

@@ -63,6 +63,7 @@ class OutputFiles {
   OutputFile& open(const std::filesystem::path& path);
 
   bool usesStandardOutput() const;
+  bool wouldReplace(const std::filesystem::path& path) const;
 
   /// Replaces no destination until every file has been written out.
   void commit();

@@ -23,6 +23,7 @@ constexpr int kMaxDepth = 8;
 class TargetReader {
  public:
   Target read(const std::string& text) {
+    refuseUtf16(text);
     const auto visit = [this](int depth, Json::parse_event_t event, const Json& item) {
       onEvent(depth, event, item);
       return true;

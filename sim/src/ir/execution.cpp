@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/generator_words.hpp"
+#include "tilesim/sim/random.hpp"
 
 namespace tilesim::ir {
 namespace {
@@ -18,6 +19,20 @@ std::vector<std::uint32_t> seedWords(std::uint64_t seed, std::size_t addToLow,
 
 std::size_t wordsInSlot(const Target& target) {
   return std::size_t{target.tiles} * target.workers * kStateWords;
+}
+
+/// States that nothing has drawn from were never made. Another chip makes them, so that reading
+/// them costs the replica no time.
+std::vector<std::uint32_t> statesFromSeed(const std::vector<std::uint32_t>& words,
+                                          const SessionOptions& options) {
+  Graph graph(options.target);
+  const Tensor seed = graph.addConstant(Type::UInt32, {2}, words);
+  graph.setTileMapping(seed, 0);
+  program::Sequence seeding;
+  setSeed(graph, seed, options.modifier, seeding);
+  Engine engine(graph, seeding, {.threads = 1});
+  engine.run();
+  return generatorWords(engine, options.target);
 }
 
 SessionOptions checked(SessionOptions options) {
@@ -111,16 +126,15 @@ RunStatistics Execution::run() {
 }
 
 std::vector<std::uint32_t> Execution::readGenerators(Engine& engine, Slot slot) const {
+  if (!wereSet_ && (next_ == Lowering::FirstRun || !labelling_.uses(slot))) {
+    return statesFromSeed(engine.readTensor<std::uint32_t>(lowering_.seedOf(slot)), options_);
+  }
   const Slot live = next_ == Lowering::LaterRun ? lowering_.endSlot() : lowering_.startSlot();
   if (slot != live) return engine.readTensor<std::uint32_t>(lowering_.storeOf(slot));
   return generatorWords(engine, options_.target);
 }
 
 std::vector<RandomState> Execution::randomStates() {
-  if (next_ == Lowering::FirstRun) {
-    replicas_.run(Lowering::Seeding);
-    next_ = Lowering::ResumedRun;
-  }
   const std::size_t generatorWordCount = 2 * wordsInSlot(options_.target);
   const std::size_t bytesEach =
       (generatorWordCount + 2 * model_.seeds.size()) * sizeof(std::uint32_t);
@@ -180,6 +194,7 @@ void Execution::setRandomStates(std::span<const RandomState> states) {
     }
   }
   next_ = Lowering::ResumedRun;
+  wereSet_ = true;
 }
 
 Session::Session(const Model& model, const SessionOptions& options)

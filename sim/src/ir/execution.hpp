@@ -43,6 +43,7 @@ class Execution {
   Lowering lowering_;
   Replicas replicas_;
   Lowering::Entry next_ = Lowering::FirstRun;
+  bool wereSet_ = false;  // The states, by the host.
 };
 
 }  // namespace tilesim::ir

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Labelling {
   /// By region: the first such need, on the way through it that takes each first branch.
   std::vector<std::optional<Slot>> firstNeeds;
   std::vector<Label> labels;
+
+  bool uses(Slot slot) const { return std::ranges::find(needs, slot) != needs.end(); }
 };
 
 Labelling labelNodes(const ModelData& model, const Equality& equality,

@@ -45,9 +45,11 @@ Lowering::Lowering(const ModelData& model, const Labelling& labelling,
 void Lowering::addPrograms(program::Sequence pass) {
   program::Sequence seeding;
   const Slot other = otherThan(startSlot_);
-  setSeed(graph_, seedOf(other), options_.modifier, seeding);
-  seeding.add(saveHwSeeds(graph_, storeOf(other), "getHwSeeds"));
-  setSeed(graph_, seedOf(startSlot_), options_.modifier, seeding);
+  if (labelling_.uses(other)) {
+    setSeed(graph_, seedOf(other), options_.modifier, seeding);
+    seeding.add(saveHwSeeds(graph_, storeOf(other), "getHwSeeds"));
+  }
+  if (labelling_.uses(startSlot_)) setSeed(graph_, seedOf(startSlot_), options_.modifier, seeding);
 
   program::Sequence floatMode;
   if (options_.floatMode != FloatMode()) setFloatMode(graph_, options_.floatMode, floatMode);
@@ -61,8 +63,8 @@ void Lowering::addPrograms(program::Sequence pass) {
     const Tensor nothing = Tensor().reshape({1, 0});
     passes.add(program::CrossReplicaCopy{nothing, nothing});
   }
-  programs_ = {seeding, program::Sequence{floatMode, seeding, passes},
-               program::Sequence{floatMode, passes}, program::Sequence{rewind, passes}};
+  programs_ = {program::Sequence{floatMode, seeding, passes}, program::Sequence{floatMode, passes},
+               program::Sequence{rewind, passes}};
 }
 
 void Lowering::swapTo(std::optional<Slot> slot, program::Sequence& program) {

@@ -14,8 +14,7 @@ class Lowering {
  public:
   /// The indices of the programs.
   enum Entry : std::uint8_t {
-    Seeding,     // Gives both slots their first states.
-    FirstRun,    // That, and then the passes.
+    FirstRun,    // Seeds the slots that are used, and then makes the passes.
     ResumedRun,  // The passes, when the host has loaded `startSlot`.
     LaterRun,    // The passes, after a run.
   };

@@ -143,15 +143,8 @@ ModelJob replicate(const std::shared_ptr<const Job>& job, const ReplicaSettings&
         addInput(operation.inputs[i], {job, &job->inputs[i]}, (perReplica >> i & 1) != 0));
   }
   ir::Seed seed;
-  if (operation.takesSeed) {
-    const auto words = std::make_shared<HostArray>(
-        Type::Int32, replicas.count > 1 ? Shape{replicas.count, 2} : Shape{2});
-    for (std::size_t r = 0; r < replicas.count; ++r) {
-      words->setBits(2 * r, job->seed + r);
-      words->setBits(2 * r + 1, job->seed >> 32);
-    }
-    seed = addInput("seed", words, true);
-  }
+  // The stored seed, as it is: so it is saved with the states, and every pass gives the same bits.
+  if (operation.takesSeed) seed = ir::Execution::dataOf(all.model).seeds.front().value;
   const Settings& options = job->options.settings();
   all.model.output(std::string(kOutputName),
                    inputs.empty()

@@ -39,6 +39,26 @@ Items arithmetic(NodeView& node, std::string_view operation) {
   return {likeInput(node, node.model.apply(operation, operands))};
 }
 
+/// A shape or a trip count may be worked out from constants, so the host follows small ones too.
+template <typename Function>
+Items binary(NodeView& node, std::string_view operation) {
+  if (node.importer.opset() < 7) node.attribute("broadcast");  // Without an axis, it is NumPy's.
+  const Item result = arithmetic(node, operation).front();
+  const auto x = node.input(0).fewElements();
+  const auto y = node.input(1).fewElements();
+  std::vector<double> elements(x && y ? std::max(x->size(), y->size()) : 0);
+  const auto isAligned = [&](const auto& list) {
+    return list->size() == 1 || list->size() == elements.size();
+  };
+  if (elements.empty() || elements.size() != countElements(result.shape()) || !isAligned(x) ||
+      !isAligned(y)) {
+    return {result};
+  }
+  for (std::size_t i = 0; i < elements.size(); ++i)
+    elements[i] = Function()((*x)[i % x->size()], (*y)[i % y->size()]);
+  return {result.knownToBe(elements)};
+}
+
 Items compare(NodeView& node, std::size_t smaller, std::size_t larger) {
   return {Item(node.model.apply("less", {operand(node, node.input(smaller), Needs::Order),
                                          operand(node, node.input(larger), Needs::Order)}))};
@@ -49,7 +69,13 @@ Items clip(NodeView& node) {
   const double largest = largestOf(x.type());
   const double lowest = isReal(x.type()) ? -largest : -largest - 1;
   const auto bound = [&](std::size_t index, const char* attribute, double otherwise) {
-    if (const Item* given = node.optionalInput(index)) return operand(node, *given, Needs::Order);
+    if (const Item* given = node.optionalInput(index)) {
+      // Exporters write the ends of int64 for no bound.
+      if (given->type() != ElementType::Int64 || x.type() != Type::Int32 || !given->isKnown()) {
+        return operand(node, *given, Needs::Order);
+      }
+      otherwise = given->number(attribute);
+    }
     const double value = node.importer.opset() < 11 ? node.real(attribute, otherwise) : otherwise;
     return scalar(node, x.type(), std::clamp(value, lowest, largest));
   };
@@ -97,9 +123,9 @@ Items castTo(NodeView& node, ElementType type) {
 
 std::vector<Operator> arithmeticOperators() {
   return {
-      {"Add", 2, [](NodeView& node) { return arithmetic(node, "add"); }},
-      {"Sub", 2, [](NodeView& node) { return arithmetic(node, "subtract"); }},
-      {"Mul", 2, [](NodeView& node) { return arithmetic(node, "multiply"); }},
+      {"Add", 2, [](NodeView& node) { return binary<std::plus<>>(node, "add"); }},
+      {"Sub", 2, [](NodeView& node) { return binary<std::minus<>>(node, "subtract"); }},
+      {"Mul", 2, [](NodeView& node) { return binary<std::multiplies<>>(node, "multiply"); }},
       {"Exp", 1, [](NodeView& node) { return arithmetic(node, "exp"); }},
       {"Less", 2, [](NodeView& node) { return compare(node, 0, 1); }},
       {"Greater", 2, [](NodeView& node) { return compare(node, 1, 0); }},

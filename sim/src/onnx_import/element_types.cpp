@@ -57,6 +57,8 @@ std::string nameOf(ElementType type) {
   return name.empty() ? fmt::format("type {}", static_cast<int>(type)) : std::string(name);
 }
 
+bool isSupported(ElementType type) { return lookUp(type).host.has_value(); }
+
 Type hostType(ElementType type) {
   if (const std::optional<Type> host = lookUp(type).host) return *host;
   throw Error(fmt::format("{} is not supported", nameOf(type)));

@@ -23,6 +23,7 @@ enum class ElementType : std::int32_t {
 /// "float32"
 std::string nameOf(ElementType type);
 
+bool isSupported(ElementType type);
 /// How the host holds it: narrow floats are codes. Throws for a type that the chip lacks.
 Type hostType(ElementType type);
 /// The same, except that the chip has int32 for int64.

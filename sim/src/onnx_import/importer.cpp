@@ -51,6 +51,12 @@ Item Importer::constant(ElementType type, HostArray array, const std::string& na
 }
 
 Item Importer::constant(const onnx::TensorProto& tensor, const std::string& name) {
+  if (const ElementType type{tensor.data_type()}; !isSupported(type)) {
+    // It does no harm unless something reads it.
+    return {type, {}, nullptr, [=]() -> ir::Value {
+              throw Error(fmt::format("'{}' is {}, which is not supported", name, nameOf(type)));
+            }};
+  }
   if (tensor.data_location() == onnx::TensorProto::EXTERNAL) expand(declaredBytes(tensor));
   return constant(ElementType{tensor.data_type()}, readTensor(tensor, directory_), name);
 }
@@ -126,6 +132,9 @@ void Importer::addNode(const onnx::NodeProto& proto) {
 }
 
 void Importer::addOutput(const std::string& name, const Item& item) {
+  if (formatOf(item.type())) {
+    note(fmt::format("the output '{}' is {}, and comes as its codes", name, nameOf(item.type())));
+  }
   model_.setName(name);
   const bool widens = item.type() == ElementType::Int64;
   model_.output(name,

@@ -1,10 +1,21 @@
 #include "onnx_import/item.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "registry/measure_errors.hpp"
 
 namespace tilesim::onnx_import {
+namespace {
+
+/// Halves might be rounded at random.
+bool isFoldable(ElementType type) {
+  using enum ElementType;
+  return type == Float || type == Int32 || type == Int64 || type == Bool;
+}
+
+}  // namespace
 
 Item::Item(ElementType type, const ir::Value& value)
     : type_(type), shape_(value.shape()), lazy_(std::make_shared<Lazy>(Lazy{{}, value})) {}
@@ -34,6 +45,30 @@ Item Item::asCodes() const {
   Item codes = *this;
   codes.type_ = elementTypeOf(hostType(type_));
   return codes;
+}
+
+Item Item::knownToBe(const std::vector<double>& elements) const {
+  if (!isFoldable(type_)) return *this;
+  const auto array = std::make_shared<HostArray>(hostType(type_), shape_);
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    double element = elements[i];
+    if (type_ != ElementType::Float)
+      element =
+          type_ == ElementType::Bool ? static_cast<double>(element != 0) : std::trunc(element);
+    if (!(std::abs(element) <= INT32_MAX)) return *this;
+    array->setBits(i, Scalar(element).bitsAs(array->type()));
+  }
+  Item item = *this;
+  item.known_ = array;
+  return item;
+}
+
+std::optional<std::vector<double>> Item::fewElements() const {
+  constexpr std::size_t kMostElements = 64;
+  if (!known_ || known_->size() > kMostElements || !isFoldable(type_)) return std::nullopt;
+  std::vector<double> elements(known_->size());
+  Numbers(*known_).read(0, elements);
+  return elements;
 }
 
 const HostArray& Item::known(std::string_view role) const {

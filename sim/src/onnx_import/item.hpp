@@ -31,6 +31,11 @@ class Item {
   /// A narrow float as the unsigned integers that hold it.
   Item asCodes() const;
 
+  /// The same, with these as its known elements, if its type holds them all.
+  Item knownToBe(const std::vector<double>& elements) const;
+  /// Those of a known one that is as small as a shape, and of a type that the host computes alike.
+  std::optional<std::vector<double>> fewElements() const;
+
   bool isKnown() const { return known_ != nullptr; }
   /// These throw unless it is known. `role` is what the operator calls it.
   std::vector<std::int64_t> integers(std::string_view role) const;

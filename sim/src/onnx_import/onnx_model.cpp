@@ -40,8 +40,9 @@ std::int64_t opsetOf(const onnx::ModelProto& model) {
   for (const auto& opset : model.opset_import()) {
     if (!isStandardDomain(opset.domain())) continue;
     if (opset.version() <= OnnxModel::kNewestOpset) return opset.version();
-    throw Error(fmt::format("its opset is {}, and the newest that is known is {}", opset.version(),
-                            OnnxModel::kNewestOpset));
+    throw Error(
+        fmt::format("its opset is {}, and the newest that is known is {}; export it with that",
+                    opset.version(), OnnxModel::kNewestOpset));
   }
   return OnnxModel::kNewestOpset;
 }

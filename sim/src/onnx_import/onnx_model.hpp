@@ -57,7 +57,7 @@ struct Imported {
 /// An ONNX file whose operators are all known.
 class OnnxModel {
  public:
-  static constexpr int kNewestOpset = 24;
+  static constexpr int kNewestOpset = 26;
 
   explicit OnnxModel(InputFile file);
 

@@ -25,28 +25,6 @@ const Operator* findOperator(const onnx::NodeProto& node) {
   return found == all.end() ? nullptr : &found->second;
 }
 
-Item convert(NodeView& node, const Item& item, ElementType to, bool saturates) {
-  if (item.type() == to) return item;
-  ir::Value value = item.value();
-  const auto castTo = [&](Type type) {
-    if (value.type() == type) return value;
-    return node.model.apply("cast", {value}, {{"to", std::string(nameOf(type))}});
-  };
-  if (const auto format = formatOf(item.type()))
-    value = node.model.apply("unpack", {value}, {{"format", *format}});
-  const auto format = formatOf(to);
-  if (to == ElementType::Int64 && (isReal(value.type()) || value.type() == Type::UInt32)) {
-    node.importer.note("the chip holds int64 as int32, so a cast to it keeps only that range");
-  }
-  if (!format) return {to, castTo(chipType(to))};
-  return {to, node.model.apply(
-                  "quantise", {castTo(Type::Float)},
-                  {{"format", *format},
-                   {"round", node.importer.options().round},
-                   {"packed", "on"},
-                   {"saturate", saturates && to != ElementType::BFloat16 ? "on" : "off"}})};
-}
-
 ir::Value scalar(NodeView& node, Type type, Scalar value) {
   return node.model.constant({type, {}}, value, node.name());
 }

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <bit>
 
 #include <fmt/format.h>
 
 #include "onnx_import/operators.hpp"
+#include "ops/real_types.hpp"
 
 namespace tilesim::onnx_import {
 namespace {
@@ -90,8 +92,9 @@ Items dropout(NodeView& node) {
   if (!node.wantsOutput(1))
     return {Item(node.model.apply("dropout", {x.value()}, {{"keep", keep}}, seed))};
   const ir::Value mask = node.model.generate("bernoulli", {type, x.shape()}, {{"p", keep}}, seed);
+  const double scale = std::min(1 / (1 - ratio), largestOf(type));
   const ir::Value kept = node.model.apply("multiply", {x.value(), mask});
-  return {Item(node.model.apply("multiply", {kept, scalar(node, type, 1 / (1 - ratio))})),
+  return {Item(node.model.apply("multiply", {kept, scalar(node, type, scale)})),
           convert(node, Item(mask), maskType)};
 }
 

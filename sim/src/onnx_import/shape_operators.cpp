@@ -56,16 +56,24 @@ Items constantOfShape(NodeView& node) {
 
 Items reshape(NodeView& node) {
   const Item& x = node.input(0);
-  std::vector<std::int64_t> sizes = node.input(1).integers("the shape");
+  const auto attribute = node.importer.opset() < 5 ? node.integers("shape") : std::nullopt;
+  const std::vector<std::int64_t> given =
+      attribute ? *attribute : node.input(1).integers("the shape");
+  std::vector<std::int64_t> sizes = given;
   const bool copiesForZero = node.integer("allowzero", 0) == 0;
   for (std::size_t i = 0; i < sizes.size() && i < x.shape().size(); ++i) {
     if (sizes[i] == 0 && copiesForZero) sizes[i] = static_cast<std::int64_t>(x.shape()[i]);
   }
   const auto open = std::ranges::find(sizes, -1);
-  if (open != sizes.end()) {
-    *open = 1;
+  if (open != sizes.end()) *open = 1;
+  const bool isValid = std::ranges::none_of(sizes, [](std::int64_t size) { return size < 0; });
+  if (isValid && open != sizes.end()) {
     const std::size_t others = std::max<std::size_t>(countElements(shapeOf(sizes)), 1);
     *open = static_cast<std::int64_t>(countElements(x.shape()) / others);
+  }
+  if (!isValid || countElements(shapeOf(sizes)) != countElements(x.shape())) {
+    throw Error(fmt::format("{} cannot be reshaped to [{}]", describeShape(x.shape()),
+                            fmt::join(given, ", ")));
   }
   return {x.reshape(shapeOf(sizes))};
 }

@@ -76,13 +76,14 @@ HostArray fromList(const auto& list, Type type, const Shape& shape) {
 
 /// Returns `use(type, shape)`. An `Error` names the tensor.
 auto withDeclaration(const onnx::TensorProto& tensor, const auto& use) {
-  return inContext(fmt::format("the tensor '{}'", tensor.name()), [&] {
-    const Type type = hostType(ElementType{tensor.data_type()});
-    if (std::ranges::any_of(tensor.dims(), [](std::int64_t size) { return size < 0; })) {
-      throw Error("it has a negative dimension");
-    }
-    return use(type, Shape(tensor.dims().begin(), tensor.dims().end()));
-  });
+  return inContext(
+      tensor.name().empty() ? "its tensor" : fmt::format("the tensor '{}'", tensor.name()), [&] {
+        const Type type = hostType(ElementType{tensor.data_type()});
+        if (std::ranges::any_of(tensor.dims(), [](std::int64_t size) { return size < 0; })) {
+          throw Error("it has a negative dimension");
+        }
+        return use(type, Shape(tensor.dims().begin(), tensor.dims().end()));
+      });
 }
 
 }  // namespace

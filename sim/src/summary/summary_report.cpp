@@ -36,6 +36,9 @@ std::optional<Histogram> histogramFor(const Summary& summary) {
 void writeReport(std::ostream& out, const Summary& summary, const Report& watcher) {
   ReportContents contents{summary.subject, summary.statistics, summary.source,
                           histogramFor(summary)};
+  if (summary.replicas && summary.replicas->count > 1) {
+    contents.title += ", on replica 0 of " + std::to_string(summary.replicas->count);
+  }
   if (const auto labels = labelsOf(summary).rows(); !labels.empty()) {
     contents.tables.push_back(
         {"Generator states", labels.front(), {labels.begin() + 1, labels.end()}});

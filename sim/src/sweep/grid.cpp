@@ -1,6 +1,8 @@
 #include "sweep/grid.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -13,21 +15,29 @@ namespace {
   throw Error(fmt::format("a sweep may have at most {} points", SweepGrid::kMaxPoints));
 }
 
-bool isDigits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+std::optional<std::int64_t> wholeNumber(std::string_view text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (end != text.data() + text.size() || error == std::errc::invalid_argument) return std::nullopt;
+  if (error != std::errc()) refuseSize();
+  return number;
 }
 
 void addValues(std::vector<std::string>& values, std::string_view item) {
   const std::size_t dots = item.find("..");
-  if (dots == std::string_view::npos || !isDigits(item.substr(0, dots)) ||
-      !isDigits(item.substr(dots + 2))) {
+  const auto first =
+      dots == std::string_view::npos ? std::nullopt : wholeNumber(item.substr(0, dots));
+  const auto last = first ? wholeNumber(item.substr(dots + 2)) : std::nullopt;
+  if (!last) {
     values.emplace_back(item);
     return;
   }
-  const std::uint64_t first = parseUnsigned(item.substr(0, dots));
-  const std::uint64_t steps = parseUnsigned(item.substr(dots + 2), first) - first;
+  if (*last < *first) throw Error(fmt::format("the range {} runs backwards", item));
+  const std::uint64_t steps =
+      static_cast<std::uint64_t>(*last) - static_cast<std::uint64_t>(*first);
   if (steps >= SweepGrid::kMaxPoints || values.size() > SweepGrid::kMaxPoints) refuseSize();
-  for (std::uint64_t i = 0; i <= steps; ++i) values.push_back(std::to_string(first + i));
+  for (std::uint64_t i = 0; i <= steps; ++i)
+    values.push_back(std::to_string(*first + static_cast<std::int64_t>(i)));
 }
 
 }  // namespace

@@ -57,6 +57,12 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+void refuseUtf16(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error("it is in UTF-16; save it as UTF-8");
+  }
+}
+
 bool parseBool(std::string_view text) {
   constexpr auto kNames =
       std::to_array<std::string_view>({"false", "true", "0", "1", "off", "on", "no", "yes"});

@@ -15,6 +15,9 @@ namespace tilesim {
 
 std::string_view trim(std::string_view text);
 
+/// Some Windows programs save text so. The `Error` says what to do.
+void refuseUtf16(std::string_view text);
+
 /// "true", "1", "on" or "yes", or their opposites.
 bool parseBool(std::string_view text);
 

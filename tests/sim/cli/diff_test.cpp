@@ -53,6 +53,14 @@ TEST_F(Diff, GivesTheChangeInEachStepAndItsCause) {
   EXPECT_THAT(text, ContainsRegex("\nsync.cycles +100 +150\n"));
 }
 
+TEST_F(Diff, OtherSettingsOrValuesDifferEvenInEqualCycles) {
+  directory.write("a.json", outputOf("run exp --values 1,2 --json"));
+  directory.write("b.json", outputOf("run exp --values 1,3 --json"));
+  directory.write("c.json", outputOf("run exp --values 1,2 --json --seed 1"));
+  EXPECT_THAT(differenceOf("a.json b.json"), ContainsRegex("output out +float32 .*7.389.*20.08"));
+  EXPECT_THAT(differenceOf("a.json c.json"), ContainsRegex("seed +0 +1"));
+}
+
 TEST_F(Diff, ReadsFilesAsWindowsSavesThem) {
   save("a");
   for (const std::string kind : {"log", "json"}) {
@@ -62,7 +70,8 @@ TEST_F(Diff, ReadsFilesAsWindowsSavesThem) {
     outputOf(std::string("diff a.").append(kind).append(" b.").append(kind));
   }
   directory.write("wide.json", std::string("\xFF\xFE{\0}\0", 6));
-  expectRefused("diff a.json wide.json", "wide.json is in UTF-16");
+  expectRefused("info target --target wide.json", "it is in UTF-16");
+  expectRefused("diff a.json wide.json", "wide.json: it is in UTF-16");
 }
 
 TEST_F(Diff, RefusesWhatItCannotCompare) {

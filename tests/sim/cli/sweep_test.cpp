@@ -55,6 +55,11 @@ TEST_F(Sweep, SplitsOnSemicolonsWhereValuesHaveCommas) {
   EXPECT_THAT(column(rows, "status"), testing::Each("ok"));
 }
 
+TEST_F(Sweep, ARangeMayBeNegative) {
+  EXPECT_THAT(column(rowsOf("uniform --shape 2 --vary min=-2..0"), "min"),
+              ElementsAre("-2", "-1", "0"));
+}
+
 TEST_F(Sweep, AFailedPointIsARowWithItsReason) {
   const auto rows = rowsOf("dropout --shape 64 --vary keep=2,0.5 --vary max-cycles=9,1e6", 1);
   EXPECT_THAT(column(rows, "status"), ElementsAre("failed", "failed", "failed", "ok"));
@@ -75,6 +80,7 @@ TEST_F(Sweep, BadUsageLeavesAnEarlierFileAlone) {
   expectRefused(sweep, "needs --vary");
   expectRefused(sweep + "--vary wrokers=1,2", "did you mean workers");
   expectRefused(sweep + "--vary workers", "is not NAME=");
+  expectRefused(sweep + "--vary seed=3..1", "runs backwards");
   expectRefused(sweep + "--vary workers=", "has no values");
   expectRefused(sweep + "--vary seed=1 --vary seed=2", "seed is given twice");
   expectRefused(sweep + "--vary seed=0..999 --vary modifier=0..999", "at most 100000 points");

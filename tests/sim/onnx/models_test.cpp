@@ -67,6 +67,46 @@ TEST_F(Models, CastToNarrowFloatsAndBack) {
                   Json{1.25, -448, 1}, Json{1.25, -57344, 1.25}));
 }
 
+TEST_F(Models, IntegersAreRoundedOnceOnTheirWayToBFloat16) {
+  for (const int type : {6, 12}) {  // int32 and uint32
+    save(input("x", type, {"5"}) + node("Cast", {"x"}, {"y"}, integer("to", kBFloat16)) +
+         outputs({"y"}));
+    // Just above a tie, on it, just below the next, a small tie, and the largest int32.
+    EXPECT_THAT(valuesOf("--values 0x40400001,0x40400000,0x40BFFFFF,257,0x7FFFFFFF"),
+                ElementsAre(Json{0x4E81, 0x4E80, 0x4E81, 0x4380, 0x4F00}));
+  }
+}
+
+TEST_F(Models, InfinitySaturatesInFnuzOnlyFromOpset24) {
+  for (const int opset : {19, 24}) {
+    save(input("x", kFloat, {"2"}) + node("Cast", {"x"}, {"y"}, integer("to", 18)) + outputs({"y"}),
+         opset);
+    EXPECT_THAT(valuesOf("--values inf,1e9"), ElementsAre(Json{opset == 24 ? 0x7F : 0x80, 0x7F}));
+  }
+}
+
+TEST_F(Models, ShapesMayBeWorkedOutFromConstantsAndUnusedTensorsDoNoHarm) {
+  save(input("x", kInt64, {"4"}) + "initializer {name: 'unused' data_type: 11 double_data: 1}" +
+       node("Constant", {}, {"f"}, real("value_float", 2)) +
+       node("Cast", {"f"}, {"two"}, integer("to", kInt64)) +
+       node("Constant", {}, {"ones"}, integers("value_ints", "1, 1")) +
+       node("Mul", {"ones", "two"}, {"shape"}) +
+       node("Constant", {}, {"top"}, integer("value_int", INT64_MAX)) +
+       node("Clip", {"x", "two", "top"}, {"c"}) + node("Reshape", {"c", "shape"}, {"y"}) +
+       outputs({"y"}));
+  const Json y = summaryOf("run m.onnx --values 1,2,3,4")["outputs"][0];
+  EXPECT_EQ(y["shape"], Json({2, 2}));
+  EXPECT_EQ(y["values"], Json({2, 2, 3, 4}));
+}
+
+TEST_F(Models, HalfDropoutWithAMaskSurvivesAScaleBeyondHalf) {
+  save(input("x", kHalf, {"2"}) + input("on", kBool, {}) +
+       node("Constant", {}, {"r"}, real("value_float", 0.99999)) +
+       node("Dropout", {"x", "r", "on"}, {"y", "mask"}) + outputs({"y", "mask"}));
+  EXPECT_THAT(valuesOf("--values x=1 --values on=True"),
+              ElementsAre(Json{0, 0}, Json{false, false}));
+}
+
 TEST_F(Models, LoopsCountExitEarlyAndScan) {
   const auto loop = [](const Words& in, const Words& out, const Words& results) {
     const std::string body = untyped("input", {"i", "go", "sum"}) +

@@ -31,8 +31,10 @@ TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
   expectGraphRefused(three + node("Add", {"x", "k"}, {"y"}), "its inputs are float32 and int64");
   expectGraphRefused(three + node("Reshape", {"x", "k"}, {"y"}), "cannot be reshaped to .3.");
   expectGraphRefused(three + node("ReduceSum", {"x", "k"}, {"y"}), "there is no axis 3");
-  expectGraphRefused(three + node("Add", {"k", "k"}, {"s"}) + node("Reshape", {"x", "s"}, {"y"}),
-                     "the shape must be known");
+  expectGraphRefused(
+      node("Cast", {"x"}, {"s"}, integer("to", kInt64)) + node("Less", {"s", "s"}, {"t"}) +
+          node("Cast", {"t"}, {"u"}, integer("to", kInt64)) + node("Reshape", {"x", "u"}, {"y"}),
+      "the shape must be known");
   expectGraphRefused(
       node("Constant", {}, {"r"}, real("value_float", 1)) + node("Dropout", {"x", "r"}, {"y"}),
       "the ratio must be in");
@@ -83,8 +85,8 @@ TEST_F(BadModels, GraphsNestToTheStatedDepth) {
 }
 
 TEST_F(BadModels, FilesAreWhatTheySeem) {
-  save(outputs({"y"}), 25);
-  expectRefused("run m.onnx", "its opset is 25, and the newest that is known is 24");
+  save(outputs({"y"}), 27);
+  expectRefused("run m.onnx", "its opset is 27, and the newest that is known is 26");
   directory.write("cut.onnx", directory.read("m.onnx").substr(0, 7));
   directory.write("empty.onnx", "");
   directory.write("lfs.onnx", "version https://git-lfs.github.com/spec/v1\n");
@@ -92,6 +94,14 @@ TEST_F(BadModels, FilesAreWhatTheySeem) {
   expectRefused("run empty.onnx", "empty.onnx is not an ONNX model");
   expectRefused("run lfs.onnx", "Git LFS pointer");
   expectRefused("run --seed 1 absent.ONNX", "cannot read absent.ONNX");
+}
+
+TEST_F(BadModels, NumbersAreNotTakenForCodesNorTheModelForAnOutput) {
+  save(input("x", kBFloat16, {"1"}) + outputs({"x"}));
+  expectRefused("run m.onnx --values 1", "'x' is bfloat16; give its codes");
+  save(input("x", kFloat, {"1"}) + outputs({"x"}));
+  expectRefused("run m.onnx --values 1 --report ./m.onnx", "cannot be an output");
+  expectRefused("sweep m.onnx --values 1 --vary seed=1 --csv m.onnx", "cannot be an output");
 }
 
 TEST_F(BadModels, InputsAndOutputsMustMatchTheirDeclarations) {

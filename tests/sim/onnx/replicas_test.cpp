@@ -78,6 +78,20 @@ TEST_F(ReplicaFlags, ARunResumedFromAFileContinuesBitForBit) {
   expectRefused("run normal --shape 4 --tiles 4 --load-rng rng.json", "are for 2 replicas");
 }
 
+TEST_F(ReplicaFlags, SavingTheStatesCostsNoCyclesAndKeepsAnOperationsSeed) {
+  for (const std::string job :
+       {"dropout", "cast --to float16 --values 1.0003 --stochastic-rounding"}) {
+    const std::string run = "run " + job + " --shape 40 --tiles 4 --verify ";
+    const Json plain = summaryOf(run + "--seed 5");
+    const Json saving = summaryOf(run + "--seed 5 --save-rng rng.json");
+    EXPECT_EQ(saving["cycles"], plain["cycles"]) << job;
+    EXPECT_EQ(saving["outputs"], plain["outputs"]) << job;
+    EXPECT_EQ(summaryOf(run + "--load-rng rng.json")["outputs"],
+              summaryOf(run + "--seed 5 --repeat 2")["outputs"])
+        << job;
+  }
+}
+
 TEST_F(ReplicaFlags, SumsMatchTheGoldenModelAlongAnyAxesOnAnyChip) {
   for (const std::string type : {"float32", "float16", "int32"}) {
     outputOf("run uniform --shape 3,5,1,37 --min -99 --max 99 --out x.npy --type " + type);

@@ -76,7 +76,7 @@ class Session {
   std::vector<std::byte> read(const Value& value);
 
   /// Returns replica 0's statistics; it waits at the end for the others. The first run seeds the
-  /// generators, unless their states have been read or set.
+  /// generators, unless their states have been set.
   RunStatistics run();
 
   /// One for each replica. Only rank 0 gets any.
