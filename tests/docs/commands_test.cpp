@@ -62,7 +62,7 @@ TEST_F(Docs, EveryCommandWorks) {
     supplyFiles();
     for (const std::string& command : commandsIn(page)) {
       if (command.find("mpirun") != std::string::npos && TILESIM_HAS_MPI == 0) continue;
-      const Outcome outcome = shell(environment + "{ " + command + "\n}");
+      const Outcome outcome = shell(fmt::format("{}{{ {}\n}}", environment, command));
       EXPECT_EQ(outcome.status, command.ends_with("# Exits with 1.") ? 1 : 0)
           << page << command << '\n'
           << outcome.err;

@@ -140,8 +140,10 @@ PreparedJob prepareModel(const Arguments& arguments) {
   }
   for (const std::string& note : imported.notes) arguments.caller().onNote(note);
 
-  const auto run = [job, path, options] {
+  const auto run = [job, path, options, types = imported.outputTypes] {
     Summary summary = summarise(*job);
+    for (std::size_t i = 0; i < summary.outputs.size(); ++i)
+      summary.outputs[i].codesOf = formatOf(types[i]);
     summary.subject = path;
     summary.options = {{"model", path}, {"round", options.round}};
     return summary;

@@ -132,9 +132,6 @@ void Importer::addNode(const onnx::NodeProto& proto) {
 }
 
 void Importer::addOutput(const std::string& name, const Item& item) {
-  if (formatOf(item.type())) {
-    note(fmt::format("the output '{}' is {}, and comes as its codes", name, nameOf(item.type())));
-  }
   model_.setName(name);
   const bool widens = item.type() == ElementType::Int64;
   model_.output(name,

@@ -157,6 +157,7 @@ Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,
     for (const std::optional<Item>& item : items) {
       imported.inputs.push_back(item ? item->valueIfUsed() : std::nullopt);
     }
+    for (const Item& result : results) imported.outputTypes.push_back(result.type());
     return imported;
   });
 }

@@ -52,6 +52,7 @@ struct Imported {
   /// For each port: null where the model does not read it at run time.
   std::vector<std::optional<ir::Value>> inputs;
   std::vector<std::string> notes;
+  std::vector<ElementType> outputTypes;
 };
 
 /// An ONNX file whose operators are all known.

@@ -20,6 +20,8 @@ struct Summary {
     std::string name;
     HostArray array;
     std::optional<std::filesystem::path> file;
+    /// The narrow float format, if the elements are its codes.
+    std::optional<std::string> codesOf;
   };
 
   struct Replicas {

@@ -29,6 +29,7 @@ Json outputAsJson(const Summary::Output& described) {
   const HostArray& array = described.array;
   Json output = {
       {"name", described.name}, {"type", nameOf(array.type())}, {"shape", array.shape()}};
+  if (described.codesOf) output["codes_of"] = *described.codesOf;
   if (described.file) output["file"] = described.file->string();
   if (array.size() > kMostValuesShown) return output;
   output["values"] = Json::array();

@@ -91,9 +91,10 @@ Table factsOf(const Summary& summary) {
   if (summary.findings) table.add({"check", countFindings(summary.findings->size())});
   for (const std::string& path : summary.traceFiles) table.add({"trace", path});
   if (summary.reportFile) table.add({"report", *summary.reportFile});
-  for (const auto& [name, array, file] : summary.outputs) {
+  for (const auto& [name, array, file, codesOf] : summary.outputs) {
     table.add({summary.outputs.size() == 1 ? "output" : "output " + name,
-               fmt::format("{} {}, {}", nameOf(array.type()), describeShape(array.shape()),
+               fmt::format("{} {}{}, {}", nameOf(array.type()), describeShape(array.shape()),
+                           codesOf ? ", codes of " + *codesOf : "",
                            file ? "in " + file->string() : "not saved (see --out)")});
     if (array.size() <= kMostValuesShown) addValues(table, array);
   }

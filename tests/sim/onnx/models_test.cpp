@@ -20,7 +20,7 @@ TEST_F(Models, TakeSymbolicDimensionsAndAnyNamesFromTheInputs) {
 }
 
 TEST_F(Models, AwkwardNamesStayTextInEveryOutput) {
-  const Words names = {"</script><b>", "=1+1", "cast f32:e4m3[0] $end #0", "a\"b\\033[2J\\n"};
+  const Words names = {"</script><b>", "=1+1", "cast f32:e4m3[0] $end #0", R"(a"b\033[2J\n)"};
   std::string graph = input("0", kFloat, {"512"}) + outputs({"4"});
   for (std::size_t i = 0; i < names.size(); ++i) {
     graph += node("Exp", {std::to_string(i)}, {std::to_string(i + 1)}, "name: '" + names[i] + "'");
@@ -61,6 +61,8 @@ TEST_F(Models, CastToNarrowFloatsAndBack) {
        node("tilesim.Quantise", {"x"}, {"up"},
             text("format", "e5m2") + text("round", "ru") + integer("saturate", 1)) +
        outputs({"held", "free", "brain", "back", "up"}));
+  EXPECT_THAT(outputOf("run m.onnx --values 1"),
+              testing::HasSubstr("uint16 [3], codes of bfloat16"));
   EXPECT_THAT(
       valuesOf("--values 1.19,-1e6,1.006"),
       ElementsAre(Json{0x3A, 0xFE, 0x38}, Json{0x3A, 0xFF, 0x38}, Json{0x3F98, 0xC974, 0x3F81},
