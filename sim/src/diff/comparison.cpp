@@ -8,7 +8,7 @@ namespace tilesim {
 namespace {
 
 constexpr std::string_view kLogHeading = "# tilesim instruction log, format ";
-constexpr std::string_view kLogFormat = "1";
+constexpr int kLogFormat = 1;
 
 bool isLog(const LineReader& file) {
   const std::string_view start = trim(*file.peek());
@@ -17,9 +17,8 @@ bool isLog(const LineReader& file) {
     throw Error(file.name() + " is neither an instruction log nor a summary from --json");
   }
   const std::string_view format = start.substr(kLogHeading.size());
-  if (format == kLogFormat) return true;
-  throw Error(
-      fmt::format("{}: the format is {}, and only {} is known", file.name(), format, kLogFormat));
+  if (format == std::to_string(kLogFormat)) return true;
+  throw Error(fmt::format("{}: {}", file.name(), unknownFormat(format, kLogFormat).what()));
 }
 
 }  // namespace

@@ -6,6 +6,9 @@
 
 namespace tilesim {
 
+/// Returns the count, unless it is zero or past the limit.
+unsigned checkReplicaCount(unsigned count);
+
 /// Divides the replicas into groups of `size`, whose members are `stride` apart.
 struct ReplicaGrouping {
   std::size_t size;

@@ -12,6 +12,12 @@
 
 namespace tilesim {
 
+unsigned checkReplicaCount(unsigned count) {
+  if (count != 0 && count <= Replicas::kMaxCount) return count;
+  throw Error(
+      fmt::format("there must be from 1 to {} replicas, not {}", Replicas::kMaxCount, count));
+}
+
 /// What the replicas do when each has either reached a link or finished.
 class Replicas::Meeting {
  public:
@@ -100,10 +106,7 @@ class Replicas::Meeting {
 
 Replicas::Replicas(const Graph& graph, std::span<const program::Program> programs, unsigned count,
                    const SimulationOptions& options, Network* network)
-    : count_(count), network_(network) {
-  if (count == 0 || count > kMaxCount) {
-    throw Error(fmt::format("there must be from 1 to {} replicas, not {}", kMaxCount, count));
-  }
+    : count_(checkReplicaCount(count)), network_(network) {
   executable_ = Engine::compileShared(graph, programs, local().size());
   for (const auto& [step, copy] : executable_->links) {
     ReplicaGrouping{copy.source.dim(0), copy.stride}.checkDivides(count);

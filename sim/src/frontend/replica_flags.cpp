@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include <fmt/core.h>
-
 #include "io/random_state_file.hpp"
 #include "text/names.hpp"
 #include "tilesim/sim/replicas.hpp"
@@ -37,16 +35,6 @@ ReplicaSettings readReplicaSettings(const Arguments& arguments, const Target& ta
     settings.randomStates = readRandomStates(arguments.open(path), target);
   });
   return settings;
-}
-
-Shape shapeOnOneReplica(const HostArray& array, unsigned replicas) {
-  const Shape& shape = array.shape();
-  if (replicas == 1) return shape;
-  if (shape.empty() || shape[0] != replicas) {
-    throw Error(fmt::format("its shape is {}, and the first axis must be that of the {} replicas",
-                            describeShape(shape), replicas));
-  }
-  return {shape.begin() + 1, shape.end()};
 }
 
 }  // namespace tilesim

@@ -25,8 +25,7 @@ void interpretJson(std::string_view text, std::string_view kind,
 
 void requireFormat(const nlohmann::json& object, int format) {
   if (object.at("format") == format) return;
-  throw Error(
-      fmt::format("the format is {}, and only {} is known", object["format"].dump(), format));
+  throw unknownFormat(object["format"].dump(), format);
 }
 
 }  // namespace tilesim

@@ -56,8 +56,7 @@ class TargetReader {
     if (!seen_.insert(lowerCase(key)).second) throw Error(fmt::format("{} is given twice", key));
     if (lowerCase(key) == "format") {
       if (item == kFormatVersion) return;
-      throw Error(
-          fmt::format("the format is {}, and only {} is known", item.dump(), kFormatVersion));
+      throw unknownFormat(item.dump(), kFormatVersion);
     }
     const TargetParameter& parameter = findParameter(key);
     if (!parameter.choices.empty()) {

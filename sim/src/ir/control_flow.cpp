@@ -152,11 +152,7 @@ Function Model::define(std::string name, const std::vector<TensorType>& paramete
                                        Array::Role::Kept));
       }
       ValueList results = body(given);
-      for (const Value& result : results) {
-        model.use(result);
-        Array::Role& role = model.arrays[ModelData::spanOf(result).array].role;
-        if (role == Array::Role::Temporary) role = Array::Role::Kept;
-      }
+      for (const Value& result : results) model.keep(result);
       Region& function = model.regions[model.current()];
       function.parameters = std::move(given);
       function.results = std::move(results);

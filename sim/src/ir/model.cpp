@@ -5,7 +5,6 @@
 #include "graph/multiples.hpp"
 #include "graph/shape.hpp"
 #include "ir/building.hpp"
-#include "tilesim/sim/replicas.hpp"
 
 namespace tilesim::ir {
 namespace {
@@ -50,12 +49,7 @@ Value addCollective(ModelData& model, Collective::Kind kind, const Value& value,
 
 }  // namespace
 
-Model::Model(unsigned replicas) : data_(std::make_unique<ModelData>(replicas)) {
-  if (replicas == 0 || replicas > Replicas::kMaxCount) {
-    throw Error(
-        fmt::format("there must be from 1 to {} replicas, not {}", Replicas::kMaxCount, replicas));
-  }
-}
+Model::Model(unsigned replicas) : data_(std::make_unique<ModelData>(checkReplicaCount(replicas))) {}
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
@@ -81,9 +75,7 @@ Value Model::constant(TensorType type, const Values& values, std::string name) {
 void Model::output(std::string name, const Value& value) {
   building(*data_, [&] {
     if (data_->current() != kMainRegion) throw Error("only the main graph has outputs");
-    data_->use(value);
-    Array::Role& role = data_->arrays[ModelData::spanOf(value).array].role;
-    if (role == Array::Role::Temporary) role = Array::Role::Kept;
+    data_->keep(value);
     data_->outputs.push_back({std::move(name), value});
   });
 }

@@ -79,6 +79,12 @@ void ModelData::use(const Value& value) {
                           regions[*owner].name, regions[current()].name));
 }
 
+void ModelData::keep(const Value& value) {
+  use(value);
+  Array::Role& role = arrays[value.array_].role;
+  if (role == Array::Role::Temporary) role = Array::Role::Kept;
+}
+
 void ModelData::add(Node node) {
   if (nodeCount == Model::kMaxNodes) {
     throw Error(fmt::format("a model may have at most {} nodes", Model::kMaxNodes));

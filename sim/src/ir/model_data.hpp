@@ -142,6 +142,8 @@ struct ModelData {
   void add(Node node);
   /// Throws unless the innermost open region can see the value.
   void use(const Value& value);
+  /// The same, and its memory is then never given to another.
+  void keep(const Value& value);
 
   RegionId current() const { return open.back(); }
   /// Calls `build` with a new region open.

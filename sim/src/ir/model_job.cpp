@@ -85,6 +85,16 @@ std::optional<std::string> compareWithGolden(const ModelJob& job, const ir::Exec
 
 }  // namespace
 
+Shape shapeOnOneReplica(const HostArray& array, unsigned replicas) {
+  const Shape& shape = array.shape();
+  if (replicas == 1) return shape;
+  if (shape.empty() || shape[0] != replicas) {
+    throw Error(fmt::format("its shape is {}, and the first axis must be that of the {} replicas",
+                            describeShape(shape), replicas));
+  }
+  return {shape.begin() + 1, shape.end()};
+}
+
 ModelResult runModelJob(const ModelJob& job) {
   ModelResult result;
   Stopwatch stopwatch;
@@ -128,9 +138,7 @@ ModelJob replicate(const std::shared_ptr<const Job>& job, const ReplicaSettings&
       *job, replicas, ir::Model(replicas.count), {}, job->verification != Verification::None};
   const auto addInput = [&](std::string_view name, std::shared_ptr<const HostArray> array,
                             bool isOwn) {
-    const bool hasAxis = isOwn && replicas.count > 1;
-    const TensorType type{array->type(),
-                          {array->shape().begin() + (hasAxis ? 1 : 0), array->shape().end()}};
+    const TensorType type{array->type(), shapeOnOneReplica(*array, isOwn ? replicas.count : 1)};
     const ir::Value value = all.model.input(std::string(name), type,
                                             isOwn ? ir::Spread::PerReplica : ir::Spread::Broadcast);
     all.inputs.push_back({value, std::move(array)});

@@ -51,6 +51,10 @@ struct ModelResult {
   std::vector<ir::RandomState> randomStates;
 };
 
+/// Throws unless an array with elements for each replica has their axis. Returns the shape without
+/// it.
+Shape shapeOnOneReplica(const HostArray& array, unsigned replicas);
+
 /// Throws as `runJob` does.
 ModelResult runModelJob(const ModelJob& job);
 

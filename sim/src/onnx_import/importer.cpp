@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "ir/model_job.hpp"
 #include "onnx_import/operators.hpp"
 #include "onnx_import/tensors.hpp"
 #include "text/parse.hpp"
@@ -30,8 +31,7 @@ Importer::Importer(std::int64_t opset, std::filesystem::path directory,
 
 Item Importer::addInput(const Port& port, const std::shared_ptr<Feed>& feed) {
   const bool hasReplicaAxis = feed->spread == ir::Spread::PerReplica && options_.replicas > 1;
-  const Shape& given = feed->array.shape();
-  const Shape shape(given.begin() + (hasReplicaAxis ? 1 : 0), given.end());
+  const Shape shape = shapeOnOneReplica(feed->array, hasReplicaAxis ? options_.replicas : 1);
   // Bodies cannot add inputs, so this is done now.
   ir::Value value = model_.input(port.name, {chipType(port.type), shape}, feed->spread);
   std::shared_ptr<const HostArray> known(feed, &feed->array);

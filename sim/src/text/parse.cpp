@@ -57,6 +57,10 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+Error unknownFormat(std::string_view given, int known) {
+  return Error(fmt::format("the format is {}, and only {} is known", given, known));
+}
+
 void refuseUtf16(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw Error("it is in UTF-16; save it as UTF-8");

@@ -15,6 +15,9 @@ namespace tilesim {
 
 std::string_view trim(std::string_view text);
 
+/// For one of our own files, whose version is `given`.
+Error unknownFormat(std::string_view given, int known);
+
 /// Some Windows programs save text so. The `Error` says what to do.
 void refuseUtf16(std::string_view text);
 
