@@ -36,6 +36,9 @@ std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, unsigne
       "-nostdinc",
       "-fno-diagnostics-show-caret",
       "-Wfatal-errors",
+      "-dumpbase",  // Otherwise the file's own name is passed on bare, and "@k" reads options from
+                    // k.
+      "tilesim",
       "-D__IPU__",
       "-D__IPU_ARCH_VERSION__=2",
       fmt::format("-DCTXT_WORKERS={}", workers),
@@ -46,6 +49,9 @@ std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, unsigne
   command.insert(command.end(), {"-I", asArgument(headers)});
   for (const std::string& definition : files.definitions) {
     if (definition.empty()) throw Error("a macro definition is empty");
+    if (definition.starts_with('@')) {  // cpp would read options from the file of that name.
+      throw Error(fmt::format("the macro definition '{}' must start with a name", definition));
+    }
     command.push_back("-D" + definition);
   }
   return command;

@@ -132,6 +132,13 @@ TEST_F(CommandLine, PreprocessesAndListsAssembly) {
                     HasSubstr("add $m0, $m0, 32"), HasSubstr("2 slots"), HasSubstr("elsewhere:")));
 }
 
+TEST_F(CommandLine, NoNameReachesThePreprocessorAsAFileOfOptions) {
+  directory.write("k.S", "two words");
+  directory.write("@k.S", "exitz $mzero");
+  EXPECT_THAT(outputOf("asm @k.S"), HasSubstr("exitz"));
+  expectRefused("asm @k.S -D @k.S", "must start with a name");
+}
+
 TEST_F(CommandLine, ListsABuiltInCodeletByName) {
   EXPECT_THAT(outputOf("asm 'dropout<half>'"),
               AllOf(HasSubstr("f16v4rmask"), HasSubstr("dropout.S:"), Not(HasSubstr("dispatch"))));
