@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <cmath>
+
 #include "onnx_import/operators.hpp"
+#include "onnx_import/tensors.hpp"
 
 namespace tilesim::onnx_import {
 namespace {
@@ -43,10 +47,39 @@ ir::Value encode(NodeView& node, ir::Value value, ElementType to, bool saturates
                            {"saturate", saturates && to != ElementType::BFloat16 ? "on" : "off"}});
 }
 
+/// As the chip casts a real: it truncates and clamps, and NaN gives 0.
+std::uint64_t integerBits(double real, Type type) {
+  if (type == Type::Bool) return real != 0 ? 1 : 0;
+  if (std::isnan(real)) return 0;
+  const unsigned digits = 8 * sizeOf(type) - (isSignedInteger(type) ? 1 : 0);
+  const double limit = std::ldexp(1.0, static_cast<int>(digits));
+  if (real >= limit) return (std::uint64_t{1} << digits) - 1;
+  return static_cast<std::int64_t>(std::max(real, isSignedInteger(type) ? -limit : 0));
+}
+
+/// The chip has no float64, so the host does as much of a cast as keeps it to one rounding.
+Item narrowFor(NodeView& node, const Item& float64, ElementType to) {
+  const HostArray& elements = float64.known("a float64");
+  const auto constant = [&](ElementType type, HostArray array) {
+    return node.importer.constant(type, std::move(array), node.name()).reshape(float64.shape());
+  };
+  if (formatOf(to) || isReal(hostType(to))) {
+    const Narrowing narrowing = to == ElementType::Float ? Narrowing::Nearest : Narrowing::ToOdd;
+    return constant(ElementType::Float, narrowToFloat32(elements, narrowing));
+  }
+  HostArray integers(hostType(to), elements.shape());
+  for (std::size_t i = 0; i < integers.size(); ++i)
+    integers.setBits(i, integerBits(float64At(elements, i), integers.type()));
+  return constant(to, std::move(integers));
+}
+
 }  // namespace
 
 Item convert(NodeView& node, const Item& item, ElementType to, bool saturates) {
   if (item.type() == to) return item;
+  if (item.type() == ElementType::Double && item.isKnown()) {
+    return convert(node, narrowFor(node, item, to), to, saturates);
+  }
   ir::Value value = item.value();
   if (const auto format = formatOf(item.type())) {
     value = node.model.apply("unpack", {value}, {{"format", *format}});

@@ -57,14 +57,21 @@ std::string nameOf(ElementType type) {
   return name.empty() ? fmt::format("type {}", static_cast<int>(type)) : std::string(name);
 }
 
-bool isSupported(ElementType type) { return lookUp(type).host.has_value(); }
-
 Type hostType(ElementType type) {
   if (const std::optional<Type> host = lookUp(type).host) return *host;
   throw Error(fmt::format("{} is not supported", nameOf(type)));
 }
 
+Type constantType(ElementType type) {
+  return type == ElementType::Double ? Type::UInt64 : hostType(type);
+}
+
+bool canBeConstant(ElementType type) {
+  return type == ElementType::Double || lookUp(type).host.has_value();
+}
+
 Type chipType(ElementType type) {
+  if (type == ElementType::Double) return Type::Float;
   return type == ElementType::Int64 ? Type::Int32 : hostType(type);
 }
 

@@ -45,20 +45,27 @@ Item Importer::constant(ElementType type, HostArray array, const std::string& na
     const std::vector bytes(elements.bytes().begin(), elements.bytes().end());
     return model_.constant({elements.type(), elements.shape()}, bytes, name);
   };
-  return {type, known->shape(), known, [=] {
-            return known->type() == Type::Int64 ? addTo(narrowToInt32(*known)) : addTo(*known);
+  return {type, known->shape(), known, [=, this] {
+            if (type == ElementType::Int64) return addTo(narrowToInt32(*known));
+            if (type != ElementType::Double) return addTo(*known);
+            noteFloat64();
+            return addTo(narrowToFloat32(*known, Narrowing::Nearest));
           }};
 }
 
 Item Importer::constant(const onnx::TensorProto& tensor, const std::string& name) {
-  if (const ElementType type{tensor.data_type()}; !isSupported(type)) {
-    // It does no harm unless something reads it.
-    return {type, {}, nullptr, [=]() -> ir::Value {
+  if (const ElementType type{tensor.data_type()}; !canBeConstant(type)) {
+    // It does no harm unless something reads its elements.
+    return {type, declaredShape(tensor), nullptr, [=]() -> ir::Value {
               throw Error(fmt::format("'{}' is {}, which is not supported", name, nameOf(type)));
             }};
   }
   if (tensor.data_location() == onnx::TensorProto::EXTERNAL) expand(declaredBytes(tensor));
   return constant(ElementType{tensor.data_type()}, readTensor(tensor, directory_), name);
+}
+
+void Importer::noteFloat64() {
+  note("the chip has no float64, so it holds and computes such values as float32");
 }
 
 const Item& Importer::find(const std::string& name) const {
@@ -119,6 +126,7 @@ void Importer::addNode(const onnx::NodeProto& proto) {
     }
     model_.setName(node.name());
     const std::vector<Item> results = known.add(node);
+    if (opset_ < 6) node.attribute("consumed_inputs");  // It was a hint about memory.
     node.checkAllRead();
     std::size_t index = 0;
     for (const std::string& name : proto.output()) {

@@ -30,6 +30,7 @@ class Importer {
   Item constant(const onnx::TensorProto& tensor, const std::string& name);
   const Item& find(const std::string& name) const;
   void note(std::string text) { notes_.insert(std::move(text)); }
+  void noteFloat64();
 
   ir::Model& model() { return model_; }
   std::int64_t opset() const { return opset_; }

@@ -1,9 +1,11 @@
 #include "onnx_import/item.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "onnx_import/tensors.hpp"
 #include "registry/measure_errors.hpp"
 
 namespace tilesim::onnx_import {
@@ -12,7 +14,7 @@ namespace {
 /// Halves might be rounded at random.
 bool isFoldable(ElementType type) {
   using enum ElementType;
-  return type == Float || type == Int32 || type == Int64 || type == Bool;
+  return type == Float || type == Double || type == Int32 || type == Int64 || type == Bool;
 }
 
 }  // namespace
@@ -49,14 +51,16 @@ Item Item::asCodes() const {
 
 Item Item::knownToBe(const std::vector<double>& elements) const {
   if (!isFoldable(type_)) return *this;
-  const auto array = std::make_shared<HostArray>(hostType(type_), shape_);
+  const auto array = std::make_shared<HostArray>(constantType(type_), shape_);
   for (std::size_t i = 0; i < elements.size(); ++i) {
     double element = elements[i];
-    if (type_ != ElementType::Float)
+    if (chipType(type_) != Type::Float)
       element =
           type_ == ElementType::Bool ? static_cast<double>(element != 0) : std::trunc(element);
     if (!(std::abs(element) <= INT32_MAX)) return *this;
-    array->setBits(i, Scalar(element).bitsAs(array->type()));
+    array->setBits(i, type_ == ElementType::Double
+                          ? std::bit_cast<std::uint64_t>(double{static_cast<float>(element)})
+                          : Scalar(element).bitsAs(array->type()));
   }
   Item item = *this;
   item.known_ = array;
@@ -64,10 +68,13 @@ Item Item::knownToBe(const std::vector<double>& elements) const {
 }
 
 std::optional<std::vector<double>> Item::fewElements() const {
-  constexpr std::size_t kMostElements = 64;
-  if (!known_ || known_->size() > kMostElements || !isFoldable(type_)) return std::nullopt;
+  if (!known_ || known_->size() > kFewElements || !isFoldable(type_)) return std::nullopt;
   std::vector<double> elements(known_->size());
-  Numbers(*known_).read(0, elements);
+  if (type_ == ElementType::Double) {
+    Numbers(narrowToFloat32(*known_, Narrowing::Nearest)).read(0, elements);
+  } else {
+    Numbers(*known_).read(0, elements);
+  }
   return elements;
 }
 
@@ -96,7 +103,7 @@ double Item::number(std::string_view role) const {
     throw Error(fmt::format("{} must be one number, not {} {}", role, nameOf(type_),
                             describeShape(shape_)));
   }
-  return Numbers(array)[0];
+  return type_ == ElementType::Double ? float64At(array, 0) : Numbers(array)[0];
 }
 
 }  // namespace tilesim::onnx_import

@@ -31,23 +31,25 @@ class Item {
   /// A narrow float as the unsigned integers that hold it.
   Item asCodes() const;
 
+  /// The host follows the elements of values that are as small as a shape.
+  static constexpr std::size_t kFewElements = 64;
   /// The same, with these as its known elements, if its type holds them all.
   Item knownToBe(const std::vector<double>& elements) const;
-  /// Those of a known one that is as small as a shape, and of a type that the host computes alike.
+  /// Those of a known one, as the chip holds them, if they are few and the host computes alike.
   std::optional<std::vector<double>> fewElements() const;
 
   bool isKnown() const { return known_ != nullptr; }
   /// These throw unless it is known. `role` is what the operator calls it.
   std::vector<std::int64_t> integers(std::string_view role) const;
   double number(std::string_view role) const;
+  /// In `constantType`, and perhaps in another shape.
+  const HostArray& known(std::string_view role) const;
 
  private:
   struct Lazy {
     Source source;
     std::optional<ir::Value> value;
   };
-
-  const HostArray& known(std::string_view role) const;
 
   ElementType type_;
   Shape shape_;

@@ -69,8 +69,9 @@ Port portOf(const onnx::ValueInfoProto& info) {
 /// Checks shapes against their declarations, in which a symbol always stands for the same size.
 class ShapeMatcher {
  public:
-  void match(const Port& port, const Shape& shape) {
-    if (!port.dimensions) return;
+  /// Says how they differ, if they do.
+  std::optional<std::string> compare(const Port& port, const Shape& shape) {
+    if (!port.dimensions) return std::nullopt;
     bool fits = shape.size() == port.dimensions->size();
     for (std::size_t i = 0; fits && i < shape.size(); ++i) {
       const auto& [size, symbol] = (*port.dimensions)[i];
@@ -78,12 +79,12 @@ class ShapeMatcher {
       if (symbol.empty()) continue;
       const auto& [known, source] = sizes_.try_emplace(symbol, shape[i], port.name).first->second;
       if (known == shape[i]) continue;
-      throw Error(fmt::format("{} is {} in '{}', and {} in '{}'", symbol, known, source, shape[i],
-                              port.name));
+      return fmt::format("{} is {} in '{}', and {} in '{}'", symbol, known, source, shape[i],
+                         port.name);
     }
-    if (fits) return;
-    throw Error(fmt::format("'{}' is declared as {}, and is {}", port.name, port.describeShape(),
-                            describeShape(shape)));
+    if (fits) return std::nullopt;
+    return fmt::format("'{}' is declared as {}, and is {}", port.name, port.describeShape(),
+                       describeShape(shape));
   }
 
  private:
@@ -137,8 +138,10 @@ Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       if (!feeds[i]) continue;
       items[i] = importer.addInput(inputs_[i], feeds[i]);
-      if (read.contains(inputs_[i].name)) matcher.match(inputs_[i], items[i]->shape());
       given.emplace(inputs_[i].name, *items[i]);
+      if (!read.contains(inputs_[i].name)) continue;
+      if (const auto difference = matcher.compare(inputs_[i], items[i]->shape()))
+        throw Error(*difference);
     }
 
     const std::vector<Item> results = importer.addGraph(proto_->graph(), std::move(given));
@@ -148,8 +151,10 @@ Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,
         throw Error(fmt::format("'{}' is declared as {}, and is {}", port.name, nameOf(port.type),
                                 nameOf(results[i].type())));
       }
-      // Exporters reuse symbols carelessly in outputs, so each is matched on its own.
-      ShapeMatcher().match(port, results[i].shape());
+      // Exporters reuse symbols carelessly in outputs, so each is matched on its own. Tools that
+      // edit a model often leave its outputs' old shapes.
+      if (const auto difference = ShapeMatcher().compare(port, results[i].shape()))
+        importer.note(*difference + "; the output keeps the shape that was computed");
       importer.addOutput(port.name, results[i]);
     }
 

@@ -1,10 +1,8 @@
-#include <algorithm>
 #include <bit>
 
 #include <fmt/format.h>
 
 #include "onnx_import/operators.hpp"
-#include "ops/real_types.hpp"
 
 namespace tilesim::onnx_import {
 namespace {
@@ -59,43 +57,47 @@ Items bernoulli(NodeView& node) {
   return {convert(node, Item(ones), node.elementType("dtype", p.type()))};
 }
 
-struct DropoutMode {
-  double ratio;
-  bool isTraining;
-};
-
-DropoutMode dropoutMode(NodeView& node) {
+/// Outside training the ratio is ignored, whatever it is.
+double dropoutRatio(NodeView& node) {
   const std::int64_t opset = node.importer.opset();
-  if (opset < 12) return {node.real("ratio", 0.5), opset < 7 && node.integer("is_test", 0) == 0};
+  if (opset < 12) {
+    const double ratio = node.real("ratio", 0.5);
+    return opset < 7 && node.integer("is_test", 0) == 0 ? ratio : 0;
+  }
   const Item* ratio = node.optionalInput(1);
   const Item* training = node.optionalInput(2);
-  const bool isTraining = training != nullptr && training->number("training_mode") != 0;
-  const bool readsRatio = ratio != nullptr && (isTraining || ratio->isKnown());
-  return {readsRatio ? ratio->number("the ratio") : 0.5, isTraining};
+  if (training == nullptr || training->number("training_mode") == 0) return 0;
+  return ratio != nullptr ? ratio->number("the ratio") : 0.5;
 }
 
 Items dropout(NodeView& node) {
   const Item& x = node.input(0);
-  const auto [ratio, isTraining] = dropoutMode(node);
+  const double ratio = dropoutRatio(node);
   const ir::Seed seed = seedOf(node);
   if (!(ratio >= 0 && ratio < 1))
     throw Error(fmt::format("the ratio must be in [0, 1), not {}", ratio));
+  ir::Model& model = node.model;
   const ElementType maskType = node.importer.opset() < 10 ? x.type() : ElementType::Bool;
-  if (!isTraining || ratio == 0) {
+  if (ratio == 0) {
     if (!node.wantsOutput(1)) return {x};
-    const ir::Value ones = node.model.generate("fill", {Type::Bool, x.shape()}, {{"value", "1"}});
+    const ir::Value ones = model.generate("fill", {Type::Bool, x.shape()}, {{"value", "1"}});
     return {x, convert(node, Item(ones), maskType)};
   }
 
   const Type type = realType(x.type());
-  const std::string keep = fmt::to_string(1 - ratio);
-  if (!node.wantsOutput(1))
-    return {Item(node.model.apply("dropout", {x.value()}, {{"keep", keep}}, seed))};
-  const ir::Value mask = node.model.generate("bernoulli", {type, x.shape()}, {{"p", keep}}, seed);
-  const double scale = std::min(1 / (1 - ratio), largestOf(type));
-  const ir::Value kept = node.model.apply("multiply", {x.value(), mask});
-  return {Item(node.model.apply("multiply", {kept, scalar(node, type, scale)})),
-          convert(node, Item(mask), maskType)};
+  const ir::Options keep = {{"keep", fmt::to_string(1 - ratio)}};
+  if (!node.wantsOutput(1)) return {Item(model.apply("dropout", {x.value()}, keep, seed))};
+
+  // The mask is read from the result of that same operation, so that asking for it changes no
+  // answer. Zeros go through it as ones, to show whether they are kept.
+  const auto isNonZero = [&](const Item& item, ElementType as) {
+    return convert(node, convert(node, item, ElementType::Bool), as);
+  };
+  const ir::Value nonZeros = isNonZero(x, x.type()).value();
+  const ir::Value zeros = model.apply("subtract", {scalar(node, type, 1), nonZeros});
+  const ir::Value kept =
+      model.apply("dropout", {model.apply("add", {x.value(), zeros})}, keep, seed);
+  return {Item(model.apply("multiply", {kept, nonZeros})), isNonZero(Item(kept), maskType)};
 }
 
 }  // namespace

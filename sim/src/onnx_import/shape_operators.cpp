@@ -44,14 +44,18 @@ Items constant(NodeView& node) {
 Items constantOfShape(NodeView& node) {
   const Shape shape = shapeOf(node.input(0).integers("the shape"));
   const auto* attribute = node.attribute("value", onnx::AttributeProto::TENSOR);
-  if (attribute == nullptr) return {Item(node.model.generate("fill", {Type::Float, shape}))};
-
-  const Item value = node.importer.constant(attribute->t(), node.name());
+  const float zero = 0;
+  const Item value = attribute != nullptr ? node.importer.constant(attribute->t(), node.name())
+                                          : listConstant(node, ElementType::Float, {}, &zero);
   const Type type = chipType(value.type());
+  if (value.type() == ElementType::Double) node.importer.noteFloat64();
   // A narrow float is filled in as its code.
   const Item plain = formatOf(value.type()) ? value.asCodes() : value;
-  const std::string text = fmt::to_string(plain.number("the value"));
-  return {{value.type(), node.model.generate("fill", {type, shape}, {{"value", text}})}};
+  const double number = plain.number("the value");
+  const Item filled(value.type(), node.model.generate("fill", {type, shape},
+                                                      {{"value", fmt::to_string(number)}}));
+  const std::size_t count = countElements(shape);
+  return {count <= Item::kFewElements ? filled.knownToBe(std::vector(count, number)) : filled};
 }
 
 Items reshape(NodeView& node) {

@@ -74,27 +74,34 @@ HostArray fromList(const auto& list, Type type, const Shape& shape) {
   return array;
 }
 
-/// Returns `use(type, shape)`. An `Error` names the tensor.
-auto withDeclaration(const onnx::TensorProto& tensor, const auto& use) {
+/// Returns `read()`. An `Error` names the tensor.
+auto inTensor(const onnx::TensorProto& tensor, const auto& read) {
   return inContext(
-      tensor.name().empty() ? "its tensor" : fmt::format("the tensor '{}'", tensor.name()), [&] {
-        const Type type = hostType(ElementType{tensor.data_type()});
-        if (std::ranges::any_of(tensor.dims(), [](std::int64_t size) { return size < 0; })) {
-          throw Error("it has a negative dimension");
-        }
-        return use(type, Shape(tensor.dims().begin(), tensor.dims().end()));
-      });
+      tensor.name().empty() ? "its tensor" : fmt::format("the tensor '{}'", tensor.name()), read);
 }
 
 }  // namespace
 
+Shape declaredShape(const onnx::TensorProto& tensor) {
+  return inTensor(tensor, [&] {
+    if (std::ranges::any_of(tensor.dims(), [](std::int64_t size) { return size < 0; })) {
+      throw Error("it has a negative dimension");
+    }
+    return Shape(tensor.dims().begin(), tensor.dims().end());
+  });
+}
+
 std::size_t declaredBytes(const onnx::TensorProto& tensor) {
-  return withDeclaration(
-      tensor, [](Type type, const Shape& shape) { return countElements(shape) * sizeOf(type); });
+  const Shape shape = declaredShape(tensor);
+  return inTensor(tensor, [&] {
+    return countElements(shape) * sizeOf(constantType(ElementType{tensor.data_type()}));
+  });
 }
 
 HostArray readTensor(const onnx::TensorProto& tensor, const fs::path& directory) {
-  return withDeclaration(tensor, [&](Type type, const Shape& shape) {
+  const Shape shape = declaredShape(tensor);
+  return inTensor(tensor, [&] {
+    const Type type = constantType(ElementType{tensor.data_type()});
     if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
       return readExternal(tensor, type, shape, directory);
     }
@@ -105,6 +112,7 @@ HostArray readTensor(const onnx::TensorProto& tensor, const fs::path& directory)
       return array;
     }
     if (type == Type::Float) return fromList(tensor.float_data(), type, shape);
+    if (type == Type::UInt64) return fromList(tensor.double_data(), type, shape);
     if (type == Type::Int64) return fromList(tensor.int64_data(), type, shape);
     if (type == Type::UInt32) return fromList(tensor.uint64_data(), type, shape);
     return fromList(tensor.int32_data(), type, shape);
@@ -149,6 +157,18 @@ HostArray narrowToInt32(const HostArray& array) {
     narrow.setBits(i, array.bits(i));
   }
   return narrow;
+}
+
+double float64At(const HostArray& array, std::size_t index) {
+  return std::bit_cast<double>(array.bits(index));
+}
+
+HostArray narrowToFloat32(const HostArray& array, Narrowing narrowing) {
+  HostArray floats(Type::Float, array.shape());
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    floats.setBits(i, std::bit_cast<std::uint32_t>(narrow(float64At(array, i), narrowing)));
+  }
+  return floats;
 }
 
 }  // namespace tilesim::onnx_import

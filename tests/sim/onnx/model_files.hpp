@@ -19,6 +19,8 @@ constexpr int kFloat = 1;
 constexpr int kInt64 = 7;
 constexpr int kBool = 9;
 constexpr int kHalf = 10;
+constexpr int kDouble = 11;
+constexpr int kUInt32 = 12;
 constexpr int kBFloat16 = 16;
 constexpr int kE4m3fn = 17;
 
@@ -66,6 +68,13 @@ inline std::string integers(const std::string& name, const std::string& list) {
 }
 inline std::string subgraph(const std::string& name, const std::string& graph) {
   return fmt::format("attribute {{name: '{}' type: GRAPH g {{{}}}}}", name, graph);
+}
+
+/// `field` is the list of TensorProto that holds that type.
+inline std::string initializer(const std::string& name, int type, const std::string& dimensions,
+                               const std::string& field, const std::string& list) {
+  return fmt::format("initializer {{name: '{}' data_type: {} dims: [{}] {}_data: [{}]}}", name,
+                     type, dimensions, field, list);
 }
 
 class ModelFiles : public CommandLine {

@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "sim/onnx/model_files.hpp"
 
@@ -107,6 +108,138 @@ TEST_F(Models, HalfDropoutWithAMaskSurvivesAScaleBeyondHalf) {
        node("Dropout", {"x", "r", "on"}, {"y", "mask"}) + outputs({"y", "mask"}));
   EXPECT_THAT(valuesOf("--values x=1 --values on=True"),
               ElementsAre(Json{0, 0}, Json{false, false}));
+}
+
+TEST_F(Models, DropoutGivesOneAnswerWhetherOrNotItsMaskIsAnOutput) {
+  const std::vector<float> awkward = {INFINITY, -INFINITY, NAN, 0, 1e-40F, -1.3F, 6e4F};
+  std::vector<float> x;
+  for (int i = 0; i < 100; ++i) x.insert(x.end(), awkward.begin(), awkward.end());
+  directory.write("x.npy", npyBytes("<f4", "(700,)", bytesOf(x)));
+  for (const int type : {kFloat, kHalf}) {
+    const auto resultWith = [&](const Words& out, const std::string& flags) {
+      save(input("x", kFloat, {"n"}) + node("Cast", {"x"}, {"c"}, integer("to", type)) +
+           initializer("r", kFloat, "", "float", "0.3") +
+           initializer("on", kBool, "", "int32", "1") + node("Dropout", {"c", "r", "on"}, out) +
+           outputs(out));
+      outputOf("run m.onnx --in x.npy --out y=y.npy --verify --stochastic-rounding " + flags);
+      return elementsOf<std::uint16_t>("y.npy");
+    };
+    const auto y = resultWith({"y"}, "");
+    EXPECT_EQ(resultWith({"y", "mask"}, "--out mask=mask.npy"), y);
+    const auto mask = elementsOf<char>("mask.npy");
+    const std::size_t halves = y.size() / x.size();
+    std::array<int, 7> kept{};
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const bool isZero = y[halves * i + halves - 1] == 0;
+      EXPECT_EQ(isZero, mask[i] == 0 || std::abs(x[i]) < 1e-30) << i;
+      kept[i % kept.size()] += mask[i];
+    }
+    EXPECT_THAT(kept, testing::Each(testing::AllOf(testing::Gt(47), testing::Lt(93))));
+  }
+}
+
+TEST_F(Models, DropoutIgnoresItsRatioOutsideTraining) {
+  const std::string x = input("x", kFloat, {"2"}) + outputs({"y"});
+  save(x + initializer("r", kFloat, "", "float", "1") + node("Dropout", {"x", "r"}, {"y"}));
+  EXPECT_THAT(valuesOf("--values 1,2"), ElementsAre(Json{1, 2}));
+  save(x + node("Dropout", {"x"}, {"y"}, real("ratio", 1)), 10);
+  EXPECT_THAT(valuesOf("--values 1,2"), ElementsAre(Json{1, 2}));
+}
+
+TEST_F(Models, AConstantOfAnyTypeGivesItsShapeToALikeOperator) {
+  for (const std::string& like : {initializer("k", kDouble, "2, 3", "double", "0, 0, 0, 0, 0, 0"),
+                                  initializer("k", 13, "2, 3", "uint64", "0, 0, 0, 0, 0, 0")}) {
+    save(input("x", kFloat, {"2", "3"}) + like +
+         node("RandomNormalLike", {"k"}, {"noise"}, integer("dtype", kFloat)) +
+         node("Add", {"x", "noise"}, {"y"}) + outputs({"y"}));
+    EXPECT_THAT(valuesOf("--values 0")[0].get<std::set<float>>(), testing::SizeIs(6));
+  }
+}
+
+TEST_F(Models, Float64ConstantsAreCastWithOneRounding) {
+  const auto cast = [](const std::string& name, int type) {
+    return node("Cast", {"k"}, {name}, integer("to", type)) + outputs({name});
+  };
+  // 1 + 2^-11 + 2^-40 and 1.0625 + 2^-30 lie just above ties of half and of E4M3FN.
+  save(initializer("k", kDouble, "5", "double",
+                   "1.0004882812509095, 1.0625000009313226, 16777217, -1e-300, -300") +
+       cast("half", kHalf) + cast("fp8", kE4m3fn) + cast("int", kInt64) + cast("byte", 2) +
+       cast("bool", kBool));
+  EXPECT_THAT(valuesOf(),
+              ElementsAre(Json{1.0009766, 1.0625, 65504, 0, -300},
+                          Json{0x38, 0x39, 0x7E, 0x80, 0xF9}, Json{1, 1, 16777217, 0, -300},
+                          Json{1, 1, 255, 0, 0}, Json{true, true, true, true, true}));
+  EXPECT_EQ(tilesim("run m.onnx").err, "");
+}
+
+TEST_F(Models, Float64ConstantsAreRatiosAndAreComputedAsFloat32WithANote) {
+  save(input("x", kFloat, {"16"}) + initializer("r", kDouble, "", "double", "0.75") +
+       initializer("on", kBool, "", "int32", "1") + node("Dropout", {"x", "r", "on"}, {"y"}) +
+       outputs({"y"}));
+  EXPECT_THAT(valuesOf("--values 1")[0].get<std::set<float>>(), ElementsAre(0, 4));
+  save(initializer("k", kDouble, "2", "double", "1.5, -3") + node("Mul", {"k", "k"}, {"y"}) +
+       node("Cast", {"y"}, {"whole"}, integer("to", kInt64)) + outputs({"y", "whole"}));
+  EXPECT_THAT(valuesOf(), ElementsAre(Json{2.25, 9}, Json{2, 9}));
+  EXPECT_THAT(tilesim("run m.onnx").err, testing::HasSubstr("no float64"));
+}
+
+TEST_F(Models, AStaleOutputShapeGetsANote) {
+  save(input("x", kFloat, {"n"}) + node("Identity", {"x"}, {"y"}) +
+       "output {name: 'y' type {tensor_type {elem_type: 1 shape {dim {dim_value: 3}}}}}");
+  EXPECT_THAT(valuesOf("--values 1,2"), ElementsAre(Json{1, 2}));
+  EXPECT_THAT(tilesim("run m.onnx --values 1,2").err,
+              testing::HasSubstr("'y' is declared as [3], and is [2]"));
+  EXPECT_EQ(tilesim("run m.onnx --values 1,2,3").err, "");
+}
+
+TEST_F(Models, UInt32IsOrderedAsUnsigned) {
+  save(input("x", kUInt32, {"4"}) + initializer("low", kUInt32, "", "uint64", "5") +
+       initializer("high", kUInt32, "", "uint64", "3000000000") +
+       node("Less", {"x", "high"}, {"less"}) + node("Greater", {"x", "low"}, {"greater"}) +
+       node("Clip", {"x", "low", "high"}, {"both"}) + node("Clip", {"x", "low"}, {"above"}) +
+       node("Clip", {"x", "", "high"}, {"below"}) +
+       outputs({"less", "greater", "both", "above", "below"}));
+  EXPECT_THAT(valuesOf("--values 0,7,0x80000000,0xFFFFFFFF"),
+              ElementsAre(Json{true, true, true, false}, Json{false, true, true, true},
+                          Json{5, 7, 0x80000000, 3000000000}, Json{5, 7, 0x80000000, 0xFFFFFFFF},
+                          Json{0, 7, 0x80000000, 3000000000}));
+}
+
+TEST_F(Models, OldOpsetsBroadcastByAttribute) {
+  const std::string broadcast = integer("broadcast", 1);
+  save(input("x", kFloat, {"2", "2"}) + initializer("k", kFloat, "2", "float", "2, 10") +
+           node("Less", {"x", "k"}, {"less"}, broadcast) +
+           node("Greater", {"x", "k"}, {"greater"}, broadcast + integer("axis", 0)) +
+           node("Add", {"x", "k"}, {"sum"},
+                broadcast + integer("axis", 0) + integers("consumed_inputs", "0, 0")) +
+           outputs({"less", "greater", "sum"}),
+       1);
+  EXPECT_THAT(valuesOf("--values 1,3,5,7"),
+              ElementsAre(Json{true, true, false, true}, Json{false, true, false, false},
+                          Json{3, 5, 15, 17}));
+}
+
+TEST_F(Models, ShapesMayBeWorkedOutFromBroadcastConstants) {
+  save(initializer("column", kInt64, "2, 1", "int64", "1, 2") +
+       initializer("row", kInt64, "2", "int64", "0, 2") +
+       initializer("four", kInt64, "1", "int64", "4") + node("Add", {"column", "row"}, {"table"}) +
+       node("Reshape", {"table", "four"}, {"list"}) +
+       node("ConstantOfShape", {"four"}, {"twos"},
+            "attribute {name: 'value' type: TENSOR t {data_type: 7 dims: 1 int64_data: 2}}") +
+       node("Mul", {"list", "twos"}, {"shape"}) + node("ConstantOfShape", {"shape"}, {"y"}) +
+       outputs({"y"}));
+  EXPECT_EQ(summaryOf("run m.onnx")["outputs"][0]["shape"], Json({2, 6, 4, 8}));
+}
+
+TEST_F(Models, AnInfiniteBoundOfAnOldClipIsNoBound) {
+  const auto clipped = [&](int type, const std::string& bounds) {
+    save(input("x", type, {"3"}) + node("Clip", {"x"}, {"y"}, bounds) + outputs({"y"}), 6);
+    outputOf("run m.onnx --values -inf,1,inf --out y.npy --verify");
+  };
+  clipped(kFloat, real("min", 0) + real("max", INFINITY));
+  EXPECT_THAT(elementsOf<float>("y.npy"), ElementsAre(0, 1, INFINITY));
+  clipped(kHalf, real("min", -INFINITY) + real("max", 0));
+  EXPECT_THAT(elementsOf<std::uint16_t>("y.npy"), ElementsAre(0xFC00, 0, 0));
 }
 
 TEST_F(Models, LoopsCountExitEarlyAndScan) {

@@ -22,7 +22,7 @@ TEST_F(BadModels, OneMessageListsEveryOperatorThatIsLacking) {
 TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
   const std::string three = node("Constant", {}, {"k"}, integers("value_ints", "3"));
   expectGraphRefused(node("Add", {"x", "z"}, {"y"}), "Add 'y': 'z' is not an input");
-  expectGraphRefused(node("Add", {"x"}, {"y"}), "add takes 2 inputs, not 1");
+  expectGraphRefused(node("Add", {"x"}, {"y"}), "its input 1 is missing");
   expectGraphRefused(node("Exp", {"x"}, {"y"}, integer("axis", 1)),
                      "the attribute axis is not supported");
   expectGraphRefused(node("Exp", {"x"}, {"y"}) + node("Exp", {"x"}, {"y"}), "'y' is defined twice");
@@ -35,9 +35,10 @@ TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
       node("Cast", {"x"}, {"s"}, integer("to", kInt64)) + node("Less", {"s", "s"}, {"t"}) +
           node("Cast", {"t"}, {"u"}, integer("to", kInt64)) + node("Reshape", {"x", "u"}, {"y"}),
       "the shape must be known");
-  expectGraphRefused(
-      node("Constant", {}, {"r"}, real("value_float", 1)) + node("Dropout", {"x", "r"}, {"y"}),
-      "the ratio must be in");
+  expectGraphRefused(node("Constant", {}, {"r"}, real("value_float", 1)) +
+                         initializer("on", kBool, "", "int32", "1") +
+                         node("Dropout", {"x", "r", "on"}, {"y"}),
+                     "the ratio must be in");
   expectGraphRefused(node("Constant", {}, {"y"}, integer("value_int", 1LL << 40)),
                      "int32, which cannot hold 1099511627776");
   expectGraphRefused(node("RandomNormalLike", {"x"}, {"y"}, real("scale", -1)),
