@@ -35,6 +35,7 @@ add_library(tilesim_jobs STATIC
   registry/golden_formats.cpp
   registry/job.cpp
   registry/measure_errors.cpp
+  registry/notes.cpp
   registry/operations.cpp
   registry/operations/bernoulli.cpp
   registry/operations/cast.cpp

@@ -62,6 +62,7 @@ plotAgainst(richest);
 page.append(
   html("header", {},
     html("h1", {}, data.title),
+    data.notes.map((note) => html("p", { class: "note" }, html("b", {}, "Note: "), note)),
     html("div", { class: "controls" },
       chooser("setting", "Plot against", data.settings, plotAgainst, richest),
       html("span", { class: "faint" }, "Figures that never change are only in the table."))),

@@ -147,7 +147,8 @@ void writeCurves(std::ostream& out, const Curves& curves) {
             {{"title", curves.title},
              {"settings", curves.settings},
              {"figures", curves.figures},
-             {"rows", curves.rows}});
+             {"rows", curves.rows},
+             {"notes", curves.notes}});
 }
 
 }  // namespace tilesim

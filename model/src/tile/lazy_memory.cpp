@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "tilesim/isa/error.hpp"
 
@@ -20,7 +21,13 @@ LazyMemory::LazyMemory(std::size_t bytes)
       mapping_(mmap(nullptr, bytes + kSlack, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
   if (mapping_ == MAP_FAILED) {
-    throw Error(fmt::format("cannot reserve {} MiB of address space for the tiles", bytes >> 20));
+    std::string message =
+        fmt::format("cannot reserve {} MiB of address space for the tiles", bytes >> 20);
+    if (rlimit cap{}; getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY) {
+      message += fmt::format(", since ulimit -v caps it at {} MiB; raise that, or use fewer tiles",
+                             cap.rlim_cur >> 20);
+    }
+    throw Error(message);
   }
   data_ =
       static_cast<std::byte*>(mapping_) + -reinterpret_cast<std::uintptr_t>(mapping_) % kHugePage;

@@ -31,7 +31,9 @@ Summary simulateWithoutGil(const Arguments& arguments, const Workload& workload)
   job.outputPaths.clear();  // --out only says which buffers are results.
   Runner runner(arguments, std::move(job), stopwatch);
   try {
-    return runner.run({});
+    Summary summary = runner.run({});
+    runner.commit();
+    return summary;
   } catch (const TileFault&) {
     // They often show its cause.
     for (const Finding& finding : runner.findings()) arguments.caller().onNote(finding.message);

@@ -59,6 +59,7 @@ void bindRegistry(py::module_& module) {
       .def_readonly("options", &Operation::options)
       .def_readonly("inputs", &Operation::inputs)
       .def_property_readonly("types", &describeTypes)
+      .def_property_readonly("rounds", [](const Operation& self) { return self.report != nullptr; })
       .def_property_readonly("takes_codes",
                              [](const Operation& self) { return self.codeBits != nullptr; });
   module.def("operations", [] { return std::vector(operations().begin(), operations().end()); });

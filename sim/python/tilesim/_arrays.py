@@ -35,12 +35,19 @@ def as_array(name: str, value: Input) -> NDArray[Any]:
     return array
 
 
-def typed(numbers: NDArray[Any], name: str) -> NDArray[Any]:
+def typed(numbers: NDArray[Any], name: str, notes: list[str]) -> NDArray[Any]:
     """A list has no type of its own. float64 is narrowed later, as the operation needs."""
     if numbers.dtype not in (np.int64, np.float64):
         return numbers
+    if name == "float16":
+        with np.errstate(over="ignore"):
+            halves = numbers.astype(np.float16)
+        lost = (np.isinf(halves) != np.isinf(numbers)) | ((halves == 0) != (numbers == 0))
+        for value in numbers[lost][:1]:
+            notes.append(f"the value {value} is outside the range of float16; use float32")
+        return halves
     if "float" in name:
-        return numbers.astype(np.float16 if name == "float16" else np.float64)
+        return numbers.astype(np.float64)
     if name in np.sctypeDict and numbers.dtype == np.int64:
         narrowed = numbers.astype(name)
         return narrowed if (narrowed == numbers).all() else numbers

@@ -24,6 +24,7 @@ class Operation:
     inputs: list[str]
     types: str
     takes_codes: bool
+    rounds: bool
 
 class Parameters:
     workers: int

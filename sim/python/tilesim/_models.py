@@ -91,7 +91,11 @@ def _add_input(request: Request, name: str, value: Input, dtype: str) -> None:
         return
     array = as_array(name, value)
     if not _is_narrow_float(dtype):
-        array = typed(array, dtype) if isinstance(value, list | tuple | range) else widened(array)
+        array = (
+            typed(array, dtype, request.notes)
+            if isinstance(value, list | tuple | range)
+            else widened(array)
+        )
     elif is_narrow(array.dtype) and array.dtype.name != dtype:
         raise InputError(f"the input {name!r} is {dtype}, not {array.dtype}")
     request.add_input(name, as_codes(array), isinstance(value, PerReplica))

@@ -32,6 +32,7 @@ _HIDDEN = {
 _PHRASES = {
     "give --in, --values or --shape": "pass it, or shape= for all ones",
     "--round sx": "round='sx'",
+    "--round sr": "round='sr'",
     "--set tiles=N": "target={'tiles': N}",
     "--set: ": "target: ",
     "; give --in NAME=FILE.npy": "",

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._arrays import PerReplica, as_array, as_codes, is_narrow, typed, widened
 from ._options import identifier, keywords, respelt, text_of
@@ -87,11 +89,20 @@ class Operation:
             if name not in arrays:
                 request.add("--values", f"{self.inputs[name]}={text_of(value)}")
                 continue
-            array = typed(arrays[name], wanted) if name in lists else arrays[name]
+            array = typed(arrays[name], wanted, request.notes) if name in lists else arrays[name]
             if self.entry.takes_codes and is_narrow(array.dtype):
                 if options.get("format") is None:
                     options["format"] = array.dtype
                 array = as_codes(array)
+            elif (
+                not self.entry.rounds
+                and is_narrow(array.dtype)
+                and widened(np.empty(0, array.dtype)).dtype.kind == "f"
+            ):
+                request.notes.append(
+                    f"{name}: the chip has no {array.dtype} arithmetic, so this is computed in "
+                    f"float32; quantise the result to round it to {array.dtype}"
+                )
             request.add_input(self.inputs[name], widened(array), isinstance(value, PerReplica))
         is_scalar = inputs and all(array.ndim == 0 for array in arrays.values())
         if is_scalar and options.get("shape") is None:

@@ -40,6 +40,8 @@ class Request:
         self.words: list[tuple[str, ...]] = [(word,) for word in command]
         self.memory_files: dict[str, bytes] = {}
         self.scratch_files: dict[str, bytes] = {}
+        #: About the arguments, before the run adds its own.
+        self.notes: list[str] = []
         self._replicas: int | None = None
 
     def add(self, *words: str) -> None:
@@ -79,6 +81,9 @@ class Request:
         self.scratch_files[name] = contents
         return Scratch(name)
 
+    def has_seed(self) -> bool:
+        return any(words[0] in ("--seed", "--modifier", "--load-rng") for words in self.words)
+
     def report_file(self) -> str | None:
         return next((words[-1] for words in self.words if words[0] == "--report"), None)
 
@@ -105,6 +110,7 @@ class Execution:
 
     def __init__(self, request: Request, directory: str) -> None:
         self._directory = directory
+        self.notes = request.notes.copy()
         self._report_file = request.report_file()
         self._keywords = keywords(*request.command)
         for name, contents in request.scratch_files.items():
@@ -147,7 +153,7 @@ class Execution:
         return self.without_scratch(file.read_text(encoding="utf-8")) if file.is_file() else ""
 
     def warn_of_notes(self) -> list[str]:
-        notes = [self.respelt(note) for note in self.call.notes()]
+        notes = self.notes + [self.respelt(note) for note in self.call.notes()]
         for note in notes:
             warnings.warn(note, Note, stacklevel=_levels_to_user())
         return notes

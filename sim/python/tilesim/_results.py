@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import html
+import itertools
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,11 @@ from ._errors import Error, VerificationError
 from ._request import FileName, Request
 
 _MOST_FINDINGS_SHOWN = 20
+_REPEATED_BITS = (
+    "this call has no seed, so it uses the same random bits as the last one that had none; "
+    "give each call its own seed="
+)
+_unseeded_calls = itertools.count()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -141,9 +147,12 @@ def simulate(request: Request, wrap: Callable[[dict[str, NDArray[Any]]], _R]) ->
         arrays, summary, table = execution.wait_for(lambda _: execution.call.simulate())
         page = execution.report_text()
         result = wrap(arrays)
+        facts = json.loads(execution.without_scratch(summary))
+        if facts["random"] and not request.has_seed() and next(_unseeded_calls) > 0:
+            execution.notes.append(_REPEATED_BITS)
         result._run = _Run(
             request,
-            json.loads(execution.without_scratch(summary)),
+            facts,
             execution.respelt(table),
             execution.warn_of_notes(),
             Report(page) if page else None,

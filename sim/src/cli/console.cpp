@@ -39,6 +39,14 @@ void print(std::string_view text) {
   }
 }
 
+void printUnlessReaderLeft(std::string_view text) {
+  try {
+    print(text);
+  } catch (const Error&) {
+    if (caughtSignal != SIGPIPE) throw;
+  }
+}
+
 void printMessage(std::string_view message) { printToErrors(harmless(message)); }
 
 void printLines(std::string_view lines) { printToErrors(std::string(lines)); }

@@ -9,6 +9,8 @@ namespace tilesim::cli {
 /// To standard output. A failed write is an `Error`.
 void print(std::string_view text);
 
+/// The same, except that a reader such as `head` may stop early.
+void printUnlessReaderLeft(std::string_view text);
 /// To standard error, as one line.
 void printMessage(std::string_view message);
 void printNote(std::string_view note);

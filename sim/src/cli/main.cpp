@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <system_error>
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -60,6 +62,12 @@ ExitStatus dispatch(Words words, const Caller& caller) {
   return findNamed("command", first, kCommands, &Command::name).execute(words.subspan(1), caller);
 }
 
+std::string addressSpaceAdvice() {
+  rlimit cap{};
+  if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) return "";
+  return fmt::format("; ulimit -v caps its address space at {} MiB", cap.rlim_cur >> 20);
+}
+
 /// For the exception that is being handled.
 Failure currentFailure() {
   try {
@@ -69,7 +77,12 @@ Failure currentFailure() {
   } catch (const AssemblyError& error) {
     return {ExitStatus::BadInput, harmlessLines(error.what())};
   } catch (const std::bad_alloc&) {
-    return {ExitStatus::BadInput, "the host has too little memory for this job"};
+    return {ExitStatus::BadInput,
+            "the host has too little memory for this job" + addressSpaceAdvice()};
+  } catch (const std::system_error& error) {
+    // A thread needs address space for its stack.
+    const bool lacksRoom = error.code() == std::errc::resource_unavailable_try_again;
+    return {ExitStatus::BadInput, harmless(error.what()) + (lacksRoom ? addressSpaceAdvice() : "")};
   } catch (const std::exception& error) {
     return {ExitStatus::BadInput, harmless(error.what())};
   }
@@ -99,7 +112,9 @@ ExitStatus runOnRanks(Words words, Ranks& ranks) {
 
 ExitStatus reportingErrors(Words words) {
   try {
-    return runOnRanks(words, *joinRanks());
+    const bool runsJobs = !words.empty() && !asksForHelp(words) &&
+                          (words[0] == "run" || words[0] == "exec" || words[0] == "sweep");
+    return runOnRanks(words, *joinRanks(runsJobs));
   } catch (const std::exception&) {
     printLines(currentFailure().lines);
     return ExitStatus::BadInput;

@@ -28,8 +28,10 @@ class Ranks : public Network {
   virtual std::optional<Failure> conclude(std::optional<Failure> own) { return own; }
 };
 
-/// Those of MPI, if its launcher started this process.
-std::unique_ptr<Ranks> joinRanks();
+/// Whether MPI's launcher started this process, and TILESIM_MPI=off does not say to ignore that.
+bool isUnderLauncher();
+/// Those of MPI, under a launcher. A build without MPI then refuses a command that runs jobs.
+std::unique_ptr<Ranks> joinRanks(bool runsJobs);
 
 /// Null in a build without MPI.
 std::unique_ptr<Ranks> joinMpi();

@@ -47,8 +47,9 @@ ExitStatus runOnce(const Syntax& syntax, Words words, const Caller& caller,
   if (runner.usesStandardOutput()) {
     std::fputs(asTable(summary).c_str(), stderr);
   } else {
-    print(arguments.has("--json") ? asJson(summary) : asTable(summary));
+    printUnlessReaderLeft(arguments.has("--json") ? asJson(summary) : asTable(summary));
   }
+  runner.commit();
   if (summary.mismatch) printMessage(*summary.mismatch);
   printFindings(runner.findings());
   return summary.mismatch || !runner.findings().empty() ? ExitStatus::Failed : ExitStatus::Done;

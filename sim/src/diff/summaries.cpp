@@ -54,7 +54,7 @@ SavedSummary interpret(const Json& json) {
                     output.contains("values") ? output["values"].dump() : "");
   }
   // One has a row of its own, and the others say only how the run was watched.
-  for (const char* key : {"instructions", "report", "verified"}) summary.facts.erase(key);
+  for (const char* key : {"instructions", "random", "report", "verified"}) summary.facts.erase(key);
   return summary;
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "graph/bools.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -85,6 +87,12 @@ class HostAccess {
 
 void writeToTiles(Simulation& simulation, const Executable& executable, const Tensor& tensor,
                   std::span<const std::byte> bytes) {
+  std::vector<std::byte> bools;
+  if (tensor.elementType() == Type::Bool) {
+    bools.assign(bytes.begin(), bytes.end());
+    normaliseBools(bools);
+    bytes = bools;
+  }
   HostAccess(simulation, bytes).run(executable, tensor);
 }
 

@@ -97,6 +97,8 @@ ExecResult runExecJob(const ExecJob& job) {
   result.statistics = job.runOn(engine);
   result.seconds.simulate = stopwatch.lap();
 
+  result.activity = {result.statistics, engine.code()};
+  result.activity.roundsStochastically &= job.stochasticRounding;
   result.buffers = plan.buffers.read(engine);
   stopwatch.lap();
   if (const std::optional<Mismatch> mismatch = findMismatch(plan, engine, result.buffers)) {

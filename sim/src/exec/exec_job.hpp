@@ -45,6 +45,7 @@ struct ExecResult {
   /// One for each of the job's buffers. Of one that every tile has whole, it is tile 0's.
   std::vector<HostArray> buffers;
   RunStatistics statistics;
+  Activity activity;
   HostSeconds seconds;
   /// The first difference from what was expected, and the store that made it.
   std::optional<std::string> mismatch;

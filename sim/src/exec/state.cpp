@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "registry/notes.hpp"
 #include "text/names.hpp"
 #include "text/parse.hpp"
 
@@ -35,7 +36,7 @@ template <Type Element>
 StateField parseNumber(std::string_view text) {
   const Scalar value = parseScalar(text);
   value.bitsAs(Element);  // Refuses one that does not fit.
-  return NumberField{Element, value};
+  return NumberField{Element, value, noteOnRange("the field", parseReal(text), Element)};
 }
 
 template <Type Element>

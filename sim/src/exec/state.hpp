@@ -33,6 +33,7 @@ struct CountField {
 struct NumberField {
   Type type;
   Scalar value;
+  std::optional<std::string> note;  // If the type cannot hold it.
 };
 
 using StateField = std::variant<BufferField, CountField, NumberField>;

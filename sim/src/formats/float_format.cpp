@@ -35,7 +35,7 @@ void requireRange(std::string_view what, std::int64_t value, int min, int max) {
 void validateIeee(const FloatFormat& format) {
   if (format.exponentBits == 8) {
     require(format.negativeZero && format.fractionBits > 0,
-            "an IEEE format with 8 exponent bits needs -0 and a fraction");
+            "an IEEE format with 8 exponent bits needs negative-zero=on, and m of at least 1");
   } else {
     requireRange("the bias of an IEEE format", format.bias, 1, kMaxIeeeBias);
   }

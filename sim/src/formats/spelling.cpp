@@ -95,7 +95,7 @@ struct CastConfig {
   FormatConfig types;
   RoundConfig rounding;
   Noise noise;
-  bool hasNoise = false;
+  std::optional<NoiseDensity> density;
 };
 
 /// A key of a format's list, popfloat's option for the same thing, or both.
@@ -120,7 +120,7 @@ constexpr auto kKeys = std::to_array<Key>({
   {"", "enableNanooMode", [](auto& c, auto text) { c.rounding.saturate = !parseBool(text); }},
   {"", "numSRBits",       [](auto& c, auto text) { c.rounding.randomBits = parseCount(text); }},
   {"", "srScheme",        [](auto& c, auto text) { c.rounding.scheme = parseFewBitScheme(text); }},
-  {"", "srNoiseDensity",  [](auto& c, auto text) { c.noise.density = parseNoiseDensity(text); c.hasNoise = true; }},
+  {"", "srNoiseDensity",  [](auto& c, auto text) { c.density = parseNoiseDensity(text); }},
   {"", "srNoiseOffset",   [](auto& c, auto text) { c.noise.offset = parseReal(text); }},
   {"", "srNoiseScale",    [](auto& c, auto text) { c.noise.scale = parseReal(text); }},
   {"", "srNoiseMin",      [](auto& c, auto text) { c.noise.min = parseReal(text); }},
@@ -179,7 +179,8 @@ FewBitScheme parseFewBitScheme(std::string_view text) {
   return parseEnum<FewBitScheme>("scheme", text, kNames);
 }
 
-NoiseDensity parseNoiseDensity(std::string_view text) {
+std::optional<NoiseDensity> parseNoiseDensity(std::string_view text) {
+  if (lowerCase(text) == "invalid" || lowerCase(text) == "none") return std::nullopt;
   constexpr auto kNames = std::to_array<std::string_view>(
       {"uniform", "normal", "truncated-normal", "laplace", "truncated-laplace", "logistic",
        "truncated-logistic", "logit-normal", "truncated-logit-normal", "bernoulli"});
@@ -218,7 +219,7 @@ GfloatCast GfloatCast::fromOptions(const std::map<std::string, std::string>& opt
   for (const auto& [name, text] : options) settings.add(name, text);
   if (!settings.has("roundMode")) throw Error("roundMode must be given");
   CastConfig config = settings.config();
-  if (config.hasNoise) config.rounding.noise = config.noise;
+  if (config.density) config.rounding.noise.emplace(config.noise).density = *config.density;
   return {config.types, config.rounding};
 }
 

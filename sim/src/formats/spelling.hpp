@@ -9,7 +9,8 @@ namespace tilesim {
 
 RoundMode parseRoundMode(std::string_view text);
 FewBitScheme parseFewBitScheme(std::string_view text);
-NoiseDensity parseNoiseDensity(std::string_view text);
+/// popfloat's "INVALID" means that there is no noise, and so does "none".
+std::optional<NoiseDensity> parseNoiseDensity(std::string_view text);
 
 /// As the key `specials` of a format takes it.
 std::string_view nameOf(SpecialCodes codes);

@@ -102,6 +102,14 @@ Arguments::Arguments(Words words, const Syntax& syntax, const Caller& caller) : 
     if (has(flag->name) && !flag->repeats && !flag->value.empty()) {
       throw Error(fmt::format("{} is given twice", flag->name));
     }
+    const bool namesFile = value.find('/') != std::string::npos || value.ends_with(".npy") ||
+                           flag->value.starts_with("FILE");
+    if (!namesFile && hasGroupedDigits(value)) {
+      caller.onNote(
+          fmt::format("{} {} is a list, since each comma starts a new item; write a large "
+                      "number as 1000000 or 1e6",
+                      flag->name, value));
+    }
     values_[flag->name].push_back(value);
   }
 }
@@ -136,14 +144,15 @@ void Arguments::amend(const Flag& flag, const std::string& value) {
   }
 }
 
-InputFile Arguments::open(const std::string& path) const {
+InputFile Arguments::open(const std::string& path, FileKind kind) const {
   const auto inMemory = caller_->memoryFiles.find(path);
-  return inMemory == caller_->memoryFiles.end() ? InputFile(path)
-                                                : InputFile(path, inMemory->second);
+  if (inMemory != caller_->memoryFiles.end()) return {path, inMemory->second};
+  inputPaths_->add(path, kind);
+  return InputFile(path);
 }
 
 NpyContents Arguments::readArray(const std::string& path, const NpyOptions& options) const {
-  NpyContents contents = readNpy(open(path), options);
+  NpyContents contents = readNpy(open(path, FileKind::Array), options);
   for (const std::string& note : contents.notes) caller_->onNote(fmt::format("{}: {}", path, note));
   return contents;
 }

@@ -5,12 +5,14 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/npy.hpp"
+#include "io/output_file.hpp"
 #include "tilesim/sim/network.hpp"
 
 namespace tilesim {
@@ -79,12 +81,15 @@ class Arguments {
   void amend(const Flag& flag, const std::string& value);
 
   /// The caller's file of that name, or else the one on disk.
-  InputFile open(const std::string& path) const;
+  InputFile open(const std::string& path, FileKind kind = FileKind::Other) const;
+  /// The files that have been read for this command, which its outputs must spare.
+  InputPaths& inputPaths() const { return *inputPaths_; }
   /// Passes its notes to the caller.
   NpyContents readArray(const std::string& path, const NpyOptions& options = {}) const;
 
  private:
   const Caller* caller_;
+  std::shared_ptr<InputPaths> inputPaths_ = std::make_shared<InputPaths>();
   std::vector<std::string> operands_;
   std::map<std::string, std::vector<std::string>, std::less<>> values_;
 };

@@ -10,10 +10,12 @@ FlagGroup preprocessorFlags() {
 
 AssemblyFiles readAssemblyFiles(const Arguments& arguments) {
   const std::vector<std::string> directories = arguments.values("-I");
+  for (const std::string& path : arguments.operands()) arguments.inputPaths().add(path);
   return {.paths = {arguments.operands().begin(), arguments.operands().end()},
           .includeDirectories = {directories.begin(), directories.end()},
           .definitions = arguments.values("-D"),
-          .onWarning = arguments.caller().onNote};
+          .onWarning = arguments.caller().onNote,
+          .onInclude = [&inputs = arguments.inputPaths()](auto& path) { inputs.add(path); }};
 }
 
 }  // namespace tilesim

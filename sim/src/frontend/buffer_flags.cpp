@@ -60,7 +60,8 @@ class BufferReader {
                               name, chipBytes));
     }
     if (shapeEnd < text.size()) {
-      buffer.contents = parseElements(text.substr(shapeEnd + 1), buffer.type, buffer.shape);
+      buffer.contents =
+          parseElements(text.substr(shapeEnd + 1), buffer.type, buffer.shape, arguments_.caller());
     }
     return buffer;
   }

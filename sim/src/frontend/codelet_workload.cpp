@@ -15,6 +15,10 @@ PreparedJob prepareCodelet(const Arguments& arguments) {
   arguments.forEach("--entry", [&](auto& text) { job->entry = text; });
   arguments.forEach("--kind", [&](auto& text) { job->kind = parseVertexKind(text); });
   arguments.forEach("--state", [&](auto& text) { job->state = parseState(text); });
+  for (const StateField& field : job->state) {
+    const auto* number = std::get_if<NumberField>(&field);
+    if (number != nullptr && number->note) arguments.caller().onNote(*number->note);
+  }
   BufferFlags flags = readBuffers(arguments, job->target);
   job->buffers = std::move(flags.buffers);
   const auto run = [job, state = arguments.values("--state")] {

@@ -29,6 +29,7 @@ class InputReader {
         narrowing_(operation_.narrowing(job.options)),
         inputs_(operation_.inputs.size()),
         replicas_(replicas) {
+    narrowing_.keepsFloat64 = operation_.report != nullptr;
     arguments.forEach("--type", [&](auto& text) { type_ = parseTypeName(text); });
     if (operation_.codeBits != nullptr) codeBits_ = operation_.codeBits(job.options);
     arguments.forEach("--shape", [&](auto& text) { shape_ = parseShape(text); });
@@ -97,8 +98,10 @@ class InputReader {
   }
 
   HostArray readFile(const std::string& path, unsigned replicas) {
-    NpyContents file = arguments_.readArray(
-        path, {.float64 = narrowing_.float64, .narrowInt64 = narrowsInt64(), .defers = true});
+    NpyContents file = arguments_.readArray(path, {.float64 = narrowing_.float64,
+                                                   .narrowInt64 = narrowsInt64(),
+                                                   .defers = true,
+                                                   .keepsFloat64 = narrowing_.keepsFloat64});
     inContext(path, [&] { checkAgreement(file, replicas); });
     type_ = file.array.type();
     return std::move(file.array);
@@ -125,7 +128,7 @@ class InputReader {
 
   HostArray parseValues(std::string_view name, std::string_view list) const {
     if (shape_) checkFitsChip(target_, type(), *shape_, name);
-    return parseElements(list, type(), shape_, narrowing_.float64);
+    return parseElements(list, type(), shape_, arguments_.caller(), narrowing_);
   }
 
   /// Someone who wants only the cycles need not make a file.
@@ -170,11 +173,17 @@ NamedValue splitName(const std::string& text, const Names& names) {
 }
 
 HostArray parseElements(std::string_view list, Type type, const std::optional<Shape>& shape,
-                        Narrowing narrowing) {
+                        const Caller& caller, const NpyOptions& narrowing) {
   std::vector<std::uint64_t> elements;
+  std::vector<double> reals;
+  std::optional<std::string> note;
   for (const std::string_view text : splitList(list)) {
-    elements.push_back(parseElement(text, type, narrowing));
+    elements.push_back(parseElement(text, type, narrowing.float64));
+    if (!isReal(type)) continue;
+    reals.push_back(parseReal(text));
+    if (!note) note = noteOnRange("the value", reals.back(), type);
   }
+  if (note) caller.onNote(*note);
   if (shape) checkFitsHost(countElements(*shape) * sizeOf(type));
   HostArray array(type, shape.value_or(Shape{elements.size()}));
   if (elements.size() != 1 && elements.size() != array.size()) {
@@ -183,6 +192,11 @@ HostArray parseElements(std::string_view list, Type type, const std::optional<Sh
   }
   for (std::size_t i = 0; i < array.size(); ++i) {
     array.setBits(i, elements[elements.size() == 1 ? 0 : i]);
+  }
+  const auto isInexact = [](double real) { return narrow(real, Narrowing::Nearest) != real; };
+  if (narrowing.keepsFloat64 && type == Type::Float && std::ranges::any_of(reals, isInexact)) {
+    reals.resize(array.size(), reals.front());
+    array.originals = std::move(reals);
   }
   return array;
 }

@@ -22,7 +22,7 @@ NamedValue splitName(const std::string& text, const Names& names);
 
 /// "1.5,2", or one value for all of the shape. Without a shape the array has rank 1.
 HostArray parseElements(std::string_view list, Type type, const std::optional<Shape>& shape,
-                        Narrowing narrowing = Narrowing::Nearest);
+                        const Caller& caller, const NpyOptions& narrowing = {});
 
 FlagGroup dataFlags();
 

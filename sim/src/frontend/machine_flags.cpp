@@ -40,6 +40,7 @@ Target readTarget(const Arguments& arguments, const Target& preset) {
     if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
       throw Error(fmt::format("unknown target '{}'; expected mk2 or a JSON file", name));
     }
+    arguments.inputPaths().add(name);
     target = readTargetFile(name);
   }
   arguments.forEach("--set", [&](std::string_view setting) {

@@ -98,7 +98,7 @@ class FeedReader {
       for (const auto& dimension : *port.dimensions) shape->push_back(*dimension.size);
       checkFitsChip(target_, chipType(port.type), *shape, port.name);
     }
-    return parseElements(list, hostType(port.type), shape);
+    return parseElements(list, hostType(port.type), shape, arguments_.caller());
   }
 
   const Arguments& arguments_;
@@ -120,6 +120,7 @@ PreparedJob prepareModel(const Arguments& arguments) {
     throw Error("expected an operation or a model before the options");
   const std::string& path = arguments.operands().front();
   const onnx_import::OnnxModel file(arguments.open(path));
+  for (const auto& data : file.dataFiles()) arguments.inputPaths().add(data);
   const auto job = std::make_shared<ModelJob>();
   readRunSettings(arguments, *job);
   job->replicas = readReplicaSettings(arguments, job->target);

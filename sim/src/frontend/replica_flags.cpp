@@ -32,7 +32,8 @@ ReplicaSettings readReplicaSettings(const Arguments& arguments, const Target& ta
         findNamed("state", text, kStates, [](ir::RngState state) { return nameOf(state); });
   });
   arguments.forEach("--load-rng", [&](auto& path) {
-    settings.randomStates = readRandomStates(arguments.open(path), target);
+    settings.randomStates =
+        readRandomStates(arguments.open(path, FileKind::GeneratorStates), target);
   });
   return settings;
 }

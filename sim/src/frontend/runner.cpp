@@ -26,10 +26,12 @@ Runner::Runner(const Arguments& arguments, PreparedJob job, const Stopwatch& sin
       stopwatch_(sinceStart),
       job_(std::move(job)),
       traces_(arguments, *job_.settings, files_) {
-  for (const auto& [index, path] : job_.outputPaths) outputs_[index] = &files_.open(path);
+  for (const auto& [index, path] : job_.outputPaths)
+    outputs_[index] = &files_.open(path, FileKind::Array);
   for (const std::string& path : arguments.values("--report")) reportFile_ = &files_.open(path);
-  for (const std::string& path : arguments.values("--save-rng")) statesFile_ = &files_.open(path);
-  protectOperands(arguments, files_);
+  for (const std::string& path : arguments.values("--save-rng"))
+    statesFile_ = &files_.open(path, FileKind::GeneratorStates);
+  files_.protect(arguments.inputPaths());
   if (files_.usesStandardOutput() && arguments.has("--json")) {
     throw Error("--json needs standard output to itself");
   }
@@ -45,6 +47,7 @@ Summary Runner::run(std::vector<Observer*> observers) {
   try {
     return simulateAndSave();
   } catch (const TileFault&) {
+    files_.protect(arguments_.inputPaths());
     traces_.keep();
     throw;
   } catch (const Interrupted&) {
@@ -55,6 +58,7 @@ Summary Runner::run(std::vector<Observer*> observers) {
 
 Summary Runner::simulateAndSave() {
   Summary summary = job_.run();
+  files_.protect(arguments_.inputPaths());  // Assembling may have included more.
   for (const auto& [index, file] : outputs_) {
     writeNpy(file->stream(), summary.outputs[index].array);
     summary.outputs[index].file = file->path();
@@ -64,6 +68,9 @@ Summary Runner::simulateAndSave() {
                       summary.settings.target);
   }
   for (const std::string& note : summary.notes) arguments_.caller().onNote(note);
+  for (const auto& [note, hadEffect] : changedSettings(summary.settings, summary.activity)) {
+    if (!hadEffect) arguments_.caller().onNote(note);
+  }
   if (arguments_.has("--check")) summary.findings = findings_;
   summary.traceFiles = arguments_.values("--trace");
   summary.showsProfile = arguments_.has("--profile");
@@ -74,7 +81,7 @@ Summary Runner::simulateAndSave() {
   }
   throwIfSet(arguments_.caller().stop);
   traces_.finish();
-  files_.commit();
+  files_.close();
   summary.totalSeconds = stopwatch_.seconds();
   return summary;
 }

@@ -20,9 +20,12 @@ class Runner {
   /// Opens every file, so that a bad path is found before the simulation starts.
   Runner(const Arguments& arguments, PreparedJob job, const Stopwatch& sinceStart);
 
-  /// Simulates, and writes the files. If that throws they stay as they were, but for the traces of
+  /// Simulates, and drafts the files. If that throws they stay as they were, but for the traces of
   /// a fault, which show how far the run got. An interrupt's are kept too, but replace nothing.
   Summary run(std::vector<Observer*> observers);
+
+  /// Puts the files in their places. Until then, a failure still leaves earlier ones as they were.
+  void commit() { files_.commit(); }
 
   /// From --check, even if `run` threw.
   const std::vector<Finding>& findings() const { return findings_; }

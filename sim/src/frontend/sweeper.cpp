@@ -33,6 +33,10 @@ SweepRow unpackRow(std::string_view bytes) {
   return row;
 }
 
+/// A point's notes follow its cells, each after one of these.
+constexpr char kHolds = '+';
+constexpr char kRefuted = '-';  // The setting that it is about had an effect at this point.
+
 }  // namespace
 
 Syntax sweepSyntax(const Workload& workload) {
@@ -61,7 +65,6 @@ Sweeper::Sweeper(const Arguments& arguments, const Workload& workload)
   if (arguments.caller().network.rank() != 0) return;
   for (const std::string& path : arguments.values("--csv")) csv_ = &files_.open(path);
   for (const std::string& path : arguments.values("--report")) report_ = &files_.open(path);
-  protectOperands(arguments, files_);
 }
 
 /// Also gives the name its usual spelling.
@@ -82,17 +85,29 @@ SweepRow Sweeper::columns() const {
   return names;
 }
 
-void Sweeper::noteOnce(std::string_view note) {
-  const std::scoped_lock lock(notesMutex_);
-  if (notes_.emplace(note).second) arguments_.caller().onNote(note);
+void Sweeper::takeNotes(SweepRow& row) {
+  const std::size_t cells = columns().size();
+  for (const std::string& note : std::span(row).subspan(cells)) {
+    notes_.try_emplace(note.substr(1), true).first->second &= note.front() == kHolds;
+  }
+  row.resize(cells);
+}
+
+std::vector<std::string> Sweeper::tellNotes() const {
+  std::vector<std::string> told;
+  for (const auto& [note, holds] : notes_) {
+    if (holds) arguments_.caller().onNote(told.emplace_back(note));
+  }
+  return told;
 }
 
 SweepRow Sweeper::runPoint(std::size_t index, unsigned threads) {
   const Caller& outer = arguments_.caller();
   throwIfSet(outer.stop);
   Network alone;
-  const Caller caller{[this](std::string_view note) { noteOnce(note); }, alone, outer.stop,
-                      outer.memoryFiles};
+  std::vector<std::string> notes;
+  const Caller caller{[&](std::string_view note) { notes.push_back(kHolds + harmless(note)); },
+                      alone, outer.stop, outer.memoryFiles};
   Arguments arguments = arguments_.lentBy(caller);
   SweepRow row = grid_.point(index);
   SweepRow figures;
@@ -103,7 +118,10 @@ SweepRow Sweeper::runPoint(std::size_t index, unsigned threads) {
     const PreparedJob job = workload_.prepare(arguments);
     job.settings->simulation.threads = threads;
     const Summary summary = job.run();
-    for (const std::string& note : summary.notes) noteOnce(note);
+    std::ranges::for_each(summary.notes, caller.onNote);
+    for (const auto& [note, hadEffect] : changedSettings(summary.settings, summary.activity)) {
+      notes.push_back((hadEffect ? kRefuted : kHolds) + note);
+    }
     figures = figuresOf(summary);
   } catch (const Interrupted&) {
     throw;
@@ -111,6 +129,7 @@ SweepRow Sweeper::runPoint(std::size_t index, unsigned threads) {
     figures = failureRow(harmless(error.what()));
   }
   std::ranges::move(figures, std::back_inserter(row));
+  std::ranges::move(notes, std::back_inserter(row));
   return row;
 }
 
@@ -125,7 +144,9 @@ std::size_t Sweeper::run(const std::function<void(const SweepRow&)>& onRow) {
   if (csv_ != nullptr) csv_->stream() << csvLine(columns());
 
   const auto addRow = [&](const std::string& bytes) {
-    const SweepRow& row = curves.rows.emplace_back(unpackRow(bytes));
+    SweepRow& row = curves.rows.emplace_back(unpackRow(bytes));
+    takeNotes(row);
+    files_.protect(arguments_.inputPaths());
     failures += row[curves.settings.size()] == kStatusOk ? 0 : 1;
     if (csv_ != nullptr) {
       csv_->stream() << csvLine(row);
@@ -139,7 +160,9 @@ std::size_t Sweeper::run(const std::function<void(const SweepRow&)>& onRow) {
         size(), threads, arguments_.caller().network,
         [&](std::size_t index) { return packRow(runPoint(index, threadsAPoint)); }, addRow);
   } catch (const Interrupted&) {
-    if (const auto note = csv_ != nullptr ? csv_->noteOnPart() : std::nullopt) noteOnce(*note);
+    if (const auto note = csv_ != nullptr ? csv_->noteOnPart() : std::nullopt)
+      notes_.emplace(*note, true);
+    tellNotes();
     throw;
   }
 
@@ -151,6 +174,7 @@ std::size_t Sweeper::run(const std::function<void(const SweepRow&)>& onRow) {
       throw Error(curves.rows[0].back());
     }
   }
+  curves.notes = tellNotes();
   if (report_ != nullptr) writeCurves(report_->stream(), curves);
   files_.commit();
   return failures;

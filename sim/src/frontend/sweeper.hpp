@@ -1,8 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -40,7 +39,8 @@ class Sweeper {
 
   Destination destinationOf(std::string& name) const;
   SweepRow runPoint(std::size_t index, unsigned threads);
-  void noteOnce(std::string_view note);
+  void takeNotes(SweepRow& row);
+  std::vector<std::string> tellNotes() const;
 
   const Arguments& arguments_;
   const Workload& workload_;
@@ -50,8 +50,8 @@ class Sweeper {
   OutputFile* csv_ = nullptr;
   OutputFile* report_ = nullptr;
 
-  std::mutex notesMutex_;
-  std::set<std::string, std::less<>> notes_;
+  /// Whether each still holds: one that a setting did nothing must be true at every point.
+  std::map<std::string, bool> notes_;
 };
 
 }  // namespace tilesim

@@ -75,13 +75,6 @@ std::map<std::size_t, std::filesystem::path> readOutputPaths(const Arguments& ar
   return paths;
 }
 
-void protectOperands(const Arguments& arguments, const OutputFiles& files) {
-  for (const std::string& path : arguments.operands()) {
-    if (files.wouldReplace(path))
-      throw Error(fmt::format("{} is to be run, so it cannot be an output", path));
-  }
-}
-
 void refuseOperands(const Arguments& arguments, std::size_t allowed) {
   if (arguments.operands().size() <= allowed) return;
   throw Error(fmt::format("unexpected '{}'; files go after --in or --out, and lists take commas",

@@ -57,8 +57,6 @@ void readRunSettings(const Arguments& arguments, RunSettings& settings, const Ta
 /// Reads --out.
 std::map<std::size_t, std::filesystem::path> readOutputPaths(const Arguments& arguments,
                                                              const Names& outputs);
-/// A slip of the hand must not put a result in the place of the model or the assembly.
-void protectOperands(const Arguments& arguments, const OutputFiles& files);
 void refuseOperands(const Arguments& arguments, std::size_t allowed = 0);
 
 }  // namespace tilesim

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "graph/bools.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
@@ -66,6 +67,7 @@ std::vector<std::byte> Values::encode(Type type, std::size_t count) const {
     const std::uint64_t bits = number.bitsAs(type);
     for (unsigned i = 0; i < size; ++i) bytes.push_back(static_cast<std::byte>(bits >> 8 * i));
   }
+  if (type == Type::Bool) normaliseBools(bytes);
   if (bytes.size() == size || bytes.size() == count * size) return bytes;
   const std::string given = bytes_.empty() ? fmt::format("{} values", numbers_.size())
                                            : fmt::format("{} bytes", bytes_.size());

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "graph/shape.hpp"
 
@@ -42,6 +43,9 @@ class HostArray {
 
   /// A half gets a float's digits, so that its rounding shows: 0.099975586, not 0.1.
   std::string text(std::size_t index) const;
+
+  /// The float64 values that the elements were narrowed from, if errors are measured against them.
+  std::vector<double> originals;
 
  private:
   struct Free {

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "graph/bools.hpp"
 #include "io/npy_header.hpp"
 #include "text/parse.hpp"
 #include "tilesim/isa/error.hpp"
@@ -49,8 +50,29 @@ constexpr std::array<Encoding, 17> kEncodings = {{
     {"f1", Type::UInt8, true},  // float8_e5m2 alone is saved so.
 }};
 
+/// Each code, and then NumPy's other spellings of it on 64-bit Linux.
+constexpr auto kSpellings = std::to_array<std::string_view>({
+    "b1 ? bool bool_ bool8 ",
+    "i1 b int8 byte ",
+    "u1 B uint8 ubyte ",
+    "i2 h int16 short ",
+    "u2 H uint16 ushort ",
+    "i4 i int32 intc ",
+    "u4 I uint32 uintc ",
+    "i8 l q n p int64 int int_ intp long longlong ",
+    "u8 L Q N P uint64 uint uintp ulong ulonglong ",
+    "f2 e float16 half ",
+    "f4 f float32 single ",
+    "f8 d float64 double float float_ ",
+});
+
 const Encoding& encodingOf(std::string_view descr) {
-  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  const auto* spellings =
+      std::ranges::find_if(kSpellings, [word = fmt::format(" {} ", code)](std::string_view words) {
+        return words.find(word) != std::string_view::npos && std::ranges::count(word, ' ') == 2;
+      });
+  if (spellings != kSpellings.end()) code = spellings->substr(0, 2);
   const auto* found = std::ranges::find(kEncodings, code, &Encoding::code);
   if (found != kEncodings.end()) return *found;
   if (code.starts_with('O')) throw Error("the array holds pickled Python objects, not numbers");
@@ -80,16 +102,13 @@ void reverseEach(std::span<std::byte> bytes) {
 }
 
 template <std::size_t Bytes>
-void gatherRowMajor(const HostArray& columnMajor, HostArray& rowMajor) {
-  const Shape& shape = rowMajor.shape();
+void gatherRowMajor(const Shape& shape, const std::byte* from, std::span<std::byte> to) {
   std::vector<std::size_t> stride(shape.size(), Bytes);
   for (std::size_t d = 1; d < shape.size(); ++d) stride[d] = stride[d - 1] * shape[d - 1];
 
   std::vector<std::size_t> index(shape.size());
-  const std::byte* from = columnMajor.bytes().data();
-  std::byte* to = rowMajor.bytes().data();
-  for (std::size_t i = 0; i < rowMajor.size(); ++i) {
-    std::memcpy(to + i * Bytes, from, Bytes);
+  for (std::size_t i = 0; i < to.size(); i += Bytes) {
+    std::memcpy(&to[i], from, Bytes);
     for (std::size_t d = shape.size(); d-- > 0;) {
       if (++index[d] < shape[d]) {
         from += stride[d];
@@ -114,8 +133,13 @@ void withElementSize(std::size_t bytes, Action action) {
 
 HostArray toRowMajor(const HostArray& columnMajor) {
   HostArray rowMajor(columnMajor.type(), columnMajor.shape());
-  withElementSize(sizeOf(rowMajor.type()),
-                  [&](auto size) { gatherRowMajor<size>(columnMajor, rowMajor); });
+  withElementSize(sizeOf(rowMajor.type()), [&](auto size) {
+    gatherRowMajor<size>(rowMajor.shape(), columnMajor.bytes().data(), rowMajor.bytes());
+  });
+  rowMajor.originals.resize(columnMajor.originals.size());
+  gatherRowMajor<sizeof(double)>(rowMajor.shape(),
+                                 std::as_bytes(std::span(columnMajor.originals)).data(),
+                                 std::as_writable_bytes(std::span(rowMajor.originals)));
   return rowMajor;
 }
 
@@ -179,6 +203,7 @@ class NpyReader {
     if (header_.descr.starts_with('>')) {
       withElementSize(encoding_.bytes(), [&](auto size) { reverseEach<size>(bytes); });
     }
+    if (encoding_.type == Type::Bool) normaliseBools(bytes);
   }
 
   /// A piece at a time, so that the wide elements are never all in memory.
@@ -199,13 +224,17 @@ class NpyReader {
     return array;
   }
 
-  HostArray readFloat64(Narrowing narrowing) {
+  HostArray readFloat64(const NpyOptions& options) {
+    const Narrowing narrowing = options.float64;
+    std::vector<double> originals;
     std::size_t overflows = 0;
     HostArray array = readNarrowed<double>(Type::Float, [&](double wide) {
       const float value = narrow(wide, narrowing);
       if (std::isinf(value) && !std::isinf(wide)) ++overflows;
+      if (options.keepsFloat64) originals.push_back(wide);
       return value;
     });
+    array.originals = std::move(originals);
     std::string& note = notes_.emplace_back("the chip has no float64: narrowed to float32");
     if (narrowing == Narrowing::ToOdd) note += ", rounding to odd so as not to round twice";
     if (overflows > 0) note += fmt::format("; {} of the elements became infinite", overflows);
@@ -233,7 +262,7 @@ class NpyReader {
   }
 
   HostArray readElements(const NpyOptions& options) {
-    if (encoding_.code == "f8") return readFloat64(options.float64);
+    if (encoding_.code == "f8") return readFloat64(options);
     if (encoding_.code == "i8" && options.narrowInt64) return readInt64();
     if (options.defers && file_->remaining() && !isColumnMajor()) return leaveInFile();
     HostArray array(encoding_.type, header_.shape);

@@ -18,6 +18,8 @@ struct NpyOptions {
   /// Leaves the elements in the file, which stays open, until they are wanted. A pipe is still read
   /// at once, and so is an array that must be narrowed or put in order.
   bool defers = false;
+  /// Fills `HostArray::originals`.
+  bool keepsFloat64 = false;
 };
 
 struct NpyContents {

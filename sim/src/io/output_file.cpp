@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,7 +36,22 @@ fs::path resolve(fs::path path) {
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+void InputPaths::add(const fs::path& path, FileKind kind) {
+  const std::scoped_lock lock(mutex_);
+  inputs_.emplace(path, kind);
+}
+
+void InputPaths::protectFrom(const fs::path& output, FileKind kind) const {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [input, inputKind] : inputs_) {
+    if (kind == inputKind && kind != FileKind::Other) continue;
+    if (std::error_code absent; !fs::equivalent(output, input, absent)) continue;
+    throw Error(fmt::format("{} is an input, so it cannot be an output{}", input.string(),
+                            input == output ? "" : " under the name " + output.string()));
+  }
+}
+
+OutputFile::OutputFile(fs::path path, FileKind kind) : path_(std::move(path)), kind_(kind) {
   stream_.exceptions(std::ios::badbit);  // Lets the `Error` of a failed write through.
   const int descriptor = openDescriptor();
   if (descriptor < 0) fail(errno);
@@ -51,6 +67,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
 OutputFile::~OutputFile() {
   if (file_ != nullptr) std::fclose(file_);
   dropUnpublished();
+  if (part_ >= 0) ::close(part_);
 }
 
 int OutputFile::openDescriptor() {
@@ -84,8 +101,7 @@ int OutputFile::createDraft() {
 
 void OutputFile::dropUnpublished() noexcept {
   if (draft_.empty()) return;
-  std::ignore =
-      publishedBytes_ ? truncate(draft_.c_str(), *publishedBytes_) : unlink(draft_.c_str());
+  std::ignore = publishedBytes_ ? ftruncate(part_, *publishedBytes_) : unlink(draft_.c_str());
 }
 
 void OutputFile::fail(int error) const {
@@ -122,13 +138,28 @@ void OutputFile::commit() {
 void OutputFile::publish() {
   if (std::fflush(file_) != 0) fail(errno);
   if (draft_.empty()) return;
-  if (!publishedBytes_) {
-    const bool replaces = access(destination_.c_str(), F_OK) == 0;
-    renameDraft(replaces
-                    ? destination_.parent_path() / ("partial-" + destination_.filename().string())
-                    : destination_);
-  }
+  if (!publishedBytes_) placePart();
   publishedBytes_ = ftello(file_);
+}
+
+void OutputFile::placePart() {
+  part_ = fcntl(fileno(file_), F_DUPFD_CLOEXEC, 0);
+  flock(part_, LOCK_EX);
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  if (File(std::fopen(destination_.c_str(), "wxe"), std::fclose)) return renameDraft(destination_);
+  for (unsigned number = 1;; ++number) {
+    const fs::path name = destination_.parent_path() /
+                          fmt::format("partial-{}{}", number == 1 ? "" : fmt::format("{}-", number),
+                                      destination_.filename().string());
+    const File earlier(std::fopen(name.c_str(), "ae"), std::fclose);
+    if (!earlier) fail(errno);
+    const int claim = fileno(earlier.get());
+    if (flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) continue;
+    // Another run may have put its part there since the name was opened.
+    if (struct stat now{}; stat(name.c_str(), &now) == 0 && isOpenAs(now, claim)) {
+      return renameDraft(name);
+    }
+  }
 }
 
 std::optional<std::string> OutputFile::noteOnPart() const {
@@ -142,8 +173,8 @@ void OutputFile::renameDraft(const fs::path& to) {
   draft_ = to;
 }
 
-OutputFile& OutputFiles::open(const fs::path& path) {
-  OutputFile& added = files_.emplace_back(path);
+OutputFile& OutputFiles::open(const fs::path& path, FileKind kind) {
+  OutputFile& added = files_.emplace_back(path, kind);
   const auto earlier = std::find_if(files_.begin(), files_.end() - 1, [&](const OutputFile& file) {
     return file.clashesWith(added);
   });
@@ -157,14 +188,16 @@ bool OutputFiles::usesStandardOutput() const {
   return std::ranges::any_of(files_, &OutputFile::isStandardOutput);
 }
 
-bool OutputFiles::wouldReplace(const fs::path& path) const {
-  std::error_code absent;
-  return std::ranges::any_of(
-      files_, [&](const OutputFile& file) { return fs::equivalent(file.path(), path, absent); });
+void OutputFiles::protect(const InputPaths& inputs) const {
+  for (const OutputFile& file : files_) inputs.protectFrom(file.path(), file.kind());
+}
+
+void OutputFiles::close() {
+  for (OutputFile& file : files_) file.close();
 }
 
 void OutputFiles::commit() {
-  for (OutputFile& file : files_) file.close();
+  close();
   for (OutputFile& file : files_) file.commit();
 }
 

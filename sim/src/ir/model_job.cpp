@@ -105,6 +105,17 @@ ModelResult runModelJob(const ModelJob& job) {
   if (!result.labels.empty() && job.replicas.rngState == ir::RngState::Managed) {
     result.warnings = execution.equality().warnings;
   }
+  for (const ir::Region& region : execution.model().regions) {
+    for (const ir::Node& node : region.nodes) {
+      const auto* apply = std::get_if<ir::Apply>(&node.kind);
+      if (apply == nullptr || node.name.empty()) continue;
+      for (const std::string& note :
+           notesOnRanges(*apply->operation, apply->options, apply->reference.type)) {
+        result.warnings.push_back(fmt::format("{}: {}", node.name, note.substr(2)));
+      }
+    }
+  }
+
   writeInputs(job, execution);
 
   // A rank that could not get this far says so now, and not after the others have simulated.
@@ -115,6 +126,9 @@ ModelResult runModelJob(const ModelJob& job) {
   stopwatch.lap();
   result.statistics = leads ? job.watching(execution.replicas()[0], run) : run();
   result.seconds.simulate = stopwatch.lap();
+  if (leads) result.activity = {result.statistics, execution.replicas()[0].code()};
+  result.activity.roundsStochastically &= job.stochasticRounding;
+  result.activity.hasReplicas = job.replicas.count > 1;
 
   for (const auto& [name, value] : execution.model().outputs) {
     const std::vector<std::byte> bytes = execution.read(value);

@@ -44,6 +44,7 @@ struct ModelResult {
 
   std::vector<Output> outputs;
   RunStatistics statistics;
+  Activity activity;
   HostSeconds seconds;
   std::optional<std::string> mismatch;
   std::vector<ir::Label> labels;

@@ -87,6 +87,16 @@ std::string rejoinVertexSymbols(std::string_view text) {
   return joined;
 }
 
+/// cpp marks the start of each included file with a line such as `# 1 "a.h" 1`.
+void reportIncludes(const std::string& output, const AssemblyFiles& files) {
+  for (const std::string& line : linesOf(output)) {
+    if (!line.starts_with("# 1 \"")) continue;
+    std::filesystem::path path;
+    std::istringstream(line.substr(4)) >> path;
+    files.onInclude(path);
+  }
+}
+
 std::string preprocess(std::vector<std::string> command, const fs::path& path,
                        const AssemblyFiles& files) {
   requireText(path);
@@ -107,16 +117,18 @@ std::string preprocess(std::vector<std::string> command, const fs::path& path,
                             : fmt::format("cpp failed on {}: {}", path.string(), result.errors));
   }
   if (files.onWarning) std::ranges::for_each(messages, files.onWarning);
+  if (files.onInclude) reportIncludes(result.output, files);
   return rejoinVertexSymbols(result.output);
 }
 
-IncludeFinder finderIn(const std::vector<fs::path>& includeDirectories) {
+IncludeFinder finderIn(const AssemblyFiles& files) {
   return [=](std::string_view name, std::string_view includer) -> std::optional<Source> {
-    std::vector<fs::path> directories = includeDirectories;
+    std::vector<fs::path> directories = files.includeDirectories;
     directories.insert(directories.begin(), fs::path(includer).parent_path());
     for (const fs::path& directory : directories) {
       const fs::path path = directory / name;
       if (std::error_code error; fs::exists(path, error)) {
+        if (files.onInclude) files.onInclude(path);
         return Source{path, readTextFile(path, kMaxSourceBytes)};
       }
     }
@@ -133,8 +145,7 @@ void preprocessInto(Codelet& codelet, const AssemblyFiles& files, unsigned worke
   std::vector<Source> sources;
   sources.reserve(files.paths.size());
   for (const fs::path& path : files.paths) {
-    sources.push_back(
-        {path, preprocess(command, path, files), {}, finderIn(files.includeDirectories)});
+    sources.push_back({path, preprocess(command, path, files), {}, finderIn(files)});
   }
   codelet.source = std::move(sources.front());
   codelet.linked.assign(sources.begin() + 1, sources.end());

@@ -36,6 +36,21 @@ void findNamesRead(const onnx::GraphProto& graph, std::set<std::string_view>& na
   }
 }
 
+void findDataFiles(const onnx::GraphProto& graph, std::set<std::string>& files) {
+  const auto add = [&](const onnx::TensorProto& tensor) {
+    for (const auto& entry : tensor.external_data()) {
+      if (entry.key() == "location") files.insert(entry.value());
+    }
+  };
+  std::ranges::for_each(graph.initializer(), add);
+  for (const onnx::NodeProto& node : graph.node()) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) {
+      add(attribute.t());
+      if (attribute.has_g()) findDataFiles(attribute.g(), files);
+    }
+  }
+}
+
 std::int64_t opsetOf(const onnx::ModelProto& model) {
   for (const auto& opset : model.opset_import()) {
     if (!isStandardDomain(opset.domain())) continue;
@@ -124,6 +139,15 @@ OnnxModel::OnnxModel(InputFile file) : path_(file.path()) {
     }
     for (const auto& info : graph.output()) outputs_.push_back(portOf(info));
   });
+}
+
+std::vector<std::filesystem::path> OnnxModel::dataFiles() const {
+  std::set<std::string> names;
+  findDataFiles(proto_->graph(), names);
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(names.size());
+  for (const std::string& name : names) paths.push_back(path_.parent_path() / name);
+  return paths;
 }
 
 Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,

@@ -64,6 +64,8 @@ class OnnxModel {
 
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
+  /// Those beside it that hold its tensors' external data.
+  std::vector<std::filesystem::path> dataFiles() const;
 
   /// There is a feed for each input, which may be null if that has a default. Their shapes fix the
   /// symbolic dimensions, and their elements any shape or axis that is an input.

@@ -10,6 +10,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/stubs/logging.h>
 
+#include "graph/bools.hpp"
 #include "text/parse.hpp"
 
 namespace tilesim::onnx_import {
@@ -62,6 +63,7 @@ HostArray readExternal(const onnx::TensorProto& tensor, Type type, const Shape& 
   if (!file.read(reinterpret_cast<char*>(array.bytes().data()), std::ssize(array.bytes()))) {
     throw Error(fmt::format("cannot read {}", path.string()));
   }
+  if (type == Type::Bool) normaliseBools(array.bytes());
   return array;
 }
 
@@ -69,8 +71,10 @@ HostArray fromList(const auto& list, Type type, const Shape& shape) {
   requireCount(list.size(), countElements(shape), "elements");
   HostArray array(type, shape);
   std::size_t i = 0;
-  for (const auto& element : list)
+  for (auto element : list) {
+    if (type == Type::Bool) element = element != 0;
     std::memcpy(&array.bytes()[sizeOf(type) * i++], &element, sizeOf(type));
+  }
   return array;
 }
 
@@ -109,6 +113,7 @@ HostArray readTensor(const onnx::TensorProto& tensor, const fs::path& directory)
       requireCount(tensor.raw_data().size(), countElements(shape) * sizeOf(type), "bytes");
       HostArray array(type, shape);
       std::ranges::copy(std::as_bytes(std::span(tensor.raw_data())), array.bytes().begin());
+      if (type == Type::Bool) normaliseBools(array.bytes());
       return array;
     }
     if (type == Type::Float) return fromList(tensor.float_data(), type, shape);

@@ -125,6 +125,8 @@ JobResult runJob(const Job& job) {
 
   JobResult result{HostArray(plan.output.elementType(), plan.output.shape()), std::move(statistics),
                    seconds, engine.code().globals};
+  result.activity = {result.statistics, engine.code()};
+  result.activity.roundsStochastically &= job.stochasticRounding;
   if (job.streamsOutput && !examinesArrays(job)) {
     result.output = leaveOnTiles(std::move(engine), plan.output);
     return result;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/host_array.hpp"
+#include "registry/notes.hpp"
 #include "registry/operation.hpp"
 #include "tilesim/model/observer.hpp"
 #include "tilesim/model/simulation_options.hpp"
@@ -84,6 +85,7 @@ struct JobResult {
   std::optional<std::string> mismatch;
   /// From `Operation::report`. A strict job has none.
   std::optional<RoundingReport> rounding;
+  Activity activity;
 };
 
 /// Throws `TileFault`, `Interrupted`, or another `Error` for a job that cannot be run.

@@ -83,7 +83,17 @@ Numbers::Numbers(const HostArray& array) : array_(array) {
 Numbers::Numbers(const HostArray& codes, const std::function<double(std::uint32_t)>& decode)
     : array_(codes), values_(tabulate(codes.type(), decode)) {}
 
+Numbers Numbers::asGiven() const {
+  Numbers given = *this;
+  given.originals_ = array_.originals;
+  return given;
+}
+
 void Numbers::read(std::size_t first, std::span<double> numbers) const {
+  if (!originals_.empty()) {
+    std::ranges::copy(originals_.subspan(first, numbers.size()), numbers.begin());
+    return;
+  }
   if (!values_.empty()) {
     const auto lookUp = [values = values_.data()](unsigned code) { return values[code]; };
     return sizeOf(array_.type()) == 1 ? readAs<std::uint8_t>(array_, first, numbers, lookUp)

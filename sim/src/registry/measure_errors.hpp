@@ -19,12 +19,16 @@ class Numbers {
   /// For codes of one or two bytes.
   Numbers(const HostArray& codes, const std::function<double(std::uint32_t)>& decode);
 
+  /// As the user gave them, before any narrowing to float32.
+  Numbers asGiven() const;
+
   std::size_t size() const { return array_.size(); }
   void read(std::size_t first, std::span<double> numbers) const;
   double operator[](std::size_t index) const;
 
  private:
   const HostArray& array_;
+  std::span<const double> originals_;
   std::vector<double> values_;  // For each code.
 };
 

@@ -74,6 +74,8 @@ struct Operation {
   std::vector<Type> types;
   /// Otherwise a job starts with setSeed, for the sake of stochastic rounding.
   bool takesSeed = false;
+  /// Its codelets override the tile's floating-point mode.
+  bool setsFloatMode = false;
 
   std::function<Tensor(const BuildCall&)> build;
   /// Only the elements of the result count, and not its shape.

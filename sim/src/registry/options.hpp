@@ -29,6 +29,8 @@ struct Option {
   /// As a user would type it. Where it is empty, the operation may work one out: see `has`.
   std::string_view defaultValue;
   std::string_view help;
+  /// The tiles hold it in the type of the operand, which may be too narrow for it.
+  bool hasOperandType = false;
 };
 
 /// Options by name, as a user would type them: {{"keep", "0.8"}}.

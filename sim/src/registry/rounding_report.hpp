@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "registry/law.hpp"
@@ -56,6 +57,7 @@ struct RoundingReport {
   std::vector<RoundingOutcome> outcomes;
   /// Of the errors in ulp, for inputs spread evenly between neighbours.
   std::optional<Law> ideal;
+  std::vector<std::string> notes;
 };
 
 }  // namespace tilesim

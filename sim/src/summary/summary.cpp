@@ -15,6 +15,12 @@ void describeOperation(Summary& summary, const Job& job) {
   summary.subject =
       fmt::format("{}: {} {}", operation.name, nameOf(job.type), describeShape(job.shape));
   if (operation.law != nullptr) summary.law = operation.law(job.options, job.type);
+  if (operation.setsFloatMode)
+    summary.activity.makesHalves = summary.activity.roundsStochastically = false;
+  std::ranges::move(notesOnRanges(operation, job.options, job.type),
+                    std::back_inserter(summary.notes));
+  if (summary.rounding)
+    std::ranges::copy(summary.rounding->notes, std::back_inserter(summary.notes));
   if (operation.warning == nullptr) return;
   if (auto warning = operation.warning(job.options, job.type)) summary.notes.push_back(*warning);
 }
@@ -27,6 +33,7 @@ std::optional<RoundingReport> reportOnReplicas(const Job& job, const HostArray& 
   const std::span<std::byte> repeated = all.inputs.emplace_back(job.type, output.shape()).bytes();
   for (std::size_t done = 0; done < repeated.size(); done += given.size()) {
     std::ranges::copy(given, &repeated[done]);
+    std::ranges::copy(job.inputs[0].originals, std::back_inserter(all.inputs[0].originals));
   }
   return job.operation->report(all, output);
 }
@@ -37,6 +44,7 @@ Summary summarise(const Job& job) {
   JobResult result = runJob(job);
   Summary summary{.settings = job,
                   .statistics = std::move(result.statistics),
+                  .activity = result.activity,
                   .seconds = result.seconds,
                   .comparedWith = job.verification == Verification::None ? "" : "golden model",
                   .mismatch = result.mismatch,
@@ -54,6 +62,7 @@ Summary summarise(const ModelJob& job) {
                   .replicas = {{job.replicas.count, job.replicas.rngState, std::move(result.labels),
                                 std::move(result.randomStates)}},
                   .statistics = std::move(result.statistics),
+                  .activity = result.activity,
                   .seconds = result.seconds,
                   .comparedWith = job.verifies ? "golden model" : "",
                   .mismatch = result.mismatch,
@@ -65,9 +74,9 @@ Summary summarise(const ModelJob& job) {
 
 Summary summarise(const ModelJob& job, const Job& original) {
   Summary summary = summarise(job);
-  describeOperation(summary, original);
   if (!summary.outputs.empty())
     summary.rounding = reportOnReplicas(original, summary.outputs[0].array);
+  describeOperation(summary, original);
   return summary;
 }
 
@@ -81,6 +90,7 @@ Summary summarise(const ExecJob& job) {
                                          result.tiles == 1 ? "vertex" : "vertices"),
                   .settings = job,
                   .statistics = std::move(result.statistics),
+                  .activity = result.activity,
                   .seconds = result.seconds,
                   .comparedWith = compares ? "expected" : "",
                   .mismatch = result.mismatch};

@@ -37,6 +37,7 @@ struct Summary {
   RunSettings settings;
   std::optional<Replicas> replicas;
   RunStatistics statistics;  // Of replica 0.
+  Activity activity;
   HostSeconds seconds;
   std::string_view comparedWith;  // Empty if nothing was.
   std::optional<std::string> mismatch;

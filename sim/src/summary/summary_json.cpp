@@ -104,6 +104,7 @@ std::string asJson(const Summary& summary) {
       {"traces", summary.traceFiles},
   };
   for (const auto& output : summary.outputs) json["outputs"].push_back(outputAsJson(output));
+  json["random"] = summary.activity.isRandom();
   if (!summary.comparedWith.empty()) json["verified"] = !summary.mismatch;
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
   if (summary.rounding) json["rounding"] = tilesim::toJson(*summary.rounding);

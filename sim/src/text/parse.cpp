@@ -34,13 +34,22 @@ struct Numeral {
     return value;
   }
 
+  /// Also "1e18". A long double holds every 64-bit integer.
   std::optional<std::uint64_t> wholeMagnitude() const {
-    return read<std::uint64_t>(isHex ? 16 : 10);
+    if (const auto whole = read<std::uint64_t>(isHex ? 16 : 10)) return whole;
+    const DefaultFloatMode hostMode;
+    const auto size = read<long double>(realFormat());
+    if (!size || !(*size < 0x1p64L) || std::trunc(*size) != *size) return std::nullopt;
+    return static_cast<std::uint64_t>(*size);
+  }
+
+  std::chars_format realFormat() const {
+    return isHex ? std::chars_format::hex : std::chars_format::general;
   }
 
   std::optional<double> real() const {
     const DefaultFloatMode hostMode;
-    const auto size = read<double>(isHex ? std::chars_format::hex : std::chars_format::general);
+    const auto size = read<double>(realFormat());
     return size && isNegative ? -*size : size;
   }
 
@@ -75,13 +84,7 @@ bool parseBool(std::string_view text) {
 
 std::uint64_t parseUnsigned(std::string_view text, std::uint64_t min, std::uint64_t max) {
   const Numeral numeral(text);
-  std::optional<std::uint64_t> value = numeral.wholeMagnitude();
-  if (const auto real = numeral.real(); !value && real) {
-    constexpr double kLastExact = 0x1p53;
-    if (*real >= 0 && *real < kLastExact && std::trunc(*real) == *real) {
-      value = static_cast<std::uint64_t>(*real);
-    }
-  }
+  const std::optional<std::uint64_t> value = numeral.wholeMagnitude();
   if (!value || numeral.isNegative || *value < min || *value > max) {
     throw Error(fmt::format("'{}' is not a whole number from {} to {}", text, min, max));
   }
@@ -125,6 +128,18 @@ std::vector<std::string_view> splitList(std::string_view text) {
     text.remove_prefix(std::min(comma + 1, text.size()));
   }
   return items;
+}
+
+bool hasGroupedDigits(std::string_view text) {
+  const auto isDigit = [&](std::size_t i) {
+    return i < text.size() && text[i] >= '0' && text[i] <= '9';
+  };
+  for (std::size_t comma = text.find(",0"); comma != std::string_view::npos;
+       comma = text.find(",0", comma + 1)) {
+    if (isDigit(comma - 1) && isDigit(comma + 2) && isDigit(comma + 3) && !isDigit(comma + 4))
+      return true;
+  }
+  return false;
 }
 
 Shape parseShape(std::string_view text) {

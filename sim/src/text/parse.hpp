@@ -39,6 +39,9 @@ Type parseTypeName(std::string_view text);
 /// "8,128", "8x128", or as Python prints it: "(8, 128)". "()" is a single element.
 Shape parseShape(std::string_view text);
 
+/// Whether it has a number like "1,000" or "1,024", whose comma was surely not meant to part items.
+bool hasGroupedDigits(std::string_view text);
+
 /// The items of "a,b", "[a, b]" or "(a,)".
 std::vector<std::string_view> splitList(std::string_view text);
 

@@ -394,5 +394,35 @@ TEST_F(Running, ShowsProgressOnATerminalAndErasesIt) {
   EXPECT_THAT(shown, AllOf(HasSubstr("0% ["), HasSubstr("\r\x1B[Ktilesim: the simulation was")));
 }
 
+TEST_F(Running, AnyBoolByteButZeroIsTrue) {
+  directory.write("b.npy", npyBytes("|b1", "(4,)", std::string("\0\1\xFF\2", 4)));
+  EXPECT_EQ(valuesOf("cast --to float32 --in b.npy --verify"), Json({0, 1, 1, 1}));
+  EXPECT_EQ(valuesOf("cast --to int8 --in-per-replica b.npy --replicas 4"), Json({0, 1, 1, 1}));
+}
+
+TEST_F(Running, AWholeNumberMayHaveAnExponentAtAnySize) {
+  EXPECT_EQ(
+      summaryOf("run fill --shape 1 --max-cycles 1e18 --seed 1.8446744073709551615e19")["seed"],
+      UINT64_MAX);
+  EXPECT_EQ(valuesOf("fill --shape 1 --type int64 --value -1.234567890123456789e18"),
+            Json({-1234567890123456789}));
+  expectRefused("run fill --shape 1 --seed 2e19", "not a whole number");
+}
+
+TEST_F(Running, TakesPopfloatsNameForNoNoiseAndNamesTheKeyThatAFormatLacks) {
+  const std::string job = "quantise --values 1.3 --shape 40 --format e5m2 --round ";
+  EXPECT_EQ(valuesOf(job + "sx --noise INVALID"), valuesOf(job + "sx"));
+  EXPECT_EQ(valuesOf(job + "rn --noise INVALID"), valuesOf(job + "rn"));
+  expectRefused("run quantise --values 1 --format e=8,m=7,ieee=on", "negative-zero=on");
+}
+
+TEST_F(Running, SaysWhenACapOnAddressSpaceIsTheCause) {
+  if (finish(start("--version", "ulimit -v 600000;")).status != 0)
+    GTEST_SKIP() << "a sanitiser needs more";
+  expectRefused("run uniform --shape 4", "ulimit -v caps it at 585 MiB", 2, "ulimit -v 600000;");
+  expectRefused("run cast --to int8 --values 1 --shape 2e8", "ulimit -v caps", 2,
+                "ulimit -v 600000;");
+}
+
 }  // namespace
 }  // namespace tilesim

@@ -18,7 +18,9 @@ class Command {
   /// Without the host's times, which no two runs share.
   Summary run() const {
     const Arguments arguments(words_, runnerSyntax("run", workload_), caller_);
-    Summary summary = Runner(arguments, workload_.prepare(arguments), {}).run({});
+    Runner runner(arguments, workload_.prepare(arguments), {});
+    Summary summary = runner.run({});
+    runner.commit();
     summary.seconds = {};
     summary.totalSeconds = 0;
     return summary;

@@ -377,5 +377,31 @@ TEST_F(Output, AFullDiskReplacesNoneOfTheFiles) {
   }
 }
 
+TEST_F(Npy, ReadsNumPysOtherSpellingsOfTypes) {
+  for (const char* descr : {"float32", "f", "<f", "=f4", "single"}) {
+    EXPECT_EQ(textOf(read(npyBytes(descr, "(1,)", bytesOf<float>({1.5}))).array), "1.5") << descr;
+  }
+  EXPECT_EQ(textOf(read(npyBytes(">h", "(1,)", "\1\2")).array), "258");
+  for (const auto& [descr, type] : {std::pair("?", Type::Bool),
+                                    {"bool", Type::Bool},
+                                    {"b", Type::Int8},
+                                    {"B", Type::UInt8},
+                                    {"half", Type::Half},
+                                    {"e", Type::Half},
+                                    {"uint16", Type::UInt16},
+                                    {"i", Type::Int32},
+                                    {"q", Type::Int64},
+                                    {"uint64", Type::UInt64},
+                                    {"float64", Type::Float}}) {
+    EXPECT_EQ(read(npyBytes(descr, "(0,)", "")).array.type(), type) << descr;
+  }
+  expectRefused(npyBytes("f float32", "(0,)", ""), "the element type");
+}
+
+TEST_F(Npy, KeepsFloat64InTheOrderOfTheElements) {
+  const std::string file = npyBytes("<f8", "(2, 2)", bytesOf<double>({0.1, 0.3, 0.2, 0.4}), "True");
+  EXPECT_THAT(read(file, {.keepsFloat64 = true}).array.originals, ElementsAre(0.1, 0.2, 0.3, 0.4));
+}
+
 }  // namespace
 }  // namespace tilesim

@@ -245,5 +245,21 @@ TEST(Registry, KnowsEachOperationsResultAndWhetherItDraws) {
   }
 }
 
+TEST(Bools, AnyByteButZeroIsTrueInAnInputOrAConstant) {
+  const std::vector<std::byte> bytes = {std::byte{0}, std::byte{1}, std::byte{255}, std::byte{2}};
+  ir::Model model;
+  const ir::Value input = model.input("b", {Type::Bool, {4}});
+  ir::ValueList casts;
+  for (const ir::Value& bools : {input, model.constant({Type::Bool, {4}}, bytes)}) {
+    model.output("y", casts.emplace_back(model.apply("cast", {bools}, {{"to", "uint8"}})));
+  }
+  ir::Session session(model, {.target = {.tiles = 1}});
+  session.write(input, bytes);
+  session.run();
+  for (const ir::Value& cast : casts) {
+    EXPECT_EQ(session.read(cast), (std::vector{bytes[0], bytes[1], bytes[1], bytes[1]}));
+  }
+}
+
 }  // namespace
 }  // namespace tilesim::ir

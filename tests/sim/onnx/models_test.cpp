@@ -341,5 +341,24 @@ TEST_F(Models, ExternalDataIsReadFromBesideTheModelOnly) {
   expectRefused("run models/m.onnx", "needs 8 bytes in data/w.bin, and it has 4");
 }
 
+TEST_F(ModelFiles, AnyBoolButZeroIsTrue) {
+  directory.write("data", std::string("\0\1\xFF\2", 4));
+  for (const std::string elements :
+       {R"(raw_data: '\0\1\377\2')", "int32_data: [0, 1, 256, 2]",
+        "data_location: EXTERNAL external_data {key: 'location' value: 'data'}"}) {
+    save("initializer {name: 'b' data_type: 9 dims: 4 " + elements + "}" +
+         node("Cast", {"b"}, {"y"}, integer("to", kFloat)) + outputs({"y"}));
+    EXPECT_EQ(valuesOf().at(0), Json({0, 1, 1, 1})) << elements;
+  }
+  expectRefused("run m.onnx --out data", "data is an input");
+}
+
+TEST_F(ModelFiles, NotesAnAttributeThatItsTypeCannotHold) {
+  save(node("RandomNormal", {}, {"y"},
+            integers("shape", "2") + integer("dtype", kHalf) + real("scale", 1e6)) +
+       outputs({"y"}));
+  EXPECT_THAT(tilesim("run m.onnx").err, testing::HasSubstr("y: stddev 1000000 overflows float16"));
+}
+
 }  // namespace
 }  // namespace tilesim

@@ -60,5 +60,17 @@ TEST_F(Mpi, AFailingRankEndsTheJobWithItsMessage) {
   EXPECT_THAT(directory.names(), testing::IsEmpty());
 }
 
+TEST_F(ModelFiles, AProcessCanIgnoreItsLauncher) {
+  const Outcome outcome = finish(start("run exp --values 0 --replicas 2 --tiles 1 --out y.npy",
+                                       "export TILESIM_MPI=off OMPI_COMM_WORLD_SIZE=2;"));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(elementsOf<float>("y.npy"), std::vector<float>(2, 1));
+}
+
+TEST_F(Mpi, RanksThatIgnoreTheLauncherEachSpeak) {
+  EXPECT_EQ(shell("TILESIM_MPI=off " + launcher() + "-n 2 '" TILESIM_PROGRAM "' --version").out,
+            outputOf("--version") + outputOf("--version"));
+}
+
 }  // namespace
 }  // namespace tilesim

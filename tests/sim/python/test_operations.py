@@ -138,7 +138,8 @@ def test_python_numbers_take_the_type_of_the_arrays(x):
 def test_ml_dtypes_are_numbers_codes_and_formats(name, x):
     dtype = getattr(ml_dtypes, name)
     narrow = x.astype(dtype).T[::2]
-    assert_same(tilesim.multiply(narrow, 2), narrow.astype(np.float32) * 2)
+    with pytest.warns(tilesim.Note, match="computed in float32"):
+        assert_same(tilesim.multiply(narrow, 2), narrow.astype(np.float32) * 2)
     assert_same(tilesim.unpack(narrow), narrow.astype(np.float32))
     assert_same(tilesim.quantise(x, dtype, packed=True).view(dtype), x.astype(dtype))
 
@@ -202,3 +203,32 @@ def test_targets_pass_between_dicts_and_files(x):
     assert tilesim.target(Path("small.json")) == small != tilesim.target()
     assert tilesim.dropout(x, target=small).summary["target"] == small
     assert "e4m3fn" in tilesim.formats()
+
+
+def test_any_bool_byte_but_zero_is_true():
+    bools = np.uint8([0, 1, 255, 2]).view(bool)
+    assert tilesim.cast(bools, np.float32).tolist() == [0, 1, 1, 1]
+
+
+def test_a_second_random_call_without_a_seed_gets_a_note():
+    total = np.float16([2048])
+    tilesim.add(total, 0.5, stochastic_rounding=True)
+    with pytest.warns(tilesim.Note, match="this call has no seed"):
+        tilesim.add(total, 0.5, stochastic_rounding=True)
+    assert tilesim.add(total, 0.5, stochastic_rounding=True, seed=0).notes == []
+    assert tilesim.add(total, 0.5).notes == []
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x: tilesim.add(x.astype(ml_dtypes.bfloat16), 1), "^x: .*bfloat16 .*in float32"),
+        (lambda x: tilesim.exp([1, 70000], dtype=np.half), "^the value 70000.* float16"),
+        (lambda x: tilesim.normal(4, 0, 1e6, dtype=np.half), "^stddev=? 1000000 overflows"),
+        (lambda x: tilesim.quantise(x, "e5m2", stochastic_rounding=True), "with round='sr'$"),
+        (lambda x: tilesim.sweep("exp", x, vary={"rounding.bits": [1, 2]}), "^rounding.bits"),
+    ],
+)
+def test_a_surprise_gets_a_note(call, message, x):
+    with pytest.warns(tilesim.Note, match=message):
+        call(x)

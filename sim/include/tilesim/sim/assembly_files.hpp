@@ -21,6 +21,8 @@ struct AssemblyFiles {
   std::vector<std::string> definitions;
   /// If set, it is given each line of the preprocessor's warnings.
   std::function<void(std::string_view)> onWarning;
+  /// If set, it is told of each file that is included, perhaps more than once.
+  std::function<void(const std::filesystem::path&)> onInclude = {};
 };
 
 /// Gives a declaration its code, ready for `Graph::addCodelet` on that target.

@@ -57,7 +57,7 @@ Operation dropoutOperation() {
           .summary = "zeroes elements at random, and scales the rest",
           .options = {{"keep", OptionKind::Real, "0.5", "the probability of keeping an element"},
                       {"scale", OptionKind::Real, "",
-                       "multiplies those kept (default 1/keep, or 1 when keep is 0)"}},
+                       "multiplies those kept (default 1/keep, or 1 when keep is 0)", true}},
           .inputs = {"x"},
           .types = {Type::Float, Type::Half},
           .takesSeed = true,

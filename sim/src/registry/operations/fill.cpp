@@ -56,7 +56,7 @@ Operation fillWith(Layout layout) {
   Operation operation = {
       .name = "fill",
       .summary = "sets every element to one value",
-      .options = {{"value", OptionKind::Scalar, "0", "the value"}, kMetadataOption},
+      .options = {{"value", OptionKind::Scalar, "0", "the value", true}, kMetadataOption},
       .types = {allTypes().begin(), allTypes().end()},
       .build = buildFill,
       .golden = goldenFill};

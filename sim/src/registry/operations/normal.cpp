@@ -7,9 +7,9 @@
 namespace tilesim {
 namespace {
 
-constexpr Option kMean = {"mean", OptionKind::Real, "0", "the mean"};
+constexpr Option kMean = {"mean", OptionKind::Real, "0", "the mean", true};
 constexpr Option kStddev = {"stddev", OptionKind::Real, "1",
-                            "the standard deviation, before any truncation"};
+                            "the standard deviation, before any truncation", true};
 constexpr Option kAlpha = {"alpha", OptionKind::Real, "2",
                            "how many deviations from the mean a sample may be"};
 

@@ -34,12 +34,11 @@ Type codeType(const FloatFormat& format) {
   return format.width() <= 8 ? Type::UInt8 : Type::UInt16;
 }
 
-Noise noiseOf(const OptionValues& options) {
+Noise noiseOf(const OptionValues& options, NoiseDensity density) {
   using enum NoiseDensity;
   const auto real = [&](std::string_view name, double otherwise) {
     return options.has(name) ? options.real(name) : otherwise;
   };
-  const NoiseDensity density = options.parse("noise", parseNoiseDensity);
   if (density == Bernoulli)
     return {.density = density, .truncationProbability = options.real("noise-p")};
   const bool isCentred =
@@ -55,20 +54,23 @@ unsigned parseRandomBits(std::string_view text) {
 
 RoundConfig roundingOf(const OptionValues& options) {
   RoundConfig rounding{options.parse("round", parseRoundMode), options.isOn("saturate")};
-  for (const char* name : {"random-bits", "sr-scheme", "noise"}) {
-    if (options.has(name) && rounding.mode != RoundMode::SX) {
+  const auto density =
+      options.has("noise") ? options.parse("noise", parseNoiseDensity) : std::nullopt;
+  for (const std::string_view name : {"random-bits", "sr-scheme", "noise"}) {
+    const bool isGiven = name == "noise" ? density.has_value() : options.has(name);
+    if (isGiven && rounding.mode != RoundMode::SX) {
       throw Error(fmt::format("--{} needs --round sx", name));
     }
   }
   for (const char* name : kNoiseParameters) {
-    if (options.has(name) && !options.has("noise")) {
+    if (options.has(name) && !density) {
       throw Error(fmt::format("--{} needs --noise", name));
     }
   }
   if (options.has("random-bits"))
     rounding.randomBits = options.parse("random-bits", parseRandomBits);
   if (options.has("sr-scheme")) rounding.scheme = options.parse("sr-scheme", parseFewBitScheme);
-  if (options.has("noise")) rounding.noise = noiseOf(options);
+  if (density) rounding.noise = noiseOf(options, *density);
   return rounding;
 }
 
@@ -144,6 +146,7 @@ Operation quantiseOperation() {
                   {"packed", Switch, "", "the result is codes, unsigned and right-aligned"}},
       .inputs = {"x"},
       .types = {Type::Float, Type::Half},
+      .setsFloatMode = true,
       .build = buildQuantise,
       .golden = goldenQuantise,
       .checks = quantiseChecks(),
@@ -184,6 +187,7 @@ Operation unpackOperation() {
           .options = {kFormatOption, {"to", OptionKind::Type, "float32", "float32 or float16"}},
           .inputs = {"x"},
           .types = {Type::UInt8, Type::UInt16},
+          .setsFloatMode = true,
           .build = buildUnpack,
           .golden = goldenUnpack,
           .checks = unpackChecks(),

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "registry/golden_formats.hpp"
 #include "registry/measure_errors.hpp"
 
@@ -106,14 +108,37 @@ std::vector<RoundingOutcome> listOutcomes(const GfloatCast& cast, const HostArra
   return outcomes;
 }
 
+/// Rounding to odd keeps what the deterministic modes need of a float64, if the format is two bits
+/// shorter than float32. It does not keep the probabilities of the stochastic ones.
+std::optional<std::string> noteOnNarrowing(const GfloatCast& cast, const HostArray& input,
+                                           const Grid& grid) {
+  constexpr double kHarmlessUlps = 1e-3;
+  const RoundMode mode = cast.rounding().mode;
+  const unsigned bits = cast.format().fractionBits;
+  const bool isExact = mode != RoundMode::SR && mode != RoundMode::SX &&
+                       (bits <= 21 || (bits == 23 && mode == RoundMode::RN));
+  if (input.originals.empty() || isExact) return std::nullopt;
+  const Numbers narrowed(input);
+  const RoundingErrors shift = measureErrors(narrowed.asGiven(), narrowed, grid);
+  if (shift.rmsUlp <= kHarmlessUlps) return std::nullopt;
+  return fmt::format(
+      "narrowing the input to float32 moved it by {:.3g} ulp RMS, and {:+.3g} on average, which "
+      "biases the result; give float32 values, or a format with fewer fraction bits",
+      shift.rmsUlp, shift.meanUlp);
+}
+
 }  // namespace
 
 RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
                               const HostArray& output) {
   const Numbers inputs(input);
   const Numbers results = cast.isPacked() ? decoded(output, cast.format()) : Numbers(output);
-  return {measureErrors(inputs, results, gridOf(cast.format(), toGolden(cast.rounding()))),
-          listOutcomes(cast, input, output, inputs, results), idealErrors(cast.rounding().mode)};
+  const Grid grid = gridOf(cast.format(), toGolden(cast.rounding()));
+  RoundingReport report{measureErrors(inputs.asGiven(), results, grid),
+                        listOutcomes(cast, input, output, inputs, results),
+                        idealErrors(cast.rounding().mode)};
+  if (const auto note = noteOnNarrowing(cast, input, grid)) report.notes.push_back(*note);
+  return report;
 }
 
 std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
@@ -129,7 +154,7 @@ std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& t
   } else if (type == Type::Float) {
     grid = gridOf(parseFloatFormat("e=8,m=23"), {});
   }
-  RoundingReport report{measureErrors(numbersOf(from), numbersOf(to), grid)};
+  RoundingReport report{measureErrors(numbersOf(from).asGiven(), numbersOf(to), grid)};
   if (isReal(type) && sizeOf(type) < sizeOf(from.array.type())) {
     report.ideal = idealErrors(isStochastic && type == Type::Half ? RoundMode::SR : RoundMode::RN);
   }

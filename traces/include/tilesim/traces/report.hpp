@@ -76,6 +76,8 @@ struct Curves {
   std::vector<std::string> settings;
   std::vector<std::string> figures;
   std::vector<std::vector<std::string>> rows;
+  /// What the reader should know before trusting them.
+  std::vector<std::string> notes = {};
 };
 
 /// Plots each figure that varies against one of the settings, with a line for each combination of
