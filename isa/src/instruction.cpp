@@ -9,14 +9,18 @@ namespace {
 
 constexpr RegisterSet kAuxRegisters = 0xFFFF0000;
 
-RegisterSet registersOf(const Operand& operand) {
+RegisterSet registersOf(const Instruction& instruction, std::size_t index) {
+  const Operand& operand = instruction.operands[index];
+  // It names a quad, and leaves the first register of that alone (manual 3.7.5.2.6).
+  if (operand.registers == 4 && instruction.opcode->mnemonic == "ld64a32")
+    return 0b1110U << operand.value;
   return operand.isRegister() ? ((1U << operand.registers) - 1) << operand.value : 0;
 }
 
 RegisterSet registersWhere(const Instruction& instruction, bool OperandForm::* role) {
   RegisterSet set = 0;
   for (std::size_t i = 0; i < instruction.form->size(); ++i) {
-    if ((*instruction.form)[i].*role) set |= registersOf(instruction.operands[i]);
+    if ((*instruction.form)[i].*role) set |= registersOf(instruction, i);
   }
   return set;
 }
@@ -24,7 +28,7 @@ RegisterSet registersWhere(const Instruction& instruction, bool OperandForm::* r
 bool writesARegisterTwice(const Instruction& instruction) {
   int writes = 0;
   for (std::size_t i = 0; i < instruction.form->size(); ++i) {
-    if ((*instruction.form)[i].written) writes += instruction.operands[i].registers;
+    if ((*instruction.form)[i].written) writes += std::popcount(registersOf(instruction, i));
   }
   return writes != std::popcount(instruction.writes());
 }

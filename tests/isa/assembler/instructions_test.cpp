@@ -273,6 +273,10 @@ TEST(Checks, OfBundlesCanBeSwitchedOff) {
               "1: both halves of this bundle write $a1");
   expectCheck("operands", "{ ld32 $azero, $m0, 0; urand32 $azero }",
               "1: both halves of this bundle write $azero");
+  expectCheck("bundles", "{ ld64a32 $a0:3, $m0++, $m1, $m2; urand32 $a1 }",
+              "1: both halves of this bundle write $a1");
+  expectCode({{"{ ld64a32 $a0:3, $m0++, $m1, $m2; urand32 $a0 }",
+               "{ ld64a32 $a0:3, $m0++, $m1, $m2; urand32 $a0 }"}});
   expectCode({{".warn_on_invalid_bundles; { exitz $m0; fnop }", "{ exitz $m0; fnop }"}});
 }
 

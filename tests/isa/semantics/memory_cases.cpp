@@ -101,6 +101,8 @@ Cases dataFaultCases() {
       // Only the low 16 bits of the delta count, and the quad's first register is kept.
       {"ld64a32 $a4:7, $m0++, $m1, $m2", "m0=0x80000,0x50000,0x10004 @0x80000=2,3 @0x50004=1",
        "a5=1,2,3 m0=0x80008"},
+      {"{ld64a32 $a4:7, $m0++, $m1, $m2; setzi $a4, 9}",
+       "m0=0x80000,0x50000,4 @0x80000=2,3 @0x50004=1", "a4=9,1,2,3 m0=0x80008"},
       {"ld64a32 $a0:3, $m0++, $m1, $m2", "m0=0x50000,0x50000,8", "", "", {ElementClash, 0x50008}},
 
       // An element is 16 KiB of region 0, or every second 8 bytes of 32 KiB of region 1.
