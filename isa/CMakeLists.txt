@@ -2,6 +2,7 @@ tilesim_add_layer(isa
   src/assembler/assembler.cpp
   src/assembler/checks.cpp
   src/assembler/conditionals.cpp
+  src/assembler/data_directives.cpp
   src/assembler/diagnostics.cpp
   src/assembler/directives.cpp
   src/assembler/emitter.cpp
@@ -18,6 +19,7 @@ tilesim_add_layer(isa
   src/assembler/operands.cpp
   src/assembler/pseudo_instructions.cpp
   src/assembler/register_names.cpp
+  src/assembler/section_directives.cpp
   src/assembler/statements.cpp
   src/assembler/symbols.cpp
   src/assembler/text.cpp

@@ -88,9 +88,13 @@ void checkRepeats(const Section& section, std::span<const Bundle> bundles,
     const std::optional<Address> end = repeatEnd(bundles[i]);
     if (!end || !written(i).mode.checksRepeats) continue;
     diagnostics.at(written(i).origin, [&] { checkRepeatPlacement(section, bundles[i], *end); });
-    for (std::size_t j = i + 1; j < bundles.size() && bundles[j].address < *end; ++j) {
+    std::size_t j = i + 1;
+    for (; j < bundles.size() && bundles[j].address < *end; ++j) {
       diagnostics.at(written(j).origin,
                      [&] { checkRepeated(bundles[j], bundles[i].main->location, diagnostics); });
+    }
+    if (bundles[i].end() + (j - i - 1) * kBundleBytes != *end) {
+      throw diagnostics.error(written(i).origin, "the body of this 'rpt' holds data");
     }
   }
 }

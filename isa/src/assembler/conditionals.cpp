@@ -27,6 +27,11 @@ bool isSameText(std::string_view text, const Scope&) {
   return pieces[0] == std::string_view(pieces[1].begin(), pieces.back().end());
 }
 
+bool isSameString(std::string_view text, const Scope&) {
+  const auto [first, second] = splitOperands<2>(text, R"("text", "text")", 2);
+  return parseString(first) == parseString(second);
+}
+
 struct Test {
   std::string_view directive;
   bool (*function)(std::string_view, const Scope&);
@@ -43,10 +48,13 @@ constexpr auto kTests = std::to_array<Test>({
     {".ifle", comparedWithZero<std::greater<>>, false},
     {".ifdef", isDefined, true},
     {".ifndef", isDefined, false},
+    {".ifnotdef", isDefined, false},
     {".ifb", isBlank, true},
     {".ifnb", isBlank, false},
     {".ifc", isSameText, true},
     {".ifnc", isSameText, false},
+    {".ifeqs", isSameString, true},
+    {".ifnes", isSameString, false},
 });
 
 }  // namespace
@@ -60,6 +68,8 @@ bool Conditionals::handle(std::string_view directive, std::string_view operands,
     open_.push_back({scope.origin, isTaken, isTaken || isSkipping()});
     return true;
   }
+  if (directive == ".elsec") directive = ".else";
+  if (directive == ".endc") directive = ".endif";
   if (directive != ".elseif" && directive != ".else" && directive != ".endif") return false;
   if (open_.empty()) fail("'{}' has no '.if' before it", directive);
   if (directive != ".elseif") Cursor(operands).expectEnd();

@@ -2,153 +2,80 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "assembler/expression_parser.hpp"
-#include "assembler/literals.hpp"
 #include "assembler/register_names.hpp"
 #include "assembler/text.hpp"
 
 namespace tilesim::assembly {
 namespace {
 
-using Text = std::string_view;
-
-std::pair<Text, Text> twoOperands(Text text, Text expected) {
-  const std::vector<Text> operands = splitAtCommas(text);
-  if (operands.size() != 2) fail("expected '{}', not {}", expected, quote(text));
-  return {operands[0], operands[1]};
+void setSymbol(std::string_view text, Emitter& emitter, Scope& scope) {
+  const auto [name, value] = splitOperands<2>(text, "name, value", 2);
+  assign(name, value, emitter, scope);
 }
 
-/// A number, and the byte to fill with, which may be left out.
-std::pair<std::int64_t, std::int64_t> numberAndFill(Text text, const Scope& scope) {
-  if (text.find(',') == Text::npos) return {parseConstant(text, scope), 0};
-  const auto [number, fill] = twoOperands(text, "bytes, fill");
-  return {parseConstant(number, scope), parseConstant(fill, scope)};
+void setSymbolOnce(std::string_view text, Emitter&, Scope& scope) {
+  const auto [name, value] = splitOperands<2>(text, "name, value", 2);
+  scope.symbols.define(parseName(name), parseExpression(value, scope), scope.origin);
 }
 
-void assign(Text text, Emitter&, Scope& scope) {
-  const auto [name, value] = twoOperands(text, "name, value");
-  scope.symbols.assign(parseName(name), parseExpression(value, scope), scope.origin);
+void setFormula(std::string_view text, Emitter&, Scope& scope) {
+  const auto [name, value] = splitOperands<2>(text, "name, value", 2);
+  defineFormula(name, value, scope);
 }
 
-void alias(Text text, Emitter&, Scope& scope) {
-  const auto [name, target] = twoOperands(text, "name, $register");
+void alias(std::string_view text, Emitter&, Scope& scope) {
+  const auto [name, target] = splitOperands<2>(text, "name, $register", 2);
   defineAlias(name, target, scope);
 }
 
-void global(Text text, Emitter&, Scope& scope) {
+template <Symbols::Binding Binding>
+void declare(std::string_view text, Emitter&, Scope& scope) {
   if (text.empty()) fail("a name is missing");
-  for (const Text name : splitAtCommas(text)) {
+  for (const std::string_view name : splitAtCommas(text)) {
     // The chip's own assembler lets a symbol type, such as @function, stand in the list.
-    if (!name.starts_with('@')) scope.symbols.declareGlobal(parseName(name));
+    if (!name.starts_with('@')) scope.symbols.declare(parseName(name), Binding);
   }
 }
 
-void size(Text text, Emitter&, Scope& scope) {
-  parseExpression(twoOperands(text, "name, size").second, scope);
+void size(std::string_view text, Emitter&, Scope& scope) {
+  parseExpression(splitOperands<2>(text, "name, size", 2)[1], scope);
 }
 
-void ignore(Text, Emitter&, Scope&) {}
+void ignore(std::string_view, Emitter&, Scope&) {}
 
-void error(Text text, Emitter&, Scope&) {
+void error(std::string_view text, Emitter&, Scope&) {
   fail("{}", text.empty() ? "'.error' was reached" : printable(parseString(text)));
 }
 
-void section(Text text, Emitter& emitter, Scope&) {
-  const std::vector<Text> operands = splitAtCommas(text);
-  if (operands.empty()) fail("a name is missing");
-  const std::string name =
-      operands[0].starts_with('"') ? parseString(operands[0]) : std::string(operands[0]);
-  const bool isExecutable = operands.size() > 1 && parseString(operands[1]).find('x') != Text::npos;
-  emitter.selectSection(name, isExecutable || name == ".text" || name.starts_with(".text."));
-}
-
-constexpr Text kText = ".text";
-constexpr Text kData = ".data";
-constexpr Text kBss = ".bss";
-
-template <const Text& Name>
-void standardSection(Text text, Emitter& emitter, Scope& scope) {
-  Cursor(text).expectEnd();
-  section(Name, emitter, scope);
-}
-
-void align(Text text, Emitter& emitter, Scope& scope) {
-  const auto [bytes, fill] = numberAndFill(text, scope);
-  emitter.align(bytes == 0 ? 1 : bytes, fill);
-}
-
-void alignToPower(Text text, Emitter& emitter, Scope& scope) {
-  constexpr int kMaxPower = std::countr_zero(kMaxAlignment);
-  const auto [power, fill] = numberAndFill(text, scope);
-  if (power < 0 || power > kMaxPower) fail("'.p2align' takes 0 to {}, not {}", kMaxPower, power);
-  emitter.align(std::int64_t{1} << power, fill);
-}
-
-void space(Text text, Emitter& emitter, Scope& scope) {
-  const auto [bytes, fill] = numberAndFill(text, scope);
-  emitter.fill(bytes, fill);
-}
-
-template <unsigned Bytes>
-void integers(Text text, Emitter& emitter, Scope& scope) {
-  for (const Text value : splitAtCommas(text))
-    emitter.integer(parseExpression(value, scope), Bytes);
-}
-
-void floats(Text text, Emitter& emitter, Scope&) {
-  for (const Text value : splitAtCommas(text))
-    emitter.integer({Value{parseFloat(value)}}, sizeof(float));
-}
-
-template <bool Terminated>
-void strings(Text text, Emitter& emitter, Scope&) {
-  for (const Text value : splitAtCommas(text)) {
-    for (const char c : parseString(value)) emitter.fill(1, c);
-    if (Terminated) emitter.fill(1, 0);
-  }
+/// From 500 up it is only a warning.
+void failWithCode(std::string_view text, Emitter&, Scope& scope) {
+  if (const std::int64_t code = parseConstant(text, scope); code < 500)
+    fail("'.fail {}' was reached", code);
 }
 
 template <auto Field, auto Setting>
-void setMode(Text text, Emitter&, Scope& scope) {
+void setMode(std::string_view text, Emitter&, Scope& scope) {
   Cursor(text).expectEnd();
   scope.mode.*Field = Setting;
 }
 
 constexpr auto kDirectives = std::to_array<Directive>({
-    {".equ", assign},
-    {".set", assign},
+    {".equ", setSymbol},
+    {".set", setSymbol},
+    {".equiv", setSymbolOnce},
+    {".eqv", setFormula},
     {".alias", alias},
-    {".globl", global},
-    {".global", global},
-    {".error", error},
+    {".globl", declare<Symbols::Binding::Global>},
+    {".global", declare<Symbols::Binding::Global>},
+    {".weak", declare<Symbols::Binding::Weak>},
+    {".local", declare<Symbols::Binding::Local>},
     {".size", size},
-    {".type", ignore},
-    {".extern", ignore},
-
-    {".section", section},
-    {kText, standardSection<kText>},
-    {kData, standardSection<kData>},
-    {kBss, standardSection<kBss>},
-    {".align", align},
-    {".balign", align},
-    {".p2align", alignToPower},
-
-    {".byte", integers<1>},
-    {".short", integers<2>},
-    {".int", integers<4>},
-    {".long", integers<4>},
-    {".word", integers<4>},
-    {".quad", integers<8>},
-    {".half", integers<2>},
-    {".float", floats},
-    {".ascii", strings<false>},
-    {".asciz", strings<true>},
-    {".string", strings<true>},
-    {".space", space},
-    {".skip", space},
-    {".zero", space},
+    {".error", error},
+    {".err", error},
+    {".abort", error},
+    {".fail", failWithCode},
 
     {".worker", setMode<&Mode::context, ContextKind::Worker>},
     {".supervisor", setMode<&Mode::context, ContextKind::Supervisor>},
@@ -164,14 +91,46 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {".error_on_invalid_repeat", setMode<&Mode::checksRepeats, true>},
 });
 
-}  // namespace
+/// They describe an object file, or speak to a debugger or to the reader of a listing.
+bool isIgnored(std::string_view name) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {".type",  ".extern",  ".hidden",      ".protected",  ".internal", ".file",    ".loc",
+       ".ident", ".addrsig", ".addrsig_sym", ".cg_profile", ".func",     ".endfunc", ".warning",
+       ".print", ".list",    ".nolist",      ".title",      ".sbttl",    ".psize",   ".eject"});
+  return name.starts_with(".cfi_") || std::ranges::count(kNames, name) > 0;
+}
 
-std::span<const Directive> directives() { return kDirectives; }
+auto allDirectives() {
+  return std::array{std::span<const Directive>(kDirectives), dataDirectives(), sectionDirectives()};
+}
+
+}  // namespace
 
 const Directive* findDirective(std::string_view name) {
   if (!name.starts_with('.')) return nullptr;
-  const auto* found = std::ranges::find(kDirectives, name, &Directive::name);
-  return found == kDirectives.end() ? nullptr : found;
+  for (const std::span<const Directive> group : allDirectives()) {
+    const auto found = std::ranges::find(group, name, &Directive::name);
+    if (found != group.end()) return &*found;
+  }
+  static constexpr Directive kIgnored = {"", ignore};
+  return isIgnored(name) ? &kIgnored : nullptr;
+}
+
+void considerDirectives(Suggestion& suggestion) {
+  for (const std::span<const Directive> group : allDirectives()) {
+    for (const Directive& directive : group) suggestion.consider(directive.name);
+  }
+}
+
+void assign(std::string_view name, std::string_view value, Emitter& emitter, Scope& scope) {
+  if (name == ".") return emitter.advanceTo(parseExpression(value, scope), {});
+  scope.symbols.assign(parseName(name), parseExpression(value, scope), scope.origin);
+}
+
+void defineFormula(std::string_view name, std::string_view value, Scope& scope) {
+  // Earlier uses, and other files, get the value that it has here.
+  scope.symbols.define(parseName(name), parseExpression(value, scope), scope.origin);
+  scope.formulas.emplace(parseName(name), value);
 }
 
 }  // namespace tilesim::assembly

@@ -13,9 +13,17 @@ struct Directive {
   void (*run)(std::string_view operands, Emitter& emitter, Scope& scope);
 };
 
-std::span<const Directive> directives();
+// Each has a file of its own.
+std::span<const Directive> dataDirectives();
+std::span<const Directive> sectionDirectives();
 
 /// `name` is in lower case.
 const Directive* findDirective(std::string_view name);
+void considerDirectives(Suggestion& suggestion);
+
+/// `name = value`, where the name may be the dot.
+void assign(std::string_view name, std::string_view value, Emitter& emitter, Scope& scope);
+/// `name == value`, which is worked out anew at each use.
+void defineFormula(std::string_view name, std::string_view value, Scope& scope);
 
 }  // namespace tilesim::assembly

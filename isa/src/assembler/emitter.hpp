@@ -15,11 +15,22 @@ class Emitter {
  public:
   Emitter(Object& object, Scope& scope) : object_(object), scope_(scope) {}
 
-  /// `isCode` matters only for a section that is new.
-  void selectSection(std::string_view name, bool isCode);
+  /// `kind` matters only for a section that is new.
+  void selectSection(std::string_view name, SectionKind kind, std::int64_t subsection = 0);
+  void selectSubsection(std::int64_t subsection);
+  void selectPreviousSection();
+  void pushSection() { stack_.push_back(selection_); }
+  void popSection();
+  /// Selects a new unplaced section, whose labels count from `offset`.
+  void startStructure(std::int64_t offset);
+  /// Puts the subsections in order.
+  void finish();
+
   void label(std::string_view name);
-  /// Pads code with `nop`, and data with `padding`.
-  void align(std::int64_t alignment, std::int64_t padding);
+  /// Pads code with `nop`, and data with copies of `padding`, unless that takes over `mostBytes`.
+  void align(std::int64_t alignment, Datum padding = {}, std::int64_t mostBytes = kMaxAlignment);
+  /// `place` is an offset, or an address in the current section.
+  void advanceTo(const Expression& place, const Expression& padding);
 
   void openBundle();
   void closeBundle();
@@ -27,18 +38,30 @@ class Emitter {
   /// Those of one statement.
   void instructions(std::vector<WrittenInstruction> instructions);
 
-  void integer(const Expression& value, unsigned bytes);
-  void fill(std::int64_t count, std::int64_t byte);
+  void data(const Datum& datum);
+  void bytes(std::string_view text);
+  bool dropsData() const { return section().kind == SectionKind::Unplaced; }
 
  private:
+  struct Selection {
+    Section* current = nullptr;
+    Section* previous = nullptr;
+  };
+
+  Section& section() const { return *selection_.current; }
+  void select(Selection selection);
+  void pad(std::uint32_t bytes, Datum padding);
   void append(std::vector<WrittenInstruction> bundle);
-  void grow(std::int64_t bytes);
+  void grow(std::int64_t count, unsigned bytes);
   void requireOutsideBundle(std::string_view what) const;
 
   Object& object_;
   Scope& scope_;
-  std::map<std::string, Section*, std::less<>> sections_;
-  Section* section_ = nullptr;
+  using Subsections = std::map<std::int64_t, Section*>;
+  std::map<std::string, Subsections, std::less<>> sections_;
+  std::vector<const Subsections*> order_;  // Of their first use.
+  Selection selection_;
+  std::vector<Selection> stack_;
   std::uint32_t codeBytes_ = 0;
   std::uint32_t dataBytes_ = 0;
 

@@ -19,6 +19,14 @@ namespace {
 
 using Statements = std::span<const Statement>;
 
+std::string usualSpelling(std::string keyword) {
+  if (keyword == ".rep") return ".rept";
+  if (keyword == ".irep") return ".irp";
+  if (keyword == ".irepc") return ".irpc";
+  if (keyword == ".endmacro") return ".endm";
+  return keyword;
+}
+
 struct Command {
   std::string_view name;
   std::string keyword;  // The name in lower case.
@@ -28,14 +36,14 @@ struct Command {
     if (statement.kind != Statement::Kind::Command) return;
     Cursor cursor(statement.text);
     name = cursor.takeWhile(isNameCharacter);
-    keyword = lowerCase(name);
+    keyword = usualSpelling(lowerCase(name));
     operands = cursor.rest();
   }
 
   /// The directive that ends the body of this one, if it has a body.
   std::string_view terminator() const {
     if (keyword == ".macro") return ".endm";
-    return keyword == ".rept" || keyword == ".irp" ? ".endr" : "";
+    return keyword == ".rept" || keyword == ".irp" || keyword == ".irpc" ? ".endr" : "";
   }
 };
 
@@ -66,12 +74,12 @@ class Expander {
   Expander(const AssemblyOptions& options, Diagnostics& diagnostics, Object& object)
       : options_(options),
         diagnostics_(diagnostics),
-        scope_{object.symbols},
+        scope_{object.symbols, budget_},
         emitter_(object, scope_) {}
 
   void read(const Source& source) {
     scope_.origin = {{diagnostics_.fileIndex(source.name), 1}};
-    emitter_.selectSection(".text", true);
+    emitter_.selectSection(".text", SectionKind::Code);
     ownFinder_ = source.include;
     predefine(options_.symbols);
     predefine(source.symbols);
@@ -80,6 +88,7 @@ class Expander {
     if (const std::optional<Origin> bundle = emitter_.unclosedBundle()) {
       throw diagnostics_.error(*bundle, "this bundle has no '}'");
     }
+    diagnostics_.at(scope_.origin, [&] { emitter_.finish(); });
   }
 
  private:
@@ -95,7 +104,10 @@ class Expander {
         {".exitm", &Expander::leave},
         {".rept", &Expander::repeat},
         {".irp", &Expander::iterate},
+        {".irpc", &Expander::iterate},
         {".include", &Expander::include},
+        {".incbin", &Expander::includeBytes},
+        {".end", &Expander::end},
     });
     return kControlDirectives;
   }
@@ -105,16 +117,16 @@ class Expander {
       scope_.symbols.assign(name, {Value{number}}, scope_.origin);
   }
 
-  /// False if `.exitm` cut the block short.
+  /// False if `.exitm` or `.end` cut the block short.
   bool run(Block block) {
-    while (!block.rest.empty() && !block.hasExited) {
+    while (!block.rest.empty() && !block.hasExited && !hasEnded_) {
       const Statement& statement = block.rest.front();
       block.rest = block.rest.subspan(1);
       const Origin origin{statement.location, block.expansion};
       scope_.origin = origin;
       diagnostics_.at(origin, [&] { execute(statement, block); });
     }
-    if (block.hasExited) return false;
+    if (block.hasExited || hasEnded_) return false;
     if (const std::optional<Origin> conditional = block.conditionals.unclosed()) {
       throw diagnostics_.error(*conditional, "this conditional has no '.endif'");
     }
@@ -129,7 +141,7 @@ class Expander {
       using enum Statement::Kind;
       case Label:
         return emitter_.label(
-            Cursor(statement.text).takeWhile([](char c) { return c != ':' && !isSpace(c); }));
+            trim(std::string_view(statement.text).substr(0, statement.text.size() - 1)));
       case OpenBundle: return emitter_.openBundle();
       case CloseBundle: return emitter_.closeBundle();
       case Command: return execute(command, block);
@@ -139,9 +151,10 @@ class Expander {
   void execute(const Command& command, Block& block) {
     if (command.name.empty())
       fail("expected an instruction, a directive or a label, not {}", quote(command.operands));
-    if (Cursor value(command.operands); value.accept("=")) {
-      scope_.symbols.assign(parseName(command.name), parseExpression(value.rest(), scope_),
-                            scope_.origin);
+    if (Cursor value(command.operands); value.accept("==")) {
+      defineFormula(command.name, value.rest(), scope_);
+    } else if (value.accept("=")) {
+      assign(command.name, value.rest(), emitter_, scope_);
     } else if (const auto macro = macros_.find(command.name); macro != macros_.end()) {
       call(macro->second, command.operands, block);
     } else if (const Directive* directive = findDirective(command.keyword)) {
@@ -168,7 +181,7 @@ class Expander {
     }
     for (const ControlDirective& directive : controlDirectives())
       suggestion.consider(directive.name);
-    for (const Directive& directive : directives()) suggestion.consider(directive.name);
+    considerDirectives(suggestion);
     fail("unknown directive {}{}", quote(command.name), suggestion.text());
   }
 
@@ -209,6 +222,8 @@ class Expander {
     block.hasExited = true;
   }
 
+  void end(const Command&, Block&) { hasEnded_ = true; }
+
   void repeat(const Command& command, Block& block) {
     const std::int64_t count = parseConstant(command.operands, scope_);
     if (count < 0) fail("'.rept' cannot repeat {} times", count);
@@ -223,37 +238,58 @@ class Expander {
     Cursor cursor(command.operands);
     const std::string_view name = parseName(cursor.takeWhile(isWordCharacter));
     cursor.accept(",");
-    std::vector<std::string_view> values = splitArguments(cursor.rest());
+    std::vector<std::string_view> values =
+        command.keyword == ".irp" ? splitArguments(cursor.rest()) : splitCharacters(cursor.rest());
     if (values.empty()) values.emplace_back();
     const Statements body = block.takeBody(command);
-    const Block loop = nested(block, ".irp");
+    const Block loop = nested(block, command.keyword);
     for (const std::string_view value : values) {
       if (!runExpanded(loop, body, std::array{Binding{name, value}})) break;
     }
   }
 
-  void include(const Command& command, Block& block) {
-    const std::string name = parseString(command.operands);
-    Block file = nested(block, "the included " + quote(name));
+  Source findFile(const std::string& name) {
     budget_.spendInclude();
     const std::string& includer = diagnostics_.files().at(scope_.origin.location.file);
     std::optional<Source> source = ownFinder_ ? ownFinder_(name, includer) : std::nullopt;
     if (!source && options_.include) source = options_.include(name, includer);
     if (!source) fail("cannot find {} to include", quote(name));
-    predefine(source->symbols);
-    const std::vector<Statement> statements = readStatements(*source, diagnostics_, budget_);
+    return std::move(*source);
+  }
+
+  void include(const Command& command, Block& block) {
+    const std::string name = parseString(command.operands);
+    Block file = nested(block, "the included " + quote(name));
+    const Source source = findFile(name);
+    predefine(source.symbols);
+    const std::vector<Statement> statements = readStatements(source, diagnostics_, budget_);
     file.rest = statements;
     run(std::move(file));
+  }
+
+  void includeBytes(const Command& command, Block&) {
+    const auto [name, skip, count] = splitOperands<3>(command.operands, R"("file", skip, bytes)");
+    const std::string contents = findFile(parseString(name)).text;
+    budget_.spendText(contents.size());
+    const std::int64_t first = parseConstant(skip, scope_, 0);
+    const std::int64_t rest = std::ssize(contents) - std::max<std::int64_t>(first, 0);
+    const std::int64_t bytes = parseConstant(count, scope_, 0);  // Zero takes the rest.
+    if (first < 0 || bytes < 0 || bytes > rest) {
+      fail("{} has {}, and this asks for others", quote(parseString(name)),
+           countOf(contents.size(), "byte"));
+    }
+    emitter_.bytes(std::string_view(contents).substr(first, bytes == 0 ? rest : bytes));
   }
 
   const AssemblyOptions& options_;
   IncludeFinder ownFinder_;
   Diagnostics& diagnostics_;
+  Budget budget_;
   Scope scope_;
   Emitter emitter_;
-  Budget budget_;
   std::map<std::string, Macro, std::less<>> macros_;
   std::size_t expansions_ = 0;
+  bool hasEnded_ = false;
 };
 
 }  // namespace

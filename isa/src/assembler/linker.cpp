@@ -1,5 +1,8 @@
 #include "assembler/linker.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "assembler/checks.hpp"
 #include "assembler/matching.hpp"
 #include "assembler/text.hpp"
@@ -13,46 +16,53 @@ class Linker {
       : objects_(objects), diagnostics_(diagnostics) {}
 
   Program link() && {
-    placeSections(true);
+    placeSections(SectionKind::Code);
     if (program_.end > kMemoryBase) {
       const Address lastInstruction = program_.end - kInstructionBytes;
       program_.end = endOfElement(lastInstruction + fetchReach(ContextKind::Supervisor));
     }
-    placeSections(false);
+    placeSections(SectionKind::Data);
 
     for (const Object& object : objects_) collectGlobals(object.symbols);
     for (Object& object : objects_) object.symbols.link(globals_);
     for (Object& object : objects_) {
-      for (Section& section : object.sections) {
-        section.isCode ? addCode(section, object.symbols) : addData(section, object.symbols);
+      for (Section* section : object.layout) {
+        addCode(*section, object.symbols);
+        addData(*section, object.symbols);
       }
       addSymbols(object.symbols);
     }
+    std::ranges::sort(program_.data, {}, &DataSegment::address);
     program_.files = diagnostics_.files();
     return std::move(program_);
   }
 
  private:
-  void placeSections(bool code) {
+  void placeSections(SectionKind kind) {
     for (Object& object : objects_) {
-      for (Section& section : object.sections) {
-        if (section.isCode != code) continue;
-        section.start = alignUp(program_.end, section.alignment);
-        if (section.size == 0) continue;
-        program_.end = *section.start + section.size;
-        diagnostics_.at(section.origin, [&] { checkSize(code, program_.end - kMemoryBase); });
+      for (Section* section : object.layout) {
+        if (section->kind != kind) continue;
+        section->start = alignUp(program_.end, section->alignment);
+        if (section->size == 0) continue;
+        program_.end = *section->start + section->size;
+        diagnostics_.at(section->origin,
+                        [&] { checkSize(kind == SectionKind::Code, program_.end - kMemoryBase); });
       }
     }
   }
 
   void collectGlobals(const Symbols& symbols) {
     for (const auto& [name, symbol] : symbols.table()) {
-      if (!symbol.isGlobal || !symbol.definition) continue;
+      if (!symbol.isShared() || !symbol.definition) continue;
       const auto [existing, isNew] = globals_.emplace(name, symbol);
-      if (isNew) continue;
-      throw diagnostics_.error(
-          symbol.origin, fmt::format("the global {} is already defined, at {}", quote(name),
-                                     diagnostics_.describe(existing->second.origin.location)));
+      Symbols::Symbol& other = existing->second;
+      if (!isNew && !symbol.canBeOverridden() && !other.canBeOverridden()) {
+        throw diagnostics_.error(symbol.origin,
+                                 fmt::format("the global {} is already defined, at {}", quote(name),
+                                             diagnostics_.describe(other.origin.location)));
+      }
+      if (std::tie(symbol.binding, symbol.commonBytes) > std::tie(other.binding, other.commonBytes))
+        other = symbol;
     }
   }
 
@@ -90,22 +100,32 @@ class Linker {
   void addData(Section& section, const Symbols& symbols) {
     for (const Fixup& fixup : section.fixups) {
       diagnostics_.at(fixup.origin, [&] {
-        section.store(fixup.offset, fixup.bytes, symbols.numberOf(fixup.value));
+        section.store(fixup.offset, fixup.datum, symbols.numberOf(fixup.datum.value));
       });
     }
-    if (section.size > 0) program_.data.push_back({*section.start, std::move(section.data)});
+    std::uint32_t begin = 0;
+    const auto addUpTo = [&](std::uint32_t end) {
+      if (begin == end) return;
+      program_.data.push_back(
+          {*section.start + begin, {section.data.begin() + begin, section.data.begin() + end}});
+    };
+    for (const WrittenBundle& bundle : section.bundles) {
+      addUpTo(bundle.offset);
+      begin = bundle.offset +
+              static_cast<std::uint32_t>(bundle.instructions.size()) * kInstructionBytes;
+    }
+    addUpTo(section.size);
   }
 
   void addSymbols(const Symbols& symbols) {
+    const auto valueOf = [&](const Symbols::Symbol& symbol) {
+      return diagnostics_.at(symbol.origin, [&] { return symbols.numberOf(*symbol.definition); });
+    };
     SymbolTable& labels = program_.labels.emplace_back();
-    for (const auto& entry : symbols.table()) {
-      const Symbols::Symbol& symbol = entry.second;
-      const bool isNamedLabel = symbol.isLabel && !entry.first.starts_with(".L");
-      if (!symbol.definition || (!isNamedLabel && !symbol.isGlobal)) continue;
-      const std::int64_t value =
-          diagnostics_.at(symbol.origin, [&] { return symbols.numberOf(*symbol.definition); });
-      if (isNamedLabel) labels.emplace(entry.first, value);
-      if (symbol.isGlobal) program_.globals.emplace(entry.first, value);
+    for (const auto& [name, symbol] : symbols.table()) {
+      if (!symbol.definition) continue;
+      if (symbol.isLabel && !name.starts_with(".L")) labels.emplace(name, valueOf(symbol));
+      if (symbol.isShared()) program_.globals.emplace(name, valueOf(globals_.at(name)));
     }
   }
 

@@ -52,20 +52,25 @@ std::string listing(const Program& program, const SlotCosts& costs) {
 
   Notes notes(program, costs);
   std::string text;
+  auto segment = program.data.begin();
+  const auto listDataBefore = [&](Address limit) {
+    for (; segment != program.data.end() && segment->address < limit; ++segment) {
+      const auto end = static_cast<Address>(segment->address + segment->bytes.size());
+      for (Address address = segment->address; address < end; address = notes.next(end)) {
+        text += notes.takeUpTo(address);
+        text += fmt::format("0x{:05X}  // data: {}\n", address,
+                            countOf(notes.next(end) - address, "byte"));
+      }
+    }
+  };
   for (std::size_t i = 0; i < code.size(); ++i) {
     const Bundle& bundle = program.bundles[i];
+    listDataBefore(bundle.address);
     text += notes.takeUpTo(bundle.address);
     text += fmt::format("0x{:05X}  {:{}}  // {}\n", bundle.address, code[i], width,
                         printable(program.describe(bundle.first().location)));
   }
-  for (const DataSegment& segment : program.data) {
-    const auto end = static_cast<Address>(segment.address + segment.bytes.size());
-    for (Address address = segment.address; address < end; address = notes.next(end)) {
-      text += notes.takeUpTo(address);
-      text += fmt::format("0x{:05X}  // data: {}\n", address,
-                          countOf(notes.next(end) - address, "byte"));
-    }
-  }
+  listDataBefore(~Address{0});
   return text + notes.takeUpTo(~Address{0});
 }
 

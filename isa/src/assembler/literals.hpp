@@ -12,13 +12,16 @@ namespace tilesim::assembly {
 /// The length of the name or number that starts `text`. A number may hold a sign: 1.5e-3h.
 std::size_t tokenLength(std::string_view text);
 
-/// Decimal, 0x, 0b or, after a zero, octal.
-std::int64_t parseInteger(std::string_view token);
+using WideInteger = __uint128_t;
+
+/// Decimal, 0x, 0b or, after a zero, octal. Fails unless it fits in that many bits.
+WideInteger parseInteger(std::string_view token, unsigned bits);
 
 /// The bits of "1.5h" or "infh". Nothing for a token of any other kind.
 std::optional<HalfBits> halfLiteral(std::string_view token);
 
-/// The bits of the float that is nearest to a decimal number, such as "-1.5e3".
-std::uint32_t parseFloat(std::string_view text);
+/// The bits of the IEEE number of 2, 4 or 8 bytes that is nearest to text such as "-1.5e3",
+/// "0x1.8p1", "inf" or the GNU assembler's "0f1.5". After "0f:" come the bits themselves.
+std::uint64_t parseReal(std::string_view text, unsigned bytes);
 
 }  // namespace tilesim::assembly

@@ -148,6 +148,19 @@ std::vector<std::string_view> splitArguments(std::string_view text) {
   return arguments;
 }
 
+std::vector<std::string_view> splitCharacters(std::string_view text) {
+  std::vector<std::string_view> characters;
+  bool isQuoted = false;
+  for (const char& c : text) {
+    if (c == '"') {
+      isQuoted = !isQuoted;
+    } else if (isQuoted || !isSpace(c)) {
+      characters.emplace_back(&c, 1);
+    }
+  }
+  return characters;
+}
+
 std::vector<Binding> bindArguments(const Macro& macro, std::string_view text) {
   std::vector<Binding> bindings;
   bindings.reserve(macro.parameters.size());

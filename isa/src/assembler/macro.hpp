@@ -35,6 +35,9 @@ Macro parseMacro(std::string_view header, std::span<const Statement> body);
 /// A quoted argument loses its quotes.
 std::vector<std::string_view> splitArguments(std::string_view text);
 
+/// Each character, except quotes and the spaces outside them.
+std::vector<std::string_view> splitCharacters(std::string_view text);
+
 std::vector<Binding> bindArguments(const Macro& macro, std::string_view text);
 
 /// The statements that `body` becomes. `number` replaces `\@`.

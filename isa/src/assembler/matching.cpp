@@ -65,6 +65,19 @@ void tolerateAuxZeroDelta(const Opcode& opcode, std::span<Actual> actuals) {
     delta.value = reg::kMZero;
 }
 
+/// The last operand of `run` counts words from the start of memory, and may be given as an address.
+void convertVertexAddress(const Opcode& opcode, std::span<Actual> actuals) {
+  if (opcode.mnemonic != "run" || actuals.empty()) return;
+  std::int64_t& address = actuals.back().number;
+  if (address < kMemoryBase || address >= kAddressLimit) return;
+  constexpr Address kReach = kMemoryBase + (4 << 16);
+  if (address % 4 != 0 || address >= kReach) {
+    fail("the address in a 'run' must be a multiple of 4 below 0x{:X}, not 0x{:X}", kReach,
+         address);
+  }
+  address = (address - kMemoryBase) / 4;
+}
+
 class Matcher {
  public:
   Matcher(const WrittenInstruction& written, const Symbols& symbols) : written_(written) {
@@ -73,7 +86,9 @@ class Matcher {
       actuals_.push_back(
           {registers, registers.isRegister() ? 0 : symbols.numberOf(immediate), suffix});
     }
-    tolerateAuxZeroDelta(*rowsOf(written.mnemonic).front(), actuals_);
+    const Opcode& opcode = *rowsOf(written.mnemonic).front();
+    tolerateAuxZeroDelta(opcode, actuals_);
+    convertVertexAddress(opcode, actuals_);
   }
 
   Instruction match() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <optional>
@@ -34,31 +35,47 @@ struct WrittenBundle {
   std::vector<WrittenInstruction> instructions;  // One or two.
 };
 
-/// A data value that could not be worked out when it was read.
+/// Copies of one little-endian integer.
+struct Datum {
+  Expression value;
+  unsigned bytes = 1;
+  std::int64_t count = 1;
+};
+
+/// Data that could not be worked out when it was read.
 struct Fixup {
   std::uint32_t offset;
-  unsigned bytes;
-  Expression value;
+  Datum datum;
   Origin origin;
 };
 
+enum class SectionKind : std::uint8_t {
+  Code,
+  Data,
+  Unplaced,  // It takes no memory: its labels are plain numbers, and its contents are dropped.
+};
+
+/// A section, or one subsection of it.
 struct Section {
   std::string name;
-  bool isCode;
+  SectionKind kind;
   Origin origin;
-  std::uint32_t alignment = kInstructionBytes;
+  std::uint32_t alignment = 1;
   std::uint32_t size = 0;
   SectionStart start;
 
   std::vector<WrittenBundle> bundles;
-  std::vector<std::byte> data;
+  std::vector<std::byte> data;  // By offset. In code, only what lies between the bundles counts.
   std::vector<Fixup> fixups;
 
-  /// Writes a little-endian integer over existing data. Fails if it does not fit.
-  void store(std::uint32_t offset, unsigned bytes, std::int64_t number) {
-    if (!fitsIn(8 * bytes, number)) fail("{} does not fit in {} bits", number, 8 * bytes);
-    for (unsigned i = 0; i < bytes; ++i)
-      data.at(offset + i) = static_cast<std::byte>(number >> (8 * i));
+  /// Writes over existing data. Fails if the number does not fit.
+  void store(std::uint32_t offset, const Datum& datum, std::int64_t number) {
+    if (!fitsIn(8 * datum.bytes, number))
+      fail("{} does not fit in {} bits", number, 8 * datum.bytes);
+    for (std::int64_t copy = 0; copy < datum.count; ++copy) {
+      for (unsigned i = 0; i < datum.bytes; ++i)
+        data.at(offset++) = static_cast<std::byte>(number >> std::min(8 * i, 63U));
+    }
   }
 };
 
@@ -67,6 +84,8 @@ struct Object {
 
   Symbols symbols;
   std::deque<Section> sections;  // Values point into them.
+  /// Those that take memory, in the order that they are placed.
+  std::vector<Section*> layout;
 };
 
 /// Fails if a program cannot have this many bytes of code, or of code and data.

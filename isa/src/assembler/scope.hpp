@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "assembler/statements.hpp"
 #include "assembler/symbols.hpp"
 
 namespace tilesim::assembly {
@@ -25,6 +26,9 @@ constexpr std::string_view directiveFor(ContextKind context) {
 /// All that gives the text of the current statement its meaning.
 struct Scope {
   Symbols& symbols;
+  Budget& budget;
+  /// What `.eqv` has defined: expressions that are worked out anew at each use.
+  std::map<std::string, std::string, std::less<>> formulas;
   std::map<std::string, Operand, std::less<>> aliases;
   Mode mode;
   Value here;  // Written as a dot.

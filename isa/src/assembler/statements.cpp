@@ -13,12 +13,12 @@ namespace {
 /// The length, with its colon, of the label that starts `text`, or zero. Inside a macro its name
 /// may still hold \name, \@ and \().
 std::size_t labelLength(std::string_view text) {
-  std::size_t length = 0;
+  std::size_t length = text.starts_with('"') ? quotedLength(text) : 0;
   while (length < text.size()) {
     const std::string_view rest = text.substr(length);
     if (rest.starts_with("\\()")) {
       length += 3;
-    } else if (isNameCharacter(rest[0]) || rest[0] == '\\' || rest[0] == '@') {
+    } else if (isSymbolCharacter(rest[0]) || rest[0] == '\\' || rest[0] == '@') {
       ++length;
     } else {
       break;
@@ -55,7 +55,8 @@ std::string normalise(std::string_view text) {
   return result;
 }
 
-/// Drops comments, joins continued lines and follows the preprocessor's line markers.
+/// Drops comments, reads character constants, joins continued lines and follows the preprocessor's
+/// line markers.
 class FileReader {
  public:
   FileReader(const std::string& name, Diagnostics& diagnostics, Budget& budget)
@@ -101,12 +102,24 @@ class FileReader {
       skip(2);
     } else if (rest_.starts_with('"')) {
       append(take(quotedLength(rest_)));
+    } else if (rest_.starts_with('\'')) {
+      readCharacter();
     } else {
       const auto isSpecial = [](char c) {
-        return c == '\n' || c == '#' || c == '/' || c == '\\' || c == '"';
+        return c == '\n' || c == '#' || c == '/' || c == '\\' || c == '"' || c == '\'';
       };
       append(take(std::find_if(rest_.begin() + 1, rest_.end(), isSpecial) - rest_.begin()));
     }
+  }
+
+  /// 'c' or 'c becomes its code here, so that no later stage takes it for a comma or a comment.
+  void readCharacter() {
+    const std::size_t length = rest_.starts_with("'\\") ? 3 : 2;
+    if (rest_.substr(0, length).find('\n') != std::string_view::npos) return append(take(1));
+    const char last = take(length).back();
+    append(std::to_string(static_cast<unsigned char>(length == 3 ? escaped(last) : last)));
+    if (rest_.starts_with('\'')) take(1);
+    if (!rest_.empty() && isNameCharacter(rest_.front())) append(" ");
   }
 
   /// `# 12 "file.S"` says where the next line comes from. Any other text is a comment.

@@ -21,21 +21,38 @@ void Symbols::defineLabel(std::string_view name, Value address, const Origin& or
     entry(std::string(name) + 'b').second.definition = {address};
     return;
   }
-  Symbol& symbol = entry(parseName(name)).second;
-  symbol.isLabel = symbol.definition.has_value();  // A label cannot replace any definition.
-  assign(name, {address}, origin);
-  symbol.isLabel = true;
+  name = parseName(name);
+  define(name, {address}, origin);
+  entry(name).second.isLabel = address.section != nullptr;
 }
 
 void Symbols::assign(std::string_view name, const Expression& value, const Origin& origin) {
   Symbol& symbol = entry(name).second;
-  if (symbol.isLabel) {
+  if (symbol.isFinal) {
     fail("{} is already defined, at {}", quote(name),
          diagnostics_.describe(symbol.origin.location));
   }
-  resolveForwardUse(symbol, value);
+  if (!symbol.canBeOverridden()) resolveForwardUse(symbol, value);
   symbol.definition = value;
   symbol.origin = origin;
+}
+
+void Symbols::define(std::string_view name, const Expression& value, const Origin& origin) {
+  Symbol& symbol = entry(name).second;
+  symbol.isFinal = symbol.definition.has_value();
+  assign(name, value, origin);
+  symbol.isFinal = true;
+}
+
+void Symbols::declare(std::string_view name, Binding binding) {
+  Symbol& symbol = entry(name).second;
+  if (!symbol.canBeOverridden()) symbol.binding = binding;
+}
+
+void Symbols::declareCommon(std::string_view name, std::int64_t bytes) {
+  Symbol& symbol = entry(name).second;
+  if (symbol.binding != Binding::Local) declare(name, Binding::Common);
+  symbol.commonBytes = bytes;
 }
 
 bool Symbols::isDefined(std::string_view name) const {
@@ -45,7 +62,7 @@ bool Symbols::isDefined(std::string_view name) const {
 
 Expression Symbols::use(std::string_view name) {
   auto& [key, symbol] = entry(name);
-  if (symbol.definition) return *symbol.definition;
+  if (symbol.definition && !symbol.canBeOverridden()) return *symbol.definition;
   if (symbol.forwardUse == nullptr) symbol.forwardUse = defer({.symbol = key}).pending;
   return {.pending = symbol.forwardUse};
 }
@@ -63,7 +80,11 @@ void Symbols::link(const Table& globals) {
   for (auto& [name, symbol] : table_) {
     if (symbol.forwardUse == nullptr) continue;
     const auto global = globals.find(name);
-    if (global != globals.end()) resolveForwardUse(symbol, *global->second.definition);
+    if (global != globals.end()) {
+      resolveForwardUse(symbol, *global->second.definition);
+    } else if (symbol.binding == Binding::Weak) {
+      resolveForwardUse(symbol, {});
+    }
   }
 }
 
@@ -98,6 +119,7 @@ void Symbols::failUndefined(std::string_view name) const {
     fail("there is no label '{}:' {} this line", name.substr(0, name.size() - 1),
          name.back() == 'b' ? "before" : "after");
   }
+  if (isDefined(name)) fail("{} is weak, so its value is known only after linking", quote(name));
   Suggestion suggestion(name);
   for (const Table* table : {&table_, globals_}) {
     if (table == nullptr || isNumeric) continue;

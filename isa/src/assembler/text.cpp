@@ -1,29 +1,30 @@
 #include "assembler/text.hpp"
 
 #include <algorithm>
-#include <charconv>
-
-#include "assembler/diagnostics.hpp"
 
 namespace tilesim::assembly {
 namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
-/// Takes what follows a backslash in a string off the front of `text`.
+/// Takes what follows a backslash in a string off the front of `text`. As in the GNU assembler, a
+/// code has up to three octal digits or any number of hexadecimal ones, and its low byte counts.
 char takeEscape(std::string_view& text) {
-  constexpr std::string_view kLetters = "btnfr\"\\";
-  constexpr std::string_view kMeanings = "\b\t\n\f\r\"\\";
-  if (const std::size_t at = kLetters.find(text.front()); at != std::string_view::npos) {
+  const bool isHex = lower(text.front()) == 'x';
+  if (!isHex && !isDigit(text.front())) {
+    const char letter = text.front();
     text.remove_prefix(1);
-    return kMeanings[at];
+    return letter == 'v' ? '\v' : escaped(letter);
   }
-  const bool isHex = text.front() == 'x';
-  const std::string_view digits = isHex ? text.substr(1, 2) : text.substr(0, 3);
-  unsigned char code = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), code, isHex ? 16 : 8);
-  if (error != std::errc{}) fail("unknown escape in a string, at {}", quote(text));
-  text = {end, text.end()};
+  if (isHex) text.remove_prefix(1);
+  const std::string_view digits = isHex ? "0123456789abcdef" : "0123456789";
+  std::size_t code = 0;
+  for (unsigned count = 0; !text.empty() && (isHex || count < 3); ++count) {
+    const std::size_t digit = digits.find(lower(text.front()));
+    if (digit == std::string_view::npos) break;
+    code = code * (isHex ? 16 : 8) + digit;
+    text.remove_prefix(1);
+  }
   return static_cast<char>(code);
 }
 
@@ -54,17 +55,28 @@ std::size_t quotedLength(std::string_view text) {
   return text.size();
 }
 
+char escaped(char letter) {
+  constexpr std::string_view kLetters = "btnfr";
+  constexpr std::string_view kMeanings = "\b\t\n\f\r";
+  const std::size_t at = kLetters.find(letter);
+  return at == std::string_view::npos ? letter : kMeanings[at];
+}
+
 std::string parseString(std::string_view text) {
   if (!text.starts_with('"')) fail("expected a string in double quotes, not {}", quote(text));
   std::string result;
-  std::string_view rest = text.substr(1);
-  while (!rest.starts_with('"')) {
-    if (rest.size() < 2) fail("the string {} has no closing quote", quote(text));
-    const char c = rest.front();
+  std::string_view rest = text;
+  while (rest.starts_with('"')) {
     rest.remove_prefix(1);
-    result += c == '\\' ? takeEscape(rest) : c;
+    while (!rest.starts_with('"')) {
+      if (rest.size() < 2) fail("the string {} has no closing quote", quote(text));
+      const char c = rest.front();
+      rest.remove_prefix(1);
+      result += c == '\\' ? takeEscape(rest) : c;
+    }
+    rest = trim(rest.substr(1));
   }
-  Cursor(rest.substr(1)).expectEnd();
+  Cursor(rest).expectEnd();
   return result;
 }
 
@@ -84,10 +96,14 @@ std::vector<std::string_view> splitAtCommas(std::string_view text) {
 
 std::string_view parseName(std::string_view text) {
   if (text.empty()) fail("a name is missing");
-  if (text == "." || isDigit(text.front()) || !std::ranges::all_of(text, isNameCharacter)) {
+  const bool isQuoted =
+      text.size() > 2 && text.starts_with('"') && text.find('"', 1) == text.size() - 1;
+  const std::string_view name = isQuoted ? text.substr(1, text.size() - 2) : text;
+  if (name == "." || isDigit(name.front()) || printable(name) != name ||
+      (!isQuoted && !std::ranges::all_of(name, isSymbolCharacter))) {
     fail("{} is not a valid name", quote(text));
   }
-  return text;
+  return name;
 }
 
 std::string printable(std::string_view text) {

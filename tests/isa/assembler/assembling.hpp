@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tilesim/isa/assembler.hpp"
@@ -21,6 +22,21 @@ inline std::string codeOf(const Program& program) {
   for (const Bundle& bundle : program.bundles)
     code += (code.empty() ? "" : " / ") + disassemble(bundle);
   return code;
+}
+
+/// In hexadecimal, from the first byte of data to the last.
+inline std::string dataOf(const Program& program) {
+  std::string hex;
+  for (const DataSegment& segment : program.data) {
+    hex.resize(std::size_t{2} * (segment.address - program.data.front().address), '-');
+    for (const std::byte byte : segment.bytes)
+      hex += fmt::format("{:02x}", std::to_integer<int>(byte));
+  }
+  return hex;
+}
+
+inline std::string dataOf(const std::string& text, const AssemblyOptions& options = {}) {
+  return dataOf(assembled(".data\n" + text, options));
 }
 
 /// The error message, or else the code.

@@ -94,7 +94,7 @@ TEST(Expressions, Literals) {
   });
   expectErrors({
       {"x = 1.5", "1: '1.5' is not an integer; write a half as 1.5h"},
-      {"x = 65520.0h", "1: '65520.0h' is too large for a half"},
+      {"x = 65520.0h", "1: '65520.0' is too large for a half"},
       {"x = 1e999h", "1: '1e999' is out of range"},
       {"x = 09", "1: '09' is not an octal number"},
       {"x = 0x", "1: '0x' is not a number"},
@@ -168,6 +168,8 @@ TEST(Symbols, AUseTakesTheLatestDefinitionOrElseTheNext) {
       {"a:\na = 1", "2: 'a' is already defined, at t.S:1"},
       {"a = 1\na:", "2: 'a' is already defined, at t.S:1"},
       {"1a:", "1: '1a' is not a valid name"},
+      {"a = 1\n.equiv a, 2", "2: 'a' is already defined, at t.S:1"},
+      {"a == a + 1; trap a", "1: the expression is deeper than the limit"},
       {"a = b; b = a; trap a", "1: a symbol is defined in terms of itself"},
   });
 }
@@ -305,6 +307,8 @@ TEST(Limits, StopEndlessExpansion) {
       {R"(.macro m a; m \a\a; .endm; m x)",
        "1: the source expands to more than the limit of 8 MiB"},
       {".rept 1 << 62; nop; .endr", "1: the code is larger than the limit of 208 KiB"},
+      {R"(a = 1; .macro m n, d; b\n == \n + \n; .if \d; m b\n, \d-1; .endif; .endm; m a, 60)",
+       "1: the source expands to more than the limit of 8 MiB"},
       {".data; .space 1 << 62", "1: the program is larger than the limit of 1744 KiB"},
       {"x = " + repeated("(", 100'000), "1: the expression is deeper than the limit of 256"},
       {"x = " + repeated("-", 100'000), "1: the expression is deeper than the limit of 256"},

@@ -17,14 +17,6 @@ std::vector<Address> offsetsOf(const Program& program) {
   return offsets;
 }
 
-std::string dataOf(const std::string& text) {
-  const Program program = assembled(".data; " + text);
-  std::string hex;
-  for (const std::byte byte : program.data.at(0).bytes)
-    hex += fmt::format("{:02x}", std::to_integer<int>(byte));
-  return hex;
-}
-
 TEST(Sections, CodeIsPaddedWithNops) {
   expectCode({
       {"fnop; .align 16; fnop", "fnop / nop / nop / nop / fnop"},
@@ -70,7 +62,6 @@ TEST(Sections, DataFollowsTheCode) {
   EXPECT_EQ(program.data[1].address, 0x50010);
   EXPECT_EQ(program.end, 0x50016);
   expectErrors({
-      {".int 1", "1: data cannot go in the code section '.text'"},
       {".data; nop", "1: an instruction cannot go in the data section '.data'"},
   });
 }
@@ -89,8 +80,38 @@ TEST(Sections, DataIsLittleEndian) {
       {".data\n.short a\na:", "2: 311298 does not fit in 16 bits"},
       {".data; .space -1", "1: a size cannot be -1"},
       {".data; .float one", "1: 'one' is not a number"},
-      {R"(.data; .ascii "\q")", "1: unknown escape in a string"},
+      {".data; .float 0x3f800000", "1: '0x3f800000' is not a number"},
+      {".data; .float --1", "1: '-1' is not a number"},
+      {".data; .byte '\\101'", "1: expected an operator or a comma"},
+      {".data; .fill 1, 9", "1: '.fill' takes 0 to 8 bytes"},
+      {".data; .fill 1 << 61, 8", "1: the program is larger than the limit"},
+      {".data; .octa 0x1" + std::string(32, '0'),
+       "1: '0x100000000000000000000000000000000' does not fit in 128"},
+      {".data; .byte 1; .balignw 4, 1", "1: values of 2 bytes cannot fill a gap of 3 bytes"},
+      {".data; .int 1; .org 2", "1: the offset 2 is behind the current one, 4"},
+      {".popsection", "1: '.popsection' has no '.pushsection'"},
+      {".previous", "1: '.previous' has no change of section"},
+      {".struct 0; .space 1 << 40", "1: a section has a limit of 2 GiB"},
   });
+}
+
+TEST(Sections, RealsAreRoundedOnce) {
+  // Each pair lies to either side of a tie, and nearer to it than a double can.
+  EXPECT_EQ(dataOf(".short 1.00048828125000000000001h, 1.00048828124999999999999h"), "013c003c");
+  EXPECT_EQ(dataOf(".float16 1.00146484375000000000001, 1.00146484374999999999999"), "023c013c");
+  EXPECT_EQ(dataOf(".hfloat 2.98023223876953125000001e-8, 2.98023223876953124999e-8"), "01000000");
+  EXPECT_EQ(dataOf(".float 1.000000059604644775390625001, 1.000000059604644775390624999"),
+            "0100803f0000803f");
+  EXPECT_EQ(dataOf(".short 1.00048828125h, 100146484375e-11h, 65519.99999999999999999h, "
+                   "0.99999999999999999999999h"),
+            "003c023cff7b003c");
+  EXPECT_EQ(dataOf(".float 0x1.8p1, 0e2; .hfloat -inf, nan"), "000040400000000000fcff7f");
+}
+
+TEST(Sections, CodeRunsOnThroughItsSubsections) {
+  expectCode({{".text 1; .align 8; trap 1; .text; trap 0", "trap 0 / nop / trap 1"},
+              {"trap 0; .p2align 4,,8; trap 1; .p2align 4,,8; trap 2",
+               "trap 0 / trap 1 / nop / nop / trap 2"}});
 }
 
 TEST(Linking, JoinsSourcesThroughTheirGlobals) {
