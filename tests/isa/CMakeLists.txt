@@ -1,2 +1,3 @@
 add_subdirectory(semantics)
 add_subdirectory(assembler)
+add_subdirectory(reference)
