@@ -21,6 +21,7 @@ AssemblyOptions optionsFor(const TileParameters& tile) {
   return {
       .symbols = {{"CTXT_WORKERS", tile.workers},
                   {"TILE_MEMORY_BYTES", tile.memoryBytes},
+                  {"GENERATOR_IS_LFSR", tile.generatorIsLfsr},
                   {"SHARE_LEFTOVER_SHIFT", kShareLeftoverShift}},
       .include = [](std::string_view name, std::string_view) { return findBuiltinSource(name); }};
 }

@@ -10,7 +10,7 @@ namespace tilesim::golden {
 
 Array dropout(Chip& chip, const std::optional<Seed>& seed, const Layout& layout, const Array& input,
               double keep, double scale) {
-  const Seeded seeded(chip, seed);
+  const Seeded seeded(chip, seed, Purpose::Masks);
   const std::uint32_t threshold = maskThreshold(keep);
   const Lanes scales = splat(dropoutScale(input.type(), scale));
   Array output(input.type(), input.shape());
@@ -27,7 +27,7 @@ Array dropout(Chip& chip, const std::optional<Seed>& seed, const Layout& layout,
 Array shapedDropout(Chip& chip, const std::optional<Seed>& seed, const Layout& maskLayout,
                     const Shape& maskShape, const Layout& inputLayout, const Array& input,
                     double keep, double scale) {
-  const Seeded seeded(chip, seed);
+  const Seeded seeded(chip, seed, Purpose::Masks);
   const Type type = input.type();
   Array factors = fill(chip, type, {}, dropoutScale(type, scale));
   if (maskThreshold(keep) != kKeepAll) {

@@ -15,8 +15,8 @@ namespace {
 using Generating = std::function<void(Worker&, const Share&, Array& output)>;
 
 Array generate(Chip& chip, const std::optional<Seed>& seed, const Layout& layout,
-               const Vertex& vertex, const Generating& kernel) {
-  const Seeded seeded(chip, seed);
+               const Vertex& vertex, const Generating& kernel, Purpose purpose = Purpose::Samples) {
+  const Seeded seeded(chip, seed, purpose);
   Array output(vertex.type, {elementCount(layout)});
   run(chip, layout, vertex,
       [&](Worker& worker, const Share& share) { kernel(worker, share, output); });
@@ -132,7 +132,7 @@ Array bernoulli(Chip& chip, const std::optional<Seed>& seed, const Layout& layou
     if (type == Type::Half) worker.makeConstant();
     for (const Grain grain : share) store(output, grain, worker.mask(splat(1), threshold));
   };
-  return generate(chip, seed, layout, {type}, kernel);
+  return generate(chip, seed, layout, {type}, kernel, Purpose::Masks);
 }
 
 Array normal(Chip& chip, const std::optional<Seed>& seed, const Layout& layout, Type type,

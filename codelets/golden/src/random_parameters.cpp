@@ -63,8 +63,8 @@ UniformParameters firstTryInFloat(const Range& floats) {
 UniformParameters firstTryInHalf(const Range& floats) {
   constexpr double kNearZero = 0x1p-13;
   UniformParameters uniform = spanning(floats);
-  const bool moveMin = floats.min > 0 && floats.min < kNearZero;
-  const bool moveMax = floats.max < 0 && floats.max > -kNearZero;
+  const bool moveMin = floats.min > 0 && floats.min <= kNearZero;
+  const bool moveMax = floats.max < 0 && floats.max >= -kNearZero;
   if (moveMin || moveMax) {
     const double width = (moveMax ? -kNearZero : floats.max) - (moveMin ? kNearZero : floats.min);
     uniform.scale = width * 1023 / 1024;

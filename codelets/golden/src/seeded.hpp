@@ -10,10 +10,10 @@ namespace tilesim::golden {
 /// Given a seed, applies it for its own lifetime and then restores the generators.
 class Seeded {
  public:
-  Seeded(Chip& chip, const std::optional<Seed>& seed) : chip_(chip) {
+  Seeded(Chip& chip, const std::optional<Seed>& seed, Purpose purpose) : chip_(chip) {
     if (!seed) return;
     saved_ = chip;
-    chip.setSeed(*seed);
+    chip.setSeed(*seed, purpose);
   }
   Seeded(const Seeded&) = delete;
   Seeded& operator=(const Seeded&) = delete;

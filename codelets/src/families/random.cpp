@@ -28,17 +28,23 @@ Codelet dealingGrains(std::string name, std::string_view file, Type type, Symbol
 }
 
 std::vector<Codelet> seedCodelets() {
-  const auto variant = [](bool save, bool seed, bool restore) {
-    return SymbolTable{{"SAVE", save}, {"SEED", seed}, {"RESTORE", restore}};
+  const auto variant = [](bool save, bool seed, bool restore, bool mixed = false) {
+    return SymbolTable{{"SAVE", save}, {"SEED", seed}, {"RESTORE", restore}, {"MIXED", mixed}};
   };
   const Field streams = field::scalar("streams", Type::UInt32, kMostWorkers);  // For $PRNG_1_0.
   const Field modifier = field::scalar("modifier", Type::UInt32);              // For $PRNG_1_1.
   const Field seed = field::input("seed", Type::UInt32, Layout::Pointer, sizeOf(Type::UInt32));
+  const Field replica =
+      field::input("replica", Type::UInt32, Layout::Pointer, sizeOf(Type::UInt32));
   const Field saved = field::output("states", Type::UInt32);
   return {
       onAllWorkers("SetSeed", "seeds.S", variant(false, true, false), {streams, modifier, seed}),
       onAllWorkers("SaveAndSetSeed", "seeds.S", variant(true, true, false),
                    {streams, modifier, seed, saved}),
+      onAllWorkers("SetMixedSeed", "seeds.S", variant(false, true, false, true),
+                   {streams, modifier, seed, replica}),
+      onAllWorkers("SaveAndSetMixedSeed", "seeds.S", variant(true, true, false, true),
+                   {streams, modifier, seed, replica, saved}),
       onAllWorkers("GetHwSeeds", "seeds.S", variant(true, false, false), {saved}),
       onAllWorkers("SetHwSeeds", "seeds.S", variant(false, false, true),
                    {field::input("states", Type::UInt32)}),

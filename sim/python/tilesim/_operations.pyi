@@ -17,6 +17,7 @@ class _Options(TypedDict, total=False):
     load_rng: FileName | None
     seed: int | None
     modifier: int | None
+    seeding: str | None
     stochastic_rounding: bool
     nan_on_overflow: bool
     repeat: int | None

@@ -100,7 +100,8 @@ std::vector<Interval> findDenseRanges(const MemoryPlan& memory, const Addresses&
 
 Compilation::Compilation(const GraphData& source)
     : graph(source),
-      tile{graph.target.workers, graph.target.memoryBytes},
+      tile{graph.target.workers, graph.target.memoryBytes,
+           graph.target.units.generator.kind == GeneratorKind::Lfsr},
       code(assembleFor(graph, tile)),
       memory(graph.target, code.program()->end, tile.scratchOf(0)),
       variables(graph, memory, data) {

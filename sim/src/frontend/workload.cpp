@@ -1,6 +1,7 @@
 #include "frontend/workload.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -43,6 +44,9 @@ std::vector<FlagGroup> withJobFlags(std::vector<FlagGroup> groups) {
       "The run",
       {{"--seed", "N", "64 bits, in decimal or hex (default 0)"},
        {"--modifier", "N", "32 more bits of seed (default 0)"},
+       {"--seeding", "poplar|mixed",
+        "how seeds become generator states: as in the real library (the default), or hashed, so "
+        "that all streams are independent"},
        {"--stochastic-rounding", "", "round float16 results at random"},
        {"--nan-on-overflow", "", "float16 overflow gives NaN, not the largest value"},
        {"--repeat", "N", "simulate it N times"}}};
@@ -53,6 +57,11 @@ std::vector<FlagGroup> withJobFlags(std::vector<FlagGroup> groups) {
 void readRunSettings(const Arguments& arguments, RunSettings& settings, const Target& preset) {
   settings.seed = arguments.number("--seed", 0);
   settings.modifier = static_cast<std::uint32_t>(arguments.number("--modifier", 0, 0, UINT32_MAX));
+  arguments.forEach("--seeding", [&](auto& text) {
+    static constexpr std::array kSeedings = {Seeding::Poplar, Seeding::Mixed};
+    settings.seeding =
+        findNamed("seeding", text, kSeedings, [](Seeding each) { return nameOf(each); });
+  });
   settings.stochasticRounding = arguments.has("--stochastic-rounding");
   settings.nanOnOverflow = arguments.has("--nan-on-overflow");
   settings.repeat = arguments.number("--repeat", 1, 1, kMaxRepeat);

@@ -155,6 +155,11 @@ void Graph::setGuardBytes(std::uint32_t bytes) {
   data_->guardBytes = roundUp(bytes, kMaxAlignment);
 }
 
+std::string_view nameOf(Seeding seeding) { return seeding == Seeding::Mixed ? "mixed" : "poplar"; }
+
+void Graph::setSeeding(Seeding seeding) { data_->seeding = seeding; }
+Seeding Graph::getSeeding() const { return data_->seeding; }
+
 void Graph::addCodelet(Codelet codelet) {
   codelet.validate();
   std::string name = codelet.name;

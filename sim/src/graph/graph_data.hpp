@@ -44,6 +44,7 @@ struct GraphData {
   Target target;
   std::vector<Variable> variables;
   std::size_t guardBytes = 0;
+  Seeding seeding = Seeding::Poplar;
   std::vector<VertexSet> computeSets;
   std::vector<Vertex> vertices;
   /// Those that vertices use, in order of first use.

@@ -17,6 +17,13 @@ std::vector<std::uint32_t> seedWords(std::uint64_t seed, std::size_t addToLow,
           static_cast<std::uint32_t>((seed >> 32) + addToHigh)};
 }
 
+/// The output function of SplitMix64, which maps no two numbers to one.
+std::uint64_t scrambled(std::uint64_t x) {
+  x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
+  x = (x ^ x >> 27) * 0x94D049BB133111EB;
+  return x ^ x >> 31;
+}
+
 std::size_t wordsInSlot(const Target& target) {
   return std::size_t{target.tiles} * target.workers * kStateWords;
 }
@@ -26,13 +33,21 @@ std::size_t wordsInSlot(const Target& target) {
 std::vector<std::uint32_t> statesFromSeed(const std::vector<std::uint32_t>& words,
                                           const SessionOptions& options) {
   Graph graph(options.target);
-  const Tensor seed = graph.addConstant(Type::UInt32, {2}, words);
+  graph.setSeeding(options.seeding);
+  const Tensor seed = graph.addConstant(Type::UInt32, {words.size()}, words);
   graph.setTileMapping(seed, 0);
   program::Sequence seeding;
   setSeed(graph, seed, options.modifier, seeding);
   Engine engine(graph, seeding, {.threads = 1});
   engine.run();
   return generatorWords(engine, options.target);
+}
+
+bool hasZeroState(std::span<const std::uint32_t> words) {
+  for (; !words.empty(); words = words.subspan(kStateWords)) {
+    if (std::ranges::count(words.first(kStateWords), 0U) == kStateWords) return true;
+  }
+  return false;
 }
 
 SessionOptions checked(SessionOptions options) {
@@ -62,12 +77,29 @@ Execution::Execution(const Model& model, SessionOptions options)
   }
 }
 
+/// A stepped seed counts the passes, and would otherwise soon reach the values of its neighbours.
+std::uint64_t Execution::startOf(const StoredSeed& seed) const {
+  const std::uint64_t start = seed.start.value_or(options_.seed);
+  return options_.seeding == Seeding::Mixed && seed.isStepped ? scrambled(start) : start;
+}
+
+/// They are those of a single chip, unless replica 0 has those as its differing states.
+std::uint32_t Execution::identicalReplica() const {
+  return labelling_.uses(Slot::Differing) ? Replicas::kMaxCount : 0;
+}
+
 void Execution::writeSeeds(std::size_t replica) {
   Engine& engine = replicas_[replica];
-  engine.writeTensor(lowering_.seedOf(Slot::Identical), seedWords(options_.seed, 0, 0));
-  engine.writeTensor(lowering_.seedOf(Slot::Differing), seedWords(options_.seed, replica, replica));
-  for (const auto& [value, start] : model_.seeds) {
-    engine.writeTensor(hostTensor(value), seedWords(start.value_or(options_.seed), replica, 0));
+  std::vector<std::uint32_t> identical = seedWords(options_.seed, 0, 0);
+  std::vector<std::uint32_t> differing = seedWords(options_.seed, replica, replica);
+  if (options_.seeding == Seeding::Mixed) {
+    identical.push_back(identicalReplica());
+    differing.push_back(static_cast<std::uint32_t>(replica));
+  }
+  engine.writeTensor(lowering_.seedOf(Slot::Identical), identical);
+  engine.writeTensor(lowering_.seedOf(Slot::Differing), differing);
+  for (const StoredSeed& seed : model_.seeds) {
+    engine.writeTensor(hostTensor(seed.value), seedWords(startOf(seed), replica, 0));
   }
 }
 
@@ -168,6 +200,9 @@ void Execution::checkStates(std::span<const RandomState> states) const {
   for (const RandomState& state : states) {
     require(state.generators.size(), 2 * words, "words of generators");
     require(state.seeds.size(), 2 * model_.seeds.size(), "words of seeds");
+    if (hasZeroState(state.generators)) {
+      throw Error("a generator's state is all zeros, from which it would draw nothing but zeros");
+    }
     if (options_.rngState == RngState::Managed &&
         !std::ranges::equal(std::span(state.generators).first(words),
                             std::span(states[0].generators).first(words))) {

@@ -27,6 +27,11 @@ class Execution {
   const Lowering& lowering() const { return lowering_; }
   Replicas& replicas() { return replicas_; }
 
+  /// What a stored seed starts as on replica 0.
+  std::uint64_t startOf(const StoredSeed& seed) const;
+  /// The replica's number that mixed seeding hashes into the identical states.
+  std::uint32_t identicalReplica() const;
+
  private:
   Tensor hostTensor(const Value& value) const;
   void writeSeeds(std::size_t replica);

@@ -18,15 +18,17 @@ std::uint64_t offsetSeed(std::uint64_t seed, std::uint64_t low, std::uint64_t hi
 GoldenRun::GoldenRun(const Execution& execution, const golden::Parameters& parameters)
     : execution_(execution), model_(execution.model()) {
   const SessionOptions& options = execution.options();
-  for (std::size_t r = 0; r < model_.replicas; ++r) {
+  const bool isMixed = options.seeding == Seeding::Mixed;
+  for (std::uint32_t r = 0; r < model_.replicas; ++r) {
     Replica& replica =
         replicas_.emplace_back(Replica{{golden::Chip(parameters), golden::Chip(parameters)}});
     replica.arrays.resize(model_.arrays.size());
-    replica.chips[0].setSeed({options.seed, options.modifier});
-    replica.chips[1].setSeed({offsetSeed(options.seed, r, r), options.modifier});
-    for (const auto& [value, start] : model_.seeds) {
-      const std::uint64_t seed = offsetSeed(start.value_or(options.seed), r, 0);
-      write(value, std::as_bytes(std::span(&seed, 1)), r);
+    replica.chips[0].setSeed(
+        {options.seed, options.modifier, isMixed, execution.identicalReplica()});
+    replica.chips[1].setSeed({offsetSeed(options.seed, r, r), options.modifier, isMixed, r});
+    for (const StoredSeed& stored : model_.seeds) {
+      const std::uint64_t seed = offsetSeed(execution.startOf(stored), r, 0);
+      write(stored.value, std::as_bytes(std::span(&seed, 1)), r);
     }
   }
 }
@@ -136,7 +138,9 @@ void GoldenRun::runNode(const Node& node, const Apply& apply, const Active& acti
     std::optional<golden::Seed> seed;
     if (apply.operation->takesSeed) {
       seed = {inputs.back().bits(1) << 32 | inputs.back().bits(0),
-              node.isPlumbing ? 0 : execution_.options().modifier};
+              node.isPlumbing ? 0 : execution_.options().modifier,
+              execution_.options().seeding == Seeding::Mixed,
+              apply.seedIsPerReplica ? static_cast<std::uint32_t>(r) : 0};
       inputs.pop_back();
     }
     const golden::Array result = apply.operation->golden({chipFor(node, r), apply.options, inputs,

@@ -20,9 +20,11 @@ Lowering::Lowering(const ModelData& model, const Labelling& labelling,
       placement_(model, graph_),
       rounded_(model.nodeCount) {
   const DefaultFloatMode hostMode;
+  graph_.setSeeding(options.seeding);
+  const std::size_t seedWords = options.seeding == Seeding::Mixed ? 3 : 2;
   for (std::size_t slot = 0; slot < stores_.size(); ++slot) {
     stores_[slot] = addHwSeeds(graph_, "generator states");
-    seeds_[slot] = placement_.addLinear({Type::UInt32, {2}}, "seed");
+    seeds_[slot] = placement_.addLinear({Type::UInt32, {seedWords}}, "seed");
   }
   for (const StoredSeed& seed : model.seeds) placement_.tensorOf(seed.value);
   for (const Value& value : model.hostValues) placement_.tensorOf(value);
@@ -90,6 +92,12 @@ program::Sequence Lowering::lower(RegionId region) {
   return program;
 }
 
+Tensor Lowering::seedFor(const Apply& apply, const Tensor& words) const {
+  Tensor seed = words.reinterpret(Type::UInt32);
+  if (options_.seeding == Seeding::Poplar || !apply.seedIsPerReplica) return seed;
+  return concat(seed, seedOf(Slot::Differing).slice(2, 3));
+}
+
 void Lowering::addSteps(const Node& node, program::Sequence steps, program::Sequence& program) {
   swapTo(labelling_.needs[node.id], program);
   if (node.name.empty()) return program.add(std::move(steps));
@@ -107,7 +115,7 @@ void Lowering::lowerNode(const Node& node, const Apply& apply, program::Sequence
   const auto donor = std::ranges::find(node.inputs, node.output->size(), &Value::size);
   const auto place = static_cast<std::size_t>(donor - node.inputs.begin());
   if (place < operation.inputs.size()) inputs[place] = placement_.bringHome(*donor, steps);
-  const Tensor seed = operation.takesSeed ? inputs.back().reinterpret(Type::UInt32) : Tensor();
+  const Tensor seed = operation.takesSeed ? seedFor(apply, inputs.back()) : Tensor();
   inputs.resize(operation.inputs.size());
   const std::string& name = model_.arrayOf(*node.output).name;
   const Tensor reference = inputs.empty() ? placement_.addLinear(apply.reference, name) : inputs[0];

@@ -30,7 +30,8 @@ class Lowering {
   Slot endSlot() const { return endSlot_; }
   /// Where the states are while they are not in the hardware.
   const Tensor& storeOf(Slot slot) const { return stores_[static_cast<std::size_t>(slot)]; }
-  /// The host writes the two words that each slot is seeded from.
+  /// The host writes the words that each slot is seeded from: two, and under mixed seeding the
+  /// replica's number.
   const Tensor& seedOf(Slot slot) const { return seeds_[static_cast<std::size_t>(slot)]; }
 
   /// By the id of an operation or collective: the tensor whose layout decides who draws for what.
@@ -50,6 +51,7 @@ class Lowering {
   void lowerNode(const Node& node, const If& branch, program::Sequence& program);
   void lowerNode(const Node& node, const Loop& loop, program::Sequence& program);
 
+  Tensor seedFor(const Apply& apply, const Tensor& words) const;
   void addSteps(const Node& node, program::Sequence steps, program::Sequence& program);
   void swapTo(std::optional<Slot> slot, program::Sequence& program);
   void addPrograms(program::Sequence pass);

@@ -126,7 +126,7 @@ Value ModelData::apply(const Operation& operation, ValueList inputs, const Tenso
     throw Error(fmt::format("{} takes no seed", operation.name));
   }
   checkType(operation, reference.type);
-  Apply details{&operation, {operation.options, options}, reference};
+  Apply details{&operation, {operation.options, options}, reference, isPerReplica(seed)};
   std::vector<TensorType> types = {reference};
   for (std::size_t i = 1; i < inputs.size(); ++i) types.push_back(inputs[i].tensorType());
   TensorType type =

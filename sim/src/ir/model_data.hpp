@@ -57,6 +57,9 @@ struct Apply {
   const Operation* operation;
   OptionValues options;
   TensorType reference;
+  /// Its seed is a stored one, or derived from one, so mixed seeding hashes in the replica's
+  /// number.
+  bool seedIsPerReplica = false;
 };
 
 struct Assign {};
@@ -120,6 +123,7 @@ struct Region {
 struct StoredSeed {
   Value value;
   std::optional<std::uint64_t> start;  // Otherwise the program's seed.
+  bool isStepped = false;
 };
 
 struct NamedValue {
@@ -181,9 +185,10 @@ struct ModelData {
  private:
   Value seedFor(const Seed& seed);
   Value baseSeed();
-  Value addStoredSeed(std::optional<std::uint64_t> start);
+  bool isPerReplica(const Seed& seed) const;
+  StoredSeed& addStoredSeed(std::optional<std::uint64_t> start);
   Value derive(const Value& base, const Value& offset);
-  Value step(const Value& storedSeed);
+  Value step(StoredSeed& seed);
 
   /// For each region, its arrays that the bodies of its next node use.
   std::map<RegionId, std::vector<ArrayId>> capturedBy_;

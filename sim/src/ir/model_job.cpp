@@ -21,7 +21,8 @@ ir::SessionOptions sessionOptions(const ModelJob& job) {
           .modifier = job.modifier,
           .rngState = job.replicas.rngState,
           .passes = job.repeat,
-          .network = job.replicas.network};
+          .network = job.replicas.network,
+          .seeding = job.seeding};
 }
 
 Shape outputShape(const ModelJob& job, const ir::Value& value) {

@@ -10,18 +10,18 @@ const TensorType kSeedType = {Type::Int32, {2}};
 
 }  // namespace
 
-Value ModelData::addStoredSeed(std::optional<std::uint64_t> start) {
+StoredSeed& ModelData::addStoredSeed(std::optional<std::uint64_t> start) {
   Value value = addArray("its seed", kSeedType, Array::Role::Variable);
   arrays.back().spread = Spread::PerReplica;
   arrays.back().region.reset();
-  seeds.push_back({value, start});
-  return value;
+  return seeds.emplace_back(StoredSeed{value, start});
 }
 
 /// So no two replicas ever share a low word.
-Value ModelData::step(const Value& storedSeed) {
-  assign(storedSeed, applyPlain("add", {storedSeed, integers({2}, {replicas, 1U})}));
-  return storedSeed;
+Value ModelData::step(StoredSeed& seed) {
+  seed.isStepped = true;
+  assign(seed.value, applyPlain("add", {seed.value, integers({2}, {replicas, 1U})}));
+  return seed.value;
 }
 
 /// (L, z), where z is a word drawn with the seed (L, H) + offset.
@@ -40,7 +40,7 @@ Value ModelData::baseSeed() {
   if (regions[id].baseSeed) return *regions[id].baseSeed;
   Value base;
   if (id == kMainRegion) {
-    base = step(seeds.front().value);
+    base = step(seeds.front());
   } else if (regions[id].parent) {
     open.pop_back();
     base = deriveSeed();
@@ -65,6 +65,11 @@ void ModelData::advanceSeed(const Value& index) {
   if (!base) return;
   const Value number = applyPlain("add", {index, integers({}, regions[current()].seedsDerived)});
   assign(*base, derive(*base, applyPlain("multiply", {integers({2}, {0, 1}), number})));
+}
+
+bool ModelData::isPerReplica(const Seed& seed) const {
+  const auto* given = std::get_if<Value>(&seed);
+  return given == nullptr || given->array_ == seeds.front().value.array_;
 }
 
 Value ModelData::seedFor(const Seed& seed) {

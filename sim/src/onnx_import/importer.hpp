@@ -32,6 +32,9 @@ class Importer {
   void note(std::string text) { notes_.insert(std::move(text)); }
   void noteFloat64();
 
+  /// Numbers the copies that unrolling makes of a node with this seed attribute, from 0.
+  std::uint64_t countCopy(const onnx::AttributeProto& seed) { return seedCopies_[&seed]++; }
+
   ir::Model& model() { return model_; }
   std::int64_t opset() const { return opset_; }
   const ImportOptions& options() const { return options_; }
@@ -47,6 +50,7 @@ class Importer {
   ir::Model model_;
   std::deque<std::map<std::string, Item>> scopes_;
   std::set<std::string> notes_;
+  std::map<const onnx::AttributeProto*, std::uint64_t> seedCopies_;
   std::size_t visits_ = 0;
   std::uint64_t expandedBytes_ = 0;
 };

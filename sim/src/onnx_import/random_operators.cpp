@@ -8,12 +8,16 @@ namespace tilesim::onnx_import {
 namespace {
 
 /// Dropout's is an integer, and the others' a float, whose bits count. Zero is a seed like any
-/// other.
+/// other. In an unrolled loop each trip's copy of the node needs a seed far from the others'.
 ir::Seed seedOf(NodeView& node) {
   const onnx::AttributeProto* seed = node.attribute("seed");
   if (seed == nullptr) return {};
-  if (seed->type() == onnx::AttributeProto::INT) return static_cast<std::uint64_t>(seed->i());
-  return std::uint64_t{std::bit_cast<std::uint32_t>(static_cast<float>(node.real("seed", 0)))};
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  const std::uint64_t given =
+      seed->type() == onnx::AttributeProto::INT
+          ? static_cast<std::uint64_t>(seed->i())
+          : std::bit_cast<std::uint32_t>(static_cast<float>(node.real("seed", 0)));
+  return given + node.importer.countCopy(*seed) * kGoldenRatio;
 }
 
 Type realType(ElementType type) {

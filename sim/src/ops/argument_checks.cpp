@@ -77,7 +77,8 @@ void ArgumentChecks::requireWritable(const Graph& graph, std::string_view argume
 }
 
 void ArgumentChecks::requireSeed(const Graph& graph, const Tensor& seed) const {
-  requireWords(graph, "seed", seed, {2});
+  const bool hasReplica = graph.getSeeding() == Seeding::Mixed && seed.shape() == Shape{3};
+  requireWords(graph, "seed", seed, {hasReplica ? 3U : 2U});
 }
 
 bool ArgumentChecks::isMapped(const Graph& graph, std::string_view argument,

@@ -14,7 +14,8 @@ Tensor bernoulli(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
   check.requireProbability("p", p);
   const RandomKernel kernel{codeletName("Bernoulli", type),
                             {{"one", 1}, {"threshold", thresholdOf(p)}}};
-  return generate(graph, {seed, seedModifier}, kernel, reference, type, program, name);
+  return generate(graph, {seed, seedModifier, Purpose::Masks}, kernel, reference, type, program,
+                  name);
 }
 
 }  // namespace tilesim

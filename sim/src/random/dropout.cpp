@@ -57,7 +57,7 @@ Tensor dropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifier, con
 
   const TileMapping order = graph.getTileMappingInMemoryOrder(reference);
   Tensor output = graph.clone(type, outputClonesRef ? reference : input, name);
-  program.add(generate(graph, {seed, seedModifier}, kernel, order, output, name));
+  program.add(generate(graph, {seed, seedModifier, Purpose::Masks}, kernel, order, output, name));
   return output;
 }
 
@@ -84,7 +84,8 @@ Tensor shapedDropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifie
 
   // The multiplications can draw too.
   const TileMapping drawing = graph.getTileMapping(concat(output.flatten(), mask.flatten()));
-  program.add(seeded(graph, {seed, seedModifier}, tilesOf(drawing), std::move(steps), name));
+  program.add(seeded(graph, {seed, seedModifier, Purpose::Masks}, tilesOf(drawing),
+                     std::move(steps), name));
   return output;
 }
 

@@ -20,7 +20,7 @@ std::string codeletName(std::string_view family, Type type) {
   return fmt::format("{}<{}>", family, type == Type::Int32 ? "int" : real);
 }
 
-program::Program generate(Graph& graph, const Seeding& seeding, const RandomKernel& kernel,
+program::Program generate(Graph& graph, const SeedArguments& seeding, const RandomKernel& kernel,
                           const TileMapping& order, const Tensor& output, const std::string& name) {
   const std::vector<unsigned> tiles = tilesOf(order);
   const ComputeSet computeSet = graph.addComputeSet(name);
@@ -37,7 +37,7 @@ program::Program generate(Graph& graph, const Seeding& seeding, const RandomKern
   return seeded(graph, seeding, tiles, program::Execute{computeSet}, name);
 }
 
-Tensor generate(Graph& graph, const Seeding& seeding, const RandomKernel& kernel,
+Tensor generate(Graph& graph, const SeedArguments& seeding, const RandomKernel& kernel,
                 const Tensor& reference, Type type, program::Sequence& program,
                 const std::string& name) {
   const TileMapping order = graph.getTileMappingInMemoryOrder(reference);

@@ -28,11 +28,11 @@ struct RandomKernel {
 std::string codeletName(std::string_view family, Type type);
 
 /// Steps that fill `output`: a vertex on each tile of `order` takes its elements in that order.
-program::Program generate(Graph& graph, const Seeding& seeding, const RandomKernel& kernel,
+program::Program generate(Graph& graph, const SeedArguments& seeding, const RandomKernel& kernel,
                           const TileMapping& order, const Tensor& output, const std::string& name);
 
 /// The same into a new variable like the reference, which it returns.
-Tensor generate(Graph& graph, const Seeding& seeding, const RandomKernel& kernel,
+Tensor generate(Graph& graph, const SeedArguments& seeding, const RandomKernel& kernel,
                 const Tensor& reference, Type type, program::Sequence& program,
                 const std::string& name);
 

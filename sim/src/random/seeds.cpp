@@ -32,28 +32,50 @@ Tensor addStates(Graph& graph, const std::vector<unsigned>& tiles, std::string n
   return states;
 }
 
-void setSeedFields(Graph& graph, VertexRef vertex, unsigned tile, const Seeding& seeding) {
+/// Under mixed seeding the worker's number is in bits 0-2, and the codelet adds the replica's.
+std::vector<std::uint32_t> streamsOf(unsigned tile, Seeding seeding, Purpose purpose) {
   std::vector<std::uint32_t> streams(kMaxWorkers);
-  std::iota(streams.begin(), streams.end(), tile << 4 ^ kStreamPattern);
-  graph.setInitialValue(vertex["streams"], streams);
-  graph.setInitialValue(vertex["modifier"], seeding.modifier ^ kModifierPattern);
-  graph.connect(vertex["seed"], *seeding.seed);
+  std::iota(streams.begin(), streams.end(),
+            seeding == Seeding::Mixed ? tile << 5 | static_cast<unsigned>(purpose) << 3
+                                      : tile << 4 ^ kStreamPattern);
+  return streams;
 }
 
-/// What the codelet works on. It has one or both.
-struct Operands {
-  const Tensor* states = nullptr;  // A row for each of the tiles.
-  const Seeding* seeding = nullptr;
-};
+Tensor replicaOf(Graph& graph, const Tensor& seed) {
+  if (seed.numElements() == 3) return seed.slice(2, 3);
+  Tensor zero = graph.addConstant(Type::UInt32, {1}, 0, "replica");
+  graph.setTileMapping(zero, 0);
+  return zero;
+}
 
-program::Execute onEachTile(Graph& graph, const std::vector<unsigned>& tiles,
-                            std::string_view codelet, const Operands& operands, std::string name) {
+/// `states` has a row for each of the tiles.
+program::Execute moveStates(Graph& graph, const std::vector<unsigned>& tiles,
+                            std::string_view codelet, const Tensor& states, std::string name) {
   const ComputeSet computeSet = graph.addComputeSet(std::move(name));
   for (std::size_t i = 0; i < tiles.size(); ++i) {
-    const VertexRef vertex = graph.addVertex(computeSet, codelet);
+    graph.setTileMapping(graph.addVertex(computeSet, codelet, {{"states", states[i]}}), tiles[i]);
+  }
+  return {computeSet};
+}
+
+/// The states that it replaces go to `saved`, unless that is null.
+program::Execute seedTiles(Graph& graph, const std::vector<unsigned>& tiles,
+                           const SeedArguments& arguments, const Tensor* saved, std::string name) {
+  const bool isMixed = graph.getSeeding() == Seeding::Mixed;
+  std::string codelet = isMixed ? "SetMixedSeed" : "SetSeed";
+  if (saved != nullptr) codelet.insert(0, "SaveAnd");
+  std::vector<Connection> inputs = {{"seed", arguments.seed->slice(0, 2)}};
+  if (isMixed) inputs.push_back({"replica", replicaOf(graph, *arguments.seed)});
+
+  const ComputeSet computeSet = graph.addComputeSet(std::move(name));
+  for (std::size_t i = 0; i < tiles.size(); ++i) {
+    const VertexRef vertex = graph.addVertex(computeSet, codelet, inputs);
     graph.setTileMapping(vertex, tiles[i]);
-    if (operands.states != nullptr) graph.connect(vertex["states"], (*operands.states)[i]);
-    if (operands.seeding != nullptr) setSeedFields(graph, vertex, tiles[i], *operands.seeding);
+    graph.setInitialValue(vertex["streams"],
+                          streamsOf(tiles[i], graph.getSeeding(), arguments.purpose));
+    graph.setInitialValue(vertex["modifier"],
+                          arguments.modifier ^ (isMixed ? 0 : kModifierPattern));
+    if (saved != nullptr) graph.connect(vertex["states"], (*saved)[i]);
   }
   return {computeSet};
 }
@@ -65,23 +87,24 @@ Tensor addHwSeeds(Graph& graph, std::string name) {
 }
 
 program::Execute saveHwSeeds(Graph& graph, const Tensor& states, std::string name) {
-  return onEachTile(graph, allTiles(graph), "GetHwSeeds", {&states}, std::move(name));
+  return moveStates(graph, allTiles(graph), "GetHwSeeds", states, std::move(name));
 }
 
-program::Program seeded(Graph& graph, const Seeding& seeding, const std::vector<unsigned>& tiles,
-                        program::Program steps, const std::string& name) {
+program::Program seeded(Graph& graph, const SeedArguments& seeding,
+                        const std::vector<unsigned>& tiles, program::Program steps,
+                        const std::string& name) {
   if (seeding.seed == nullptr || tiles.empty()) return steps;
   const Tensor saved = addStates(graph, tiles, name + "/saved");
-  return program::Sequence{
-      onEachTile(graph, tiles, "SaveAndSetSeed", {&saved, &seeding}, name + "/seed"),
-      std::move(steps), onEachTile(graph, tiles, "SetHwSeeds", {&saved}, name + "/restore")};
+  return program::Sequence{seedTiles(graph, tiles, seeding, &saved, name + "/seed"),
+                           std::move(steps),
+                           moveStates(graph, tiles, "SetHwSeeds", saved, name + "/restore")};
 }
 
 void setSeed(Graph& graph, const Tensor& seed, std::uint32_t seedModifier,
              program::Sequence& program, const std::string& name) {
   ArgumentChecks("setSeed").requireSeed(graph, seed);
-  const Seeding seeding{&seed, seedModifier};
-  program.add(onEachTile(graph, allTiles(graph), "SetSeed", {.seeding = &seeding}, name));
+  program.add(
+      seedTiles(graph, allTiles(graph), {&seed, seedModifier, Purpose::Rounding}, nullptr, name));
 }
 
 Tensor getHwSeeds(Graph& graph, program::Sequence& program, const std::string& name) {
@@ -95,7 +118,7 @@ void setHwSeeds(Graph& graph, const Tensor& hwSeeds, program::Sequence& program,
   const std::vector<unsigned> tiles = allTiles(graph);
   ArgumentChecks("setHwSeeds")
       .requireWords(graph, "hwSeeds", hwSeeds, statesShape(graph, tiles.size()));
-  program.add(onEachTile(graph, tiles, "SetHwSeeds", {&hwSeeds}, name));
+  program.add(moveStates(graph, tiles, "SetHwSeeds", hwSeeds, name));
 }
 
 }  // namespace tilesim

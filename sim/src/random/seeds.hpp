@@ -9,10 +9,15 @@
 
 namespace tilesim {
 
-/// The arguments that every random operation starts with.
-struct Seeding {
+/// What a seed is set for. Under mixed seeding each purpose has streams of its own. None is 0, so
+/// that the hash never gets, and so never gives, a state of all zeros.
+enum class Purpose : std::uint8_t { Rounding = 1, Samples, Masks };
+
+/// How a random operation is seeded.
+struct SeedArguments {
   const Tensor* seed;  // Null for none.
   std::uint32_t modifier;
+  Purpose purpose = Purpose::Samples;
 };
 
 /// Room for every generator's state, as `getHwSeeds` returns it.
@@ -22,7 +27,8 @@ program::Execute saveHwSeeds(Graph& graph, const Tensor& states, std::string nam
 
 /// Given a seed, puts `steps` between NAME/seed, which saves and seeds the generators of `tiles`,
 /// and NAME/restore.
-program::Program seeded(Graph& graph, const Seeding& seeding, const std::vector<unsigned>& tiles,
-                        program::Program steps, const std::string& name);
+program::Program seeded(Graph& graph, const SeedArguments& seeding,
+                        const std::vector<unsigned>& tiles, program::Program steps,
+                        const std::string& name);
 
 }  // namespace tilesim

@@ -40,7 +40,7 @@ Scaling vendorScaling(Type type, const Bounds& floats) {
   constexpr double kTiny = 0x1p-13;
   const double min = floats.min > 0 ? std::max(floats.min, kTiny) : floats.min;
   const double max = floats.max < 0 ? std::min(floats.max, -kTiny) : floats.max;
-  if (min != floats.min || max != floats.max) scaling.scale = (max - min) * 1023 / 1024;
+  if (min == kTiny || max == -kTiny) scaling.scale = (max - min) * 1023 / 1024;
   return {nearestIn(type, scaling.scale), nearestIn(type, scaling.centre)};
 }
 

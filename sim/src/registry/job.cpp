@@ -22,7 +22,7 @@ struct Plan {
     }
     const Tensor reference =
         inputs.empty() ? addLinear(job.type, job.shape, "reference") : inputs[0];
-    const Tensor seed = job.addPrologue(graph, main, !job.passesSeed());
+    const Tensor seed = job.addPrologue(graph, main, job.setsSeed());
     program::Sequence body;
     output = job.operation->build({graph, body, job.options, inputs, reference,
                                    job.passesSeed() ? &seed : nullptr, job.modifier});
@@ -74,6 +74,7 @@ class Trial {
 }  // namespace
 
 Tensor RunSettings::addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const {
+  graph.setSeeding(seeding);
   Tensor words = graph.addConstant(Type::UInt32, {2}, {seed & UINT32_MAX, seed >> 32}, "seed");
   graph.setTileMapping(words, 0);
   if (stochasticRounding || nanOnOverflow) {

@@ -27,6 +27,7 @@ enum class Verification : std::uint8_t {
 struct RunSettings {
   std::uint64_t seed = 0;
   std::uint32_t modifier = 0;
+  Seeding seeding = Seeding::Poplar;
   bool stochasticRounding = false;
   bool nanOnOverflow = false;
   std::uint64_t repeat = 1;
@@ -37,7 +38,8 @@ struct RunSettings {
   /// If it is set, a `Checker` watches, and what it finds goes here even if the run throws.
   std::vector<Finding>* findings = nullptr;
 
-  /// Sets the float mode and, if asked, the generators. Returns the seed, as a constant.
+  /// Sets the seeding, the float mode and, if asked, the generators. Returns the seed, as a
+  /// constant.
   Tensor addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const;
   /// Runs it, for the only time, with the observers and any checker watching.
   RunStatistics runOn(Engine& engine) const;
@@ -67,6 +69,10 @@ struct Job : RunSettings {
   /// As `Operation::result` takes them.
   std::vector<TensorType> operandTypes() const;
   bool passesSeed() const { return operation->takesSeed && !unseeded; }
+  /// Whether it starts with setSeed. An operation may draw outside the reach of its own seed.
+  bool setsSeed() const {
+    return !passesSeed() || operation->draws(options, type, stochasticRounding);
+  }
 };
 
 struct HostSeconds {

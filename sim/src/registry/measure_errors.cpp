@@ -31,6 +31,33 @@ std::vector<double> tabulate(Type type, const std::function<double(std::uint32_t
   return values;
 }
 
+double ulpAt(double x, const Grid& grid) {
+  constexpr std::uint64_t kExponentBits = 0x7FF0'0000'0000'0000;
+  const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & kExponentBits);
+  return std::max(binade * grid.relativeUlp, grid.smallestUlp);
+}
+
+/// Calls `visit` with the same piece of both.
+void forEachPiece(const Numbers& inputs, const Numbers& results, const auto& visit) {
+  std::vector<double> x(kPiece);
+  std::vector<double> y(kPiece);
+  for (std::size_t first = 0; first < inputs.size(); first += kPiece) {
+    x.resize(std::min(kPiece, inputs.size() - first));
+    y.resize(x.size());
+    inputs.read(first, x);
+    results.read(first, y);
+    visit(x, y);
+  }
+}
+
+/// Of a number that is not negative. Unlike std::floor, it needs no call on any host.
+double wholePart(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
+
+double cutToWhole(double steps, RoundingScheme scheme) {
+  if (scheme == RoundingScheme::NearestEven) return std::rint(steps);
+  return wholePart(scheme == RoundingScheme::HalfStep ? steps + 0.5 : steps);
+}
+
 struct Sums {
   double ulps = 0;
   double squaredUlps = 0;
@@ -45,7 +72,6 @@ using Histogram = decltype(RoundingErrors::histogram);
 /// This loop sees every element, so its usual path has no call and no branch that is hard to guess.
 [[gnu::flatten]] Sums addPiece(Sums sums, Histogram& histogram, std::span<const double> inputs,
                                std::span<const double> results, const Grid grid) {
-  constexpr std::uint64_t kExponentBits = 0x7FF0'0000'0000'0000;
   constexpr double kBinsPerUlp = RoundingErrors::kBins / 2.0;
   std::array<int, kPiece> bins{};
   int* nextBin = bins.data();
@@ -56,8 +82,7 @@ using Histogram = decltype(RoundingErrors::histogram);
       sums.overflowed += std::isfinite(x) ? 1 : 0;
       continue;
     }
-    const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & kExponentBits);
-    const double ulps = error / std::max(binade * grid.relativeUlp, grid.smallestUlp);
+    const double ulps = error / ulpAt(x, grid);
     sums.ulps += ulps;
     sums.squaredUlps += ulps * ulps;
     sums.squares += error * error;
@@ -122,15 +147,9 @@ double Numbers::operator[](std::size_t index) const {
 RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid) {
   RoundingErrors errors;
   Sums sums;
-  std::vector<double> x(kPiece);
-  std::vector<double> y(kPiece);
-  for (std::size_t first = 0; first < inputs.size(); first += kPiece) {
-    x.resize(std::min(kPiece, inputs.size() - first));
-    y.resize(x.size());
-    inputs.read(first, x);
-    results.read(first, y);
+  forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
     sums = addPiece(sums, errors.histogram, x, y, grid);
-  }
+  });
   for (const std::uint64_t count : errors.histogram) errors.measured += count;
   const auto count = static_cast<double>(std::max<std::uint64_t>(errors.measured, 1));
   errors.meanUlp = sums.ulps / count;
@@ -140,6 +159,26 @@ RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, cons
   errors.overflowed = sums.overflowed;
   errors.flushed = sums.flushed;
   return errors;
+}
+
+double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Grid& grid,
+                         const StochasticRule& rule) {
+  // With less variance than this, the sum is too far from normal for standard errors to mean much.
+  constexpr double kLeastVariance = 25;
+  const double steps = std::ldexp(1, static_cast<int>(rule.randomBits));
+  double excess = 0;
+  double variance = 0;
+  forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const double size = std::abs(x[i]);
+      if (!(size >= rule.smallest && size <= rule.largest)) continue;
+      const double ulps = size / ulpAt(size, grid);
+      const double chance = cutToWhole((ulps - wholePart(ulps)) * steps, rule.scheme) / steps;
+      excess += std::copysign(1, x[i]) * (static_cast<double>(std::abs(y[i]) > size) - chance);
+      variance += chance * (1 - chance);
+    }
+  });
+  return variance < kLeastVariance ? 0 : std::abs(excess) / std::sqrt(variance);
 }
 
 }  // namespace tilesim

@@ -8,6 +8,7 @@
 
 #include "io/host_array.hpp"
 #include "registry/rounding_report.hpp"
+#include "tilesim/isa/unit_design.hpp"
 
 namespace tilesim {
 
@@ -44,5 +45,18 @@ struct Grid {
 };
 
 RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid);
+
+/// What decides the chance that stochastic rounding moves a value away from zero.
+struct StochasticRule {
+  unsigned randomBits = 24;
+  RoundingScheme scheme = RoundingScheme::Truncate;
+  /// Magnitudes outside these follow other rules.
+  double smallest = 0;
+  double largest = 0;
+};
+
+/// As `RoundingReport::standardErrorsOff`.
+double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Grid& grid,
+                         const StochasticRule& rule);
 
 }  // namespace tilesim

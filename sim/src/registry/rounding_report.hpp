@@ -58,6 +58,9 @@ struct RoundingReport {
   /// Of the errors in ulp, for inputs spread evenly between neighbours.
   std::optional<Law> ideal;
   std::vector<std::string> notes;
+  /// For stochastic rounding: how many standard errors the mean error lies from the one that the
+  /// exact probabilities give. It is 0 where there are too few roundings to tell.
+  double standardErrorsOff = 0;
 };
 
 }  // namespace tilesim

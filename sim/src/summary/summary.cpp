@@ -1,6 +1,7 @@
 #include "summary/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "summary/figures.hpp"
 #include "summary/profile_summary.hpp"
@@ -23,6 +24,25 @@ void describeOperation(Summary& summary, const Job& job) {
     std::ranges::copy(summary.rounding->notes, std::back_inserter(summary.notes));
   if (operation.warning == nullptr) return;
   if (auto warning = operation.warning(job.options, job.type)) summary.notes.push_back(*warning);
+}
+
+/// Poplar's seeding can tie the bits that round a value to those that made it.
+void noteDependentStreams(Summary& summary) {
+  constexpr double kMostStandardErrors = 5;
+  const RunSettings& settings = summary.settings;
+  if (!summary.rounding || settings.seeding != Seeding::Poplar) return;
+  if (settings.target.units.generator.kind == GeneratorKind::Lfsr) return;  // It is meant to fail.
+  double distance = summary.rounding->standardErrorsOff;
+  // Replicas that round alike repeat one measurement.
+  if (summary.replicas &&
+      std::ranges::any_of(summary.replicas->labels, &ir::Label::identicalSeeds)) {
+    distance /= std::sqrt(summary.replicas->count);
+  }
+  if (distance <= kMostStandardErrors) return;
+  summary.notes.push_back(fmt::format(
+      "the mean error is {:.1f} standard errors from what the exact probabilities give, because "
+      "related seeds give related streams; --seeding mixed makes them independent",
+      distance));
 }
 
 /// Over all the replicas.
@@ -52,6 +72,7 @@ Summary summarise(const Job& job) {
   summary.outputs.push_back({std::string(kOutputName), std::move(result.output)});
   summary.source = annotateFiles(summary.statistics, {});
   describeOperation(summary, job);
+  noteDependentStreams(summary);
   return summary;
 }
 
@@ -77,6 +98,7 @@ Summary summarise(const ModelJob& job, const Job& original) {
   if (!summary.outputs.empty())
     summary.rounding = reportOnReplicas(original, summary.outputs[0].array);
   describeOperation(summary, original);
+  noteDependentStreams(summary);
   return summary;
 }
 

@@ -80,6 +80,7 @@ std::string asJson(const Summary& summary) {
       {"options", summary.options},
       {"seed", job.seed},
       {"modifier", job.modifier},
+      {"seeding", nameOf(job.seeding)},
       {"stochastic_rounding", job.stochasticRounding},
       {"nan_on_overflow", job.nanOnOverflow},
       {"repeat", job.repeat},

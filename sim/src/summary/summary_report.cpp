@@ -11,6 +11,7 @@ ReportTable describeRun(const Summary& summary) {
   for (const auto& [name, value] : summary.options) table.rows.push_back({name, value});
   table.rows.push_back({"seed", std::to_string(settings.seed)});
   table.rows.push_back({"modifier", std::to_string(settings.modifier)});
+  table.rows.push_back({"seeding", std::string(nameOf(settings.seeding))});
   table.rows.push_back({"stochastic rounding", settings.stochasticRounding ? "on" : "off"});
   const Table facts = factsOf(summary);
   table.rows.insert(table.rows.end(), facts.rows().begin(), facts.rows().end());

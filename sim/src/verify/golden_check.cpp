@@ -86,12 +86,9 @@ golden::Array GoldenCheck::runGolden() {
   const auto layout = golden::linearLayout(job_.target.tiles, type, countElements(shape));
   GoldenCall call{chip_, job_.options, inputs, type, job_.shape, layout, std::nullopt};
 
-  const golden::Seed seed = {job_.seed, job_.modifier};
-  if (job_.passesSeed()) {
-    call.seed = seed;
-  } else {
-    chip_.setSeed(seed);
-  }
+  const golden::Seed seed = {job_.seed, job_.modifier, job_.seeding == Seeding::Mixed};
+  if (job_.passesSeed()) call.seed = seed;
+  if (job_.setsSeed()) chip_.setSeed(seed);
   for (std::uint64_t round = 1;; ++round) {
     const std::vector<std::uint32_t> before = chip_.getHwSeeds();
     golden::Array result = job_.operation->golden(call);

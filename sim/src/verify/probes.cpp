@@ -5,6 +5,7 @@
 
 #include "registry/operations/families.hpp"
 #include "tilesim/codelets/copy.hpp"
+#include "tilesim/golden/random.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -21,6 +22,34 @@ Operation setSeedProbe() {
           .build = [](const BuildCall& call) { return call.reference; },
           .golden = unchanged,
           .checks = {{"SetSeed", Type::UInt32}}};
+}
+
+/// Sets a mixed seed for good, and then for one operation.
+Operation mixedSeedProbe() {
+  static constexpr std::uint32_t kReplica = 1023;
+  const auto build = [](const BuildCall& call) {
+    if (call.seed == nullptr) return call.reference;
+    const Tensor replica = call.graph.addConstant(Type::UInt32, {1}, kReplica);
+    call.graph.setTileMapping(replica, 0);
+    const Tensor seed = concat(*call.seed, replica);
+    call.graph.setSeeding(Seeding::Mixed);
+    setSeed(call.graph, seed, call.modifier, call.program);
+    return uniform(call.graph, &seed, call.modifier, call.reference, Type::Float, 0, 1,
+                   call.program);
+  };
+  const auto golden = [](const GoldenCall& call) {
+    if (!call.seed) return unchanged(call);
+    const golden::Seed seed = {call.seed->value, call.seed->modifier, true, kReplica};
+    call.chip.setSeed(seed);
+    return golden::uniform(call.chip, seed, call.layout, call.type, 0, 1);
+  };
+  return {.name = "mixed seeding",
+          .inputs = {"x"},
+          .types = {Type::Float},
+          .takesSeed = true,
+          .build = build,
+          .golden = golden,
+          .checks = {{"SetMixedSeed", Type::Float}, {"SaveAndSetMixedSeed", Type::Float}}};
 }
 
 Operation getHwSeedsProbe() {
@@ -137,8 +166,9 @@ Operation fillSliceProbe() {
 }  // namespace
 
 std::span<const Operation> probes() {
-  static const std::vector<Operation> all = {setSeedProbe(), getHwSeedsProbe(), setHwSeedsProbe(),
-                                             copyProbe(),    fillRunsProbe(),   fillSliceProbe()};
+  static const std::vector<Operation> all = {setSeedProbe(),    mixedSeedProbe(), getHwSeedsProbe(),
+                                             setHwSeedsProbe(), copyProbe(),      fillRunsProbe(),
+                                             fillSliceProbe()};
   return all;
 }
 

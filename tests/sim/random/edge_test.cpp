@@ -119,6 +119,13 @@ TEST(Ranges, RealsReachAsFarAsTheySafelyCan) {
   EXPECT_EQ(extremesOf({Uniform, Half, 1e-9, 1}), std::pair(0x1p-11, 1 - 0x1p-11));
 }
 
+TEST(Ranges, AHalfBoundOfTwiceTheSmallestNormalShrinksTheScaleAsGraphcoresDoes) {
+  // In units of 2^-21 the width is 1792, and 1023/1024 of that rounds to 1790.
+  const std::pair ends(257 * 0x1p-21, 2047 * 0x1p-21);
+  EXPECT_EQ(extremesOf({Uniform, Half, 0x1p-13, 0x1p-10}), ends);
+  EXPECT_EQ(extremesOf({Uniform, Half, -0x1p-10, -0x1p-13}), std::pair(-ends.second, -ends.first));
+}
+
 TEST(Ranges, ThoseThatGraphcoresSamplesLeaveAreKept) {
   for (const Call& call : std::vector<Call>{
            {Uniform, Half, 0.1, 0.3}, {Uniform, Half, 1e-6, 1e-5}, {Uniform, Float, 1, 1.2}}) {

@@ -17,6 +17,7 @@ namespace tilesim {
 struct TileParameters {
   unsigned workers = 0;
   std::uint32_t memoryBytes = 0;
+  bool generatorIsLfsr = false;
 
   /// The top of memory holds the workers' scratch, then the supervisor's stack, then
   /// `kMaxAlignment` bytes for the dispatch loop. It doubles as padding for read-ahead.

@@ -48,6 +48,15 @@ struct Connection {
   Tensor tensor;
 };
 
+/// How a seed becomes the workers' generator states.
+enum class Seeding : std::uint8_t {
+  Poplar,  // Linearly, so that related seeds give related streams. It has the real library's bits.
+  Mixed,   // Through a hash, so that all streams are independent.
+};
+
+/// "poplar" or "mixed".
+std::string_view nameOf(Seeding seeding);
+
 /// Variables, vertices, and the tiles that they are on. A call that throws changes nothing.
 /// Names appear in messages, summaries and traces, and need not be unique.
 class Graph {
@@ -93,6 +102,10 @@ class Graph {
   /// Leaves this many bytes unused on both sides of each variable on each tile, so that a test can
   /// look for stray stores. It is rounded up to keep the variables aligned.
   void setGuardBytes(std::uint32_t bytes);
+
+  /// For the `setSeed` calls and seeded operations that are added from now on. Poplar's at first.
+  void setSeeding(Seeding seeding);
+  Seeding getSeeding() const;
 
   /// It replaces a built-in of the same name. A name that this graph has used is refused.
   void addCodelet(Codelet codelet);

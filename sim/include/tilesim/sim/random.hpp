@@ -11,7 +11,8 @@
 //
 // With a `seed`, two uint32 that are read at run time, an operation runs from that seed and
 // `seedModifier`, and leaves the workers' generators as they were. With none, it draws from the
-// generators as they are.
+// generators as they are. Under `Seeding::Mixed` a seed may have a third word, the number of a
+// replica, which must be below 2,048. Without it, that number is 0.
 //
 // The result is a new variable laid out like `reference`, whose type and values are not read.
 // The same seed gives the same values only with the same layout.

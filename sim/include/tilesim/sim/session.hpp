@@ -36,6 +36,7 @@ struct SessionOptions {
   std::uint64_t passes = 1;
   /// As for `Replicas`.
   Network* network = nullptr;
+  Seeding seeding = Seeding::Poplar;
 };
 
 /// Which states one operation runs with, and why.

@@ -65,7 +65,8 @@ std::optional<RoundingReport> castReport(const Job& job, const HostArray& output
   CastSide to{output};
   if (job.options.has(kFromMetadata)) from.metadata = metadataByte(job.options, kFromMetadata);
   if (output.type() == Type::Quarter) to.metadata = metadataByte(job.options, kMetadataOption.name);
-  return reportCast(from, to, job.stochasticRounding);
+  return reportCast(
+      from, to, job.stochasticRounding ? std::optional(job.target.units.rounding) : std::nullopt);
 }
 
 CodeletCheck checkOf(std::string_view codelet, Type from, Type to) {

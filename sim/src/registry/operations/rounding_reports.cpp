@@ -1,10 +1,12 @@
 #include "registry/operations/rounding_reports.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "ops/real_types.hpp"
 #include "registry/golden_formats.hpp"
 #include "registry/measure_errors.hpp"
 
@@ -54,6 +56,23 @@ std::optional<Law> idealErrors(RoundMode mode) {
     case RoundMode::SX: return stochasticErrors();
     default: return std::nullopt;
   }
+}
+
+/// There is none for a noise density, whose probabilities are known only for the ideal law.
+std::optional<StochasticRule> stochasticRuleOf(const GfloatCast& cast) {
+  const golden::Rounding rounding = toGolden(cast.rounding());
+  const FloatFormat& format = cast.format();
+  StochasticRule rule{.smallest = format.subnormals ? 0 : format.smallestNormal(),
+                      .largest = format.largest()};
+  if (!format.ieee) rule.smallest = std::max<double>(rule.smallest, FLT_MIN);
+  if (rounding.mode == golden::RoundMode::SR) {
+    rule.randomBits = format.fractionBits <= 10 ? 23 - format.fractionBits : 23;
+    return rule;
+  }
+  if (rounding.mode != golden::RoundMode::SX || rounding.noise) return std::nullopt;
+  rule.randomBits = rounding.randomBits;
+  rule.scheme = static_cast<RoundingScheme>(rounding.scheme);  // They are listed in one order.
+  return rule;
 }
 
 FloatFormat quarterFormat(std::uint8_t metadata) {
@@ -138,12 +157,16 @@ RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
                         listOutcomes(cast, input, output, inputs, results),
                         idealErrors(cast.rounding().mode)};
   if (const auto note = noteOnNarrowing(cast, input, grid)) report.notes.push_back(*note);
+  if (const std::optional<StochasticRule> rule = stochasticRuleOf(cast)) {
+    report.standardErrorsOff = standardErrorsOff(inputs, results, grid, *rule);
+  }
   return report;
 }
 
 std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
-                                         bool isStochastic) {
+                                         const std::optional<RoundingDesign>& stochastic) {
   const Type type = to.array.type();
+  const bool isStochastic = stochastic && type == Type::Half;
   if (type == Type::Bool || sizeOf(type) == 8) return std::nullopt;
   Grid grid = gridOfIntegers(type);
   if (to.metadata) {
@@ -154,9 +177,15 @@ std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& t
   } else if (type == Type::Float) {
     grid = gridOf(parseFloatFormat("e=8,m=23"), {});
   }
-  RoundingReport report{measureErrors(numbersOf(from).asGiven(), numbersOf(to), grid)};
+  const Numbers inputs = numbersOf(from);
+  const Numbers results = numbersOf(to);
+  RoundingReport report{measureErrors(inputs.asGiven(), results, grid)};
+  if (isStochastic) {
+    const StochasticRule rule{stochastic->bits, stochastic->scheme, 0x1p-25, largestOf(type)};
+    report.standardErrorsOff = standardErrorsOff(inputs, results, grid, rule);
+  }
   if (isReal(type) && sizeOf(type) < sizeOf(from.array.type())) {
-    report.ideal = idealErrors(isStochastic && type == Type::Half ? RoundMode::SR : RoundMode::RN);
+    report.ideal = idealErrors(isStochastic ? RoundMode::SR : RoundMode::RN);
   }
   return report;
 }

@@ -4,6 +4,7 @@
 
 #include "io/host_array.hpp"
 #include "registry/rounding_report.hpp"
+#include "tilesim/isa/unit_design.hpp"
 #include "tilesim/sim/gfloat_cast.hpp"
 
 namespace tilesim {
@@ -19,7 +20,8 @@ struct CastSide {
 };
 
 /// There is none for a cast to bool or between 64-bit integers, which does not round.
+/// Under stochastic rounding, `stochastic` is the design of the unit.
 std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
-                                         bool isStochastic);
+                                         const std::optional<RoundingDesign>& stochastic);
 
 }  // namespace tilesim

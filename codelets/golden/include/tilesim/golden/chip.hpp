@@ -32,7 +32,12 @@ struct Parameters {
 struct Seed {
   std::uint64_t value = 0;  // The low half is word 0 of the seed tensor.
   std::uint32_t modifier = 0;
+  bool isMixed = false;       // Hashed into the states, and not placed there as by Poplar.
+  std::uint32_t replica = 0;  // Only a mixed seed has one.
 };
+
+/// What a seed is set for. Under mixed seeding each purpose has streams of its own.
+enum class Purpose : std::uint8_t { Rounding = 1, Samples, Masks };
 
 /// All that outlives an operation: the generator of every worker, zero at first.
 class Chip {
@@ -43,6 +48,7 @@ class Chip {
   Generator& generator(unsigned tile, unsigned worker);
 
   void setSeed(const Seed& seed);
+  void setSeed(const Seed& seed, Purpose purpose);
 
   /// Shaped [tiles, workers, 4]; the four words are s0 low, s0 high, s1 low and s1 high.
   std::vector<std::uint32_t> getHwSeeds() const;
