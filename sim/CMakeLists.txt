@@ -21,12 +21,12 @@ tilesim_add_layer(sim
   src/engine/engine.cpp
   src/engine/host_access.cpp
   src/engine/replicas.cpp
-  src/formats/classes.cpp
-  src/formats/float_format.cpp
-  src/formats/gfloat_cast.cpp
-  src/formats/noise.cpp
-  src/formats/spelling.cpp
-  src/formats/variants.cpp
+  src/ops/formats/classes.cpp
+  src/ops/formats/float_format.cpp
+  src/ops/formats/gfloat_cast.cpp
+  src/ops/formats/noise.cpp
+  src/ops/formats/spelling.cpp
+  src/ops/formats/variants.cpp
   src/graph/capacity.cpp
   src/graph/aliases.cpp
   src/graph/graph.cpp
@@ -36,17 +36,17 @@ tilesim_add_layer(sim
   src/graph/program.cpp
   src/graph/recycler.cpp
   src/graph/run_list.cpp
-  src/graph/shape.cpp
+  src/support/shape.cpp
   src/graph/tensor.cpp
-  src/graph/values.cpp
+  src/support/values.cpp
   src/graph/views.cpp
   src/graph/write_set.cpp
-  src/io/input_file.cpp
-  src/io/process.cpp
-  src/loader/assembly_files.cpp
-  src/loader/entry_names.cpp
-  src/loader/header_directory.cpp
-  src/loader/preprocessor.cpp
+  src/support/input_file.cpp
+  src/support/process.cpp
+  src/compiler/assembly_files.cpp
+  src/compiler/entry_names.cpp
+  src/compiler/header_directory.cpp
+  src/compiler/preprocessor.cpp
   src/ops/argument_checks.cpp
   src/ops/broadcast.cpp
   src/ops/cast.cpp
@@ -56,15 +56,15 @@ tilesim_add_layer(sim
   src/ops/real_types.cpp
   src/ops/reduce.cpp
   src/ops/tile_shares.cpp
-  src/random/bernoulli.cpp
-  src/random/dropout.cpp
-  src/random/kernel.cpp
-  src/random/log_uniform.cpp
-  src/random/normal.cpp
-  src/random/seeds.cpp
-  src/random/uniform.cpp
-  src/text/names.cpp
-  src/text/parse.cpp)
+  src/ops/random/bernoulli.cpp
+  src/ops/random/dropout.cpp
+  src/ops/random/kernel.cpp
+  src/ops/random/log_uniform.cpp
+  src/ops/random/normal.cpp
+  src/ops/random/seeds.cpp
+  src/ops/random/uniform.cpp
+  src/support/names.cpp
+  src/support/parse.cpp)
 target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt)
 
 add_subdirectory(src)

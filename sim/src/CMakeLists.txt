@@ -8,58 +8,58 @@ find_package(ZLIB REQUIRED)
 
 # Files, the operation registry and verification: all that a front end needs. It is not public.
 add_library(tilesim_jobs STATIC
-  exec/exec_job.cpp
-  exec/exec_vertex.cpp
-  exec/placed_buffers.cpp
-  exec/state.cpp
-  io/gzip_stream.cpp
-  io/host_array.cpp
-  io/json_text.cpp
-  io/npy.cpp
-  io/npy_header.cpp
-  io/output_file.cpp
-  io/random_state_file.cpp
-  io/target_file.cpp
+  run/exec_job.cpp
+  run/exec_vertex.cpp
+  run/placed_buffers.cpp
+  run/state.cpp
+  support/gzip_stream.cpp
+  support/host_array.cpp
+  support/json_text.cpp
+  support/npy.cpp
+  support/npy_header.cpp
+  support/output_file.cpp
+  run/random_state_file.cpp
+  run/target_file.cpp
   ir/collectives.cpp
   ir/control_flow.cpp
   ir/equality.cpp
   ir/execution.cpp
-  ir/golden_run.cpp
+  verify/golden_run.cpp
   ir/labels.cpp
   ir/lowering.cpp
   ir/model.cpp
   ir/model_data.cpp
-  ir/model_job.cpp
+  run/model_job.cpp
   ir/placement.cpp
   ir/seeds.cpp
-  registry/golden_formats.cpp
-  registry/job.cpp
-  registry/measure_errors.cpp
-  registry/notes.cpp
-  registry/operations.cpp
-  registry/operations/bernoulli.cpp
-  registry/operations/cast.cpp
-  registry/operations/dropout.cpp
-  registry/operations/elementwise.cpp
-  registry/operations/fill.cpp
-  registry/operations/normal.cpp
-  registry/operations/quantise.cpp
-  registry/operations/quantise_checks.cpp
-  registry/operations/quarter_metadata.cpp
-  registry/operations/rounding_reports.cpp
-  registry/operations/sum.cpp
-  registry/operations/uniform.cpp
-  registry/options.cpp
-  registry/tile_streams.cpp
-  text/table.cpp
+  ops/formats/golden_formats.cpp
+  run/job.cpp
+  ops/measure_errors.cpp
+  run/notes.cpp
+  ops/operations.cpp
+  ops/random/bernoulli_entry.cpp
+  ops/cast_entry.cpp
+  ops/random/dropout_entry.cpp
+  ops/elementwise_entry.cpp
+  ops/fill_entry.cpp
+  ops/random/normal_entry.cpp
+  ops/formats/quantise.cpp
+  ops/formats/quantise_checks.cpp
+  ops/quarter_metadata.cpp
+  ops/rounding_reports.cpp
+  ops/sum_entry.cpp
+  ops/random/uniform_entry.cpp
+  ops/options.cpp
+  run/tile_streams.cpp
+  support/table.cpp
   verify/awkward_values.cpp
   verify/golden_check.cpp
   verify/guards.cpp
-  verify/harness.cpp
+  run/harness.cpp
   verify/mismatch.cpp
   verify/probes.cpp
   verify/single_cases.cpp
-  verify/user_codelets.cpp)
+  run/user_codelets.cpp)
 target_include_directories(tilesim_jobs PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(tilesim_jobs
   PUBLIC tilesim::sim tilesim::golden fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -79,46 +79,46 @@ target_link_libraries(tilesim_ir INTERFACE $<LINK_ONLY:tilesim_jobs> tilesim::si
 
 # From flags to jobs, and from jobs to files: what the command line and Python share.
 add_library(tilesim_frontend STATIC
-  frontend/arguments.cpp
-  frontend/assembly_flags.cpp
-  frontend/buffer_flags.cpp
-  frontend/codelet_workload.cpp
-  frontend/data_flags.cpp
-  frontend/machine_flags.cpp
-  frontend/model_workload.cpp
-  frontend/operation_workload.cpp
-  frontend/replica_flags.cpp
-  frontend/runner.cpp
-  frontend/sweeper.cpp
-  frontend/trace_files.cpp
-  frontend/workload.cpp
-  diff/comparison.cpp
-  diff/line_reader.cpp
-  diff/logs.cpp
-  diff/summaries.cpp
-  onnx_import/arithmetic_operators.cpp
-  onnx_import/control_operators.cpp
-  onnx_import/conversion.cpp
-  onnx_import/element_types.cpp
-  onnx_import/importer.cpp
-  onnx_import/item.cpp
-  onnx_import/onnx_model.cpp
-  onnx_import/operators.cpp
-  onnx_import/random_operators.cpp
-  onnx_import/shape_operators.cpp
-  onnx_import/tensors.cpp
-  onnx_import/tilesim_operators.cpp
-  summary/histograms.cpp
-  summary/profile_summary.cpp
-  summary/rounding_summary.cpp
-  summary/summary.cpp
-  summary/summary_json.cpp
-  summary/summary_report.cpp
-  summary/summary_table.cpp
-  sweep/grid.cpp
-  sweep/points.cpp
-  sweep/rows.cpp
-  text/csv.cpp)
+  cli/arguments.cpp
+  cli/assembly_flags.cpp
+  cli/buffer_flags.cpp
+  cli/codelet_workload.cpp
+  cli/data_flags.cpp
+  cli/machine_flags.cpp
+  cli/model_workload.cpp
+  cli/operation_workload.cpp
+  cli/replica_flags.cpp
+  report/runner.cpp
+  run/sweeper.cpp
+  report/trace_files.cpp
+  cli/workload.cpp
+  report/comparison.cpp
+  report/line_reader.cpp
+  report/logs.cpp
+  report/summaries.cpp
+  ir/onnx/arithmetic_operators.cpp
+  ir/onnx/control_operators.cpp
+  ir/onnx/conversion.cpp
+  ir/onnx/element_types.cpp
+  ir/onnx/importer.cpp
+  ir/onnx/item.cpp
+  ir/onnx/onnx_model.cpp
+  ir/onnx/operators.cpp
+  ir/onnx/random_operators.cpp
+  ir/onnx/shape_operators.cpp
+  ir/onnx/tensors.cpp
+  ir/onnx/tilesim_operators.cpp
+  report/histograms.cpp
+  report/profile_summary.cpp
+  report/rounding_summary.cpp
+  report/summary.cpp
+  report/summary_json.cpp
+  report/summary_report.cpp
+  report/summary_table.cpp
+  run/grid.cpp
+  run/points.cpp
+  run/rows.cpp
+  support/csv.cpp)
 target_link_libraries(tilesim_frontend
   PUBLIC tilesim_jobs tilesim::traces PRIVATE Boost::program_options onnx_proto)
 tilesim_configure(tilesim_frontend)
@@ -143,7 +143,7 @@ if(TILESIM_USE_MPI)
   find_package(Boost QUIET COMPONENTS mpi serialization)
 endif()
 if(TILESIM_USE_MPI AND TARGET MPI::MPI_CXX AND TARGET Boost::mpi)
-  target_sources(tilesim PRIVATE mpi/mpi_ranks.cpp)
+  target_sources(tilesim PRIVATE cli/mpi_ranks.cpp)
   target_link_libraries(tilesim PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX)
   target_compile_definitions(tilesim PRIVATE TILESIM_HAS_MPI)
   set_target_properties(tilesim PROPERTIES TILESIM_HAS_MPI ON)

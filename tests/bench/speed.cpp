@@ -11,7 +11,7 @@
 #include "bench/empty_clock.hpp"
 #include "bench/native_loops.hpp"
 #include "bench/workload.hpp"
-#include "io/process.hpp"
+#include "support/process.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
 #include "tilesim/sim/engine.hpp"

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "fuzzers.hpp"
-#include "text/names.hpp"
+#include "support/names.hpp"
 
 namespace tilesim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "fuzzers.hpp"
 #include "graph/capacity.hpp"
-#include "onnx_import/onnx_model.hpp"
+#include "ir/onnx/onnx_model.hpp"
 #include "tilesim/sim/session.hpp"
 
 namespace tilesim {

@@ -7,11 +7,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "diff/comparison.hpp"
 #include "fuzzers.hpp"
-#include "io/npy.hpp"
-#include "io/random_state_file.hpp"
-#include "io/target_file.hpp"
+#include "report/comparison.hpp"
+#include "run/random_state_file.hpp"
+#include "run/target_file.hpp"
+#include "support/npy.hpp"
 
 namespace tilesim {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <pybind11/numpy.h>
 
-#include "io/host_array.hpp"
+#include "support/host_array.hpp"
 
 namespace tilesim::python {
 

@@ -1,11 +1,11 @@
 #include "call.hpp"
 
+#include "cli/machine_flags.hpp"
 #include "codelet_check.hpp"
-#include "frontend/machine_flags.hpp"
-#include "frontend/runner.hpp"
-#include "frontend/sweeper.hpp"
-#include "io/target_file.hpp"
-#include "onnx_import/onnx_model.hpp"
+#include "ir/onnx/onnx_model.hpp"
+#include "report/runner.hpp"
+#include "run/sweeper.hpp"
+#include "run/target_file.hpp"
 
 namespace tilesim::python {
 namespace {

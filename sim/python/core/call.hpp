@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "arrays.hpp"
-#include "frontend/workload.hpp"
+#include "cli/workload.hpp"
 
 namespace tilesim::python {
 

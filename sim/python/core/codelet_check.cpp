@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 #include <pybind11/stl.h>
 
-#include "exec/exec_job.hpp"
-#include "frontend/assembly_flags.hpp"
-#include "frontend/machine_flags.hpp"
-#include "text/names.hpp"
+#include "cli/assembly_flags.hpp"
+#include "cli/machine_flags.hpp"
+#include "run/exec_job.hpp"
+#include "support/names.hpp"
 
 namespace tilesim::python {
 namespace {

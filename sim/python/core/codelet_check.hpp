@@ -6,7 +6,7 @@
 #include <string>
 
 #include "arrays.hpp"
-#include "frontend/arguments.hpp"
+#include "cli/arguments.hpp"
 #include "tilesim/sim/verify.hpp"
 
 namespace tilesim::python {

@@ -4,7 +4,7 @@
 
 #include "call.hpp"
 #include "codelet_check.hpp"
-#include "sweep/grid.hpp"
+#include "run/grid.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
 #include "tilesim/sim/float_format.hpp"

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 
 namespace tilesim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/arguments.hpp"
+#include "cli/arguments.hpp"
 
 namespace tilesim::cli {
 

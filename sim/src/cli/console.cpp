@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "text/table.hpp"
+#include "support/table.hpp"
 #include "tilesim/isa/error.hpp"
 
 namespace tilesim::cli {

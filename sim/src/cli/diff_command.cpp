@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "diff/comparison.hpp"
+#include "report/comparison.hpp"
 
 namespace tilesim::cli {
 

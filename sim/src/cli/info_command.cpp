@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "formats/spelling.hpp"
-#include "frontend/machine_flags.hpp"
-#include "io/target_file.hpp"
-#include "registry/operation.hpp"
-#include "text/names.hpp"
-#include "text/table.hpp"
+#include "cli/machine_flags.hpp"
+#include "ops/formats/spelling.hpp"
+#include "ops/operation.hpp"
+#include "run/target_file.hpp"
+#include "support/names.hpp"
+#include "support/table.hpp"
 #include "tilesim/codelets/builtins.hpp"
 
 namespace tilesim::cli {

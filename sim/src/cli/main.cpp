@@ -9,8 +9,8 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/ranks.hpp"
-#include "text/names.hpp"
-#include "text/table.hpp"
+#include "support/names.hpp"
+#include "support/table.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "registry/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 #include "tilesim/model/observer.hpp"
 
 namespace tilesim::cli {

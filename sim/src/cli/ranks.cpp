@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "text/parse.hpp"
+#include "support/parse.hpp"
 
 namespace tilesim::cli {
 

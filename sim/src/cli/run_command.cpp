@@ -7,7 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/workload_choice.hpp"
-#include "frontend/runner.hpp"
+#include "report/runner.hpp"
 
 namespace tilesim::cli {
 namespace {

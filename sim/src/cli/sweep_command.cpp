@@ -4,8 +4,8 @@
 #include "cli/console.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/workload_choice.hpp"
-#include "frontend/sweeper.hpp"
-#include "text/csv.hpp"
+#include "run/sweeper.hpp"
+#include "support/csv.hpp"
 
 namespace tilesim::cli {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "frontend/machine_flags.hpp"
-#include "text/names.hpp"
+#include "cli/machine_flags.hpp"
+#include "support/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/sim/verify.hpp"
 

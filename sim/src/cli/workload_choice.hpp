@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/workload.hpp"
+#include "cli/workload.hpp"
 
 namespace tilesim::cli {
 

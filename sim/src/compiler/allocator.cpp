@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 
 namespace tilesim {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "compiler/sequencer.hpp"
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 #include "tilesim/codelets/copy.hpp"
 
 namespace tilesim {

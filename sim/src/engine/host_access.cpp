@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "graph/bools.hpp"
+#include "support/bools.hpp"
 
 namespace tilesim {
 namespace {

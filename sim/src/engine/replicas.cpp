@@ -8,7 +8,7 @@
 #include "engine/engine_parts.hpp"
 #include "engine/host_access.hpp"
 #include "engine/replica_groups.hpp"
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 
 namespace tilesim {
 

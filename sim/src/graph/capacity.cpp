@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <sys/sysinfo.h>
 
-#include "graph/multiples.hpp"
-#include "graph/shape.hpp"
+#include "support/multiples.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim {
 

@@ -10,8 +10,8 @@
 
 #include "graph/capacity.hpp"
 #include "graph/graph_data.hpp"
-#include "graph/multiples.hpp"
 #include "graph/views.hpp"
+#include "support/multiples.hpp"
 #include "tilesim/codelets/builtins.hpp"
 
 namespace tilesim {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 
 namespace tilesim {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 #include "tilesim/sim/graph.hpp"
 
 namespace tilesim {

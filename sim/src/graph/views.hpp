@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "graph/run_list.hpp"
-#include "graph/shape.hpp"
+#include "support/shape.hpp"
 #include "tilesim/sim/tensor.hpp"
 
 namespace tilesim {

@@ -1,6 +1,6 @@
 #include "ir/collectives.hpp"
 
-#include "graph/multiples.hpp"
+#include "support/multiples.hpp"
 #include "tilesim/sim/reduce.hpp"
 
 namespace tilesim::ir {

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "graph/shape.hpp"
 #include "ir/building.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim::ir {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ir/collectives.hpp"
-#include "random/seeds.hpp"
-#include "registry/stop.hpp"
-#include "text/parse.hpp"
+#include "ops/random/seeds.hpp"
+#include "support/parse.hpp"
+#include "support/stop.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"
 

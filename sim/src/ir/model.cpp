@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "graph/multiples.hpp"
-#include "graph/shape.hpp"
 #include "ir/building.hpp"
+#include "support/multiples.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim::ir {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "graph/shape.hpp"
-#include "text/parse.hpp"
+#include "support/parse.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim::ir {
 

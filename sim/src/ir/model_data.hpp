@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/replica_groups.hpp"
-#include "registry/operation.hpp"
+#include "ops/operation.hpp"
 #include "tilesim/sim/ir.hpp"
 
 // What a `Model` holds. Loops, results, arguments and seeds are already spelt out as assignments,

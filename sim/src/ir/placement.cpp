@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/multiples.hpp"
 #include "graph/views.hpp"
+#include "support/multiples.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim::ir {

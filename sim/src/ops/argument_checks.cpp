@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "graph/aliases.hpp"
-#include "graph/shape.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim {
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "graph/aliases.hpp"
-#include "graph/shape.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/tile_shares.hpp"
+#include "support/shape.hpp"
 #include "tilesim/codelets/variants.hpp"
 
 namespace tilesim {

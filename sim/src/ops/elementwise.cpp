@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include "graph/aliases.hpp"
-#include "graph/shape.hpp"
 #include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/broadcast.hpp"
 #include "ops/tile_shares.hpp"
+#include "support/shape.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/mapping.hpp"

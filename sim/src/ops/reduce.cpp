@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "graph/shape.hpp"
 #include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/tile_shares.hpp"
+#include "support/shape.hpp"
 #include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/fill.hpp"
 #include "tilesim/sim/mapping.hpp"

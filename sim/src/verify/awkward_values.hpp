@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "io/host_array.hpp"
+#include "support/host_array.hpp"
 
 namespace tilesim {
 

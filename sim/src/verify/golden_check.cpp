@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "engine/generator_words.hpp"
-#include "registry/stop.hpp"
+#include "support/stop.hpp"
 
 namespace tilesim {
 namespace {

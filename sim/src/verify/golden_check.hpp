@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "registry/job.hpp"
+#include "run/job.hpp"
 #include "tilesim/golden/chip.hpp"
 #include "tilesim/sim/engine.hpp"
 #include "verify/mismatch.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/host_array.hpp"
+#include "support/host_array.hpp"
 #include "tilesim/sim/engine.hpp"
 
 namespace tilesim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "registry/operations/families.hpp"
+#include "ops/families.hpp"
 #include "tilesim/codelets/copy.hpp"
 #include "tilesim/golden/random.hpp"
 #include "tilesim/sim/mapping.hpp"

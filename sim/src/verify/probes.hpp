@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "registry/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace tilesim {
 

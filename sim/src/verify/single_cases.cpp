@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "registry/golden_formats.hpp"
+#include "ops/formats/golden_formats.hpp"
 #include "tilesim/codelets/quantise.hpp"
 #include "tilesim/sim/float_format.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <numbers>
 
-#include "registry/golden_formats.hpp"
+#include "ops/formats/golden_formats.hpp"
 #include "sim/formats/casting.hpp"
 #include "tilesim/isa/half.hpp"
 

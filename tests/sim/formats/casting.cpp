@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "registry/golden_formats.hpp"
+#include "ops/formats/golden_formats.hpp"
 
 namespace tilesim::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/runner.hpp"
-#include "frontend/sweeper.hpp"
+#include "report/runner.hpp"
+#include "run/sweeper.hpp"
 
 // Commands within the caller's process, as Python runs them. Words are parted by single spaces.
 namespace tilesim {

@@ -10,9 +10,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "io/npy.hpp"
-#include "io/output_file.hpp"
+#include "support/npy.hpp"
 #include "support/npy_bytes.hpp"
+#include "support/output_file.hpp"
 #include "support/scratch_directory.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"

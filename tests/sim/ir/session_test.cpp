@@ -1,6 +1,6 @@
 #include <random>
 
-#include "registry/job.hpp"
+#include "run/job.hpp"
 #include "sim/ir/support.hpp"
 #include "tilesim/golden/random.hpp"
 #include "verify/awkward_values.hpp"

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "ir/golden_run.hpp"
 #include "sim/ir/support.hpp"
+#include "verify/golden_run.hpp"
 
 namespace tilesim::ir {
 namespace {

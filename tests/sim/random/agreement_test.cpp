@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "graph/shape.hpp"
 #include "sim/random/rig.hpp"
+#include "support/shape.hpp"
 #include "tilesim/sim/random.hpp"
 #include "verify/guards.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 
-#include "registry/job.hpp"
-#include "text/names.hpp"
+#include "run/job.hpp"
+#include "support/names.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "verify/awkward_values.hpp"
 

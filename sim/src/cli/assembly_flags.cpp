@@ -1,0 +1,21 @@
+#include "cli/assembly_flags.hpp"
+
+namespace tilesim {
+
+FlagGroup preprocessorFlags() {
+  return {"The preprocessor",
+          {{"-I", "DIRECTORY", "look here for included files; may be repeated", true},
+           {"-D", "NAME[=VALUE]", "define a macro; may be repeated", true}}};
+}
+
+AssemblyFiles readAssemblyFiles(const Arguments& arguments) {
+  const std::vector<std::string> directories = arguments.values("-I");
+  for (const std::string& path : arguments.operands()) arguments.inputPaths().add(path);
+  return {.paths = {arguments.operands().begin(), arguments.operands().end()},
+          .includeDirectories = {directories.begin(), directories.end()},
+          .definitions = arguments.values("-D"),
+          .onWarning = arguments.caller().onNote,
+          .onInclude = [&inputs = arguments.inputPaths()](auto& path) { inputs.add(path); }};
+}
+
+}  // namespace tilesim

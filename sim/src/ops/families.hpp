@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "ops/operation.hpp"
+
+namespace tilesim {
+
+// Each family has a file in this folder, and is listed in ../operations.cpp.
+
+std::vector<Operation> uniformOperations();
+std::vector<Operation> bernoulliOperations();
+std::vector<Operation> normalOperations();
+std::vector<Operation> dropoutOperations();
+std::vector<Operation> castOperations();
+std::vector<Operation> quantiseOperations();
+std::vector<Operation> fillOperations();
+std::vector<Operation> elementwiseOperations();
+std::vector<Operation> sumOperations();
+
+/// For `verify` only: a fill with gaps, which is what reaches the 2D codelets.
+Operation fillRunsProbe();
+
+}  // namespace tilesim

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "ops/argument_checks.hpp"
+#include "ops/random/kernel.hpp"
+#include "ops/real_types.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
+#include "tilesim/sim/random.hpp"
+
+namespace tilesim {
+namespace {
+
+/// A sample is u * scale + centre, where u can be anything from -1/2 to 1/2.
+struct Scaling {
+  double scale;
+  double centre;
+
+  bool fits(const Bounds& bounds) const {
+    return scale >= 0 && ExactSum(centre, -scale / 2) >= bounds.min &&
+           ExactSum(centre, scale / 2) <= bounds.max;
+  }
+};
+
+double distanceAtMost(Type type, double from, double to, double factor = 1) {
+  return floorIn(type, factor * ExactSum(to, -from).forFloor());
+}
+
+/// Graphcore's rule, which does not always fit.
+Scaling vendorScaling(Type type, const Bounds& floats) {
+  const double width = distanceAtMost(Type::Float, floats.min, floats.max);
+  Scaling scaling{width, nearestIn(Type::Float, width / 2 + floats.min)};
+  if (type == Type::Float) {
+    const float twoBelow = std::nextafter(std::nextafter(static_cast<float>(width), 0.0F), 0.0F);
+    if (!scaling.fits(floats)) scaling.scale = nearestIn(type, twoBelow);
+    return scaling;
+  }
+
+  constexpr double kTiny = 0x1p-13;
+  const double min = floats.min > 0 ? std::max(floats.min, kTiny) : floats.min;
+  const double max = floats.max < 0 ? std::min(floats.max, -kTiny) : floats.max;
+  if (min == kTiny || max == -kTiny) scaling.scale = (max - min) * 1023 / 1024;
+  return {nearestIn(type, scaling.scale), nearestIn(type, scaling.centre)};
+}
+
+/// Both ends of the samples are within the bounds before rounding, and so in any rounding mode.
+Scaling safeScaling(Type type, const Bounds& given) {
+  const Bounds bounds = given.inwardTo(type);
+  const Scaling vendors = vendorScaling(type, given.inwardTo(Type::Float));
+  if (vendors.fits(bounds)) return vendors;
+  const double centre = nearestIn(type, (bounds.min + bounds.max) / 2);
+  return {std::min(distanceAtMost(type, bounds.min, centre, 2),
+                   distanceAtMost(type, centre, bounds.max, 2)),
+          centre};
+}
+
+RandomKernel realKernel(const ArgumentChecks& check, Type type, const Bounds& given) {
+  check.require(ExactSum(given.max, -given.min) <= largestOf(type), "max - min",
+                given.max - given.min,
+                fmt::format("be at most {}, the largest {}", largestOf(type), nameOf(type)));
+  const auto [scale, centre] = safeScaling(type, given);
+  return {codeletName("Uniform", type), {{"scale", scale}, {"centre", centre}}};
+}
+
+RandomKernel integerKernel(const ArgumentChecks& check, const Bounds& given) {
+  check.require(given.min >= -0x1p31, "min", given.min, "be within int32");
+  check.require(given.max <= largestOf(Type::Int32), "max", given.max, "be within int32");
+  const auto [min, max] = given.inwardTo(Type::Int32);
+  const double range = max - min + 1;
+  if (range == 0x1p32) return {"UniformFull<int>"};
+  const char* twoFromEachDraw = range <= 0x1p16 ? "UniformShort<int>" : "UniformNarrow<int>";
+  return {range < 0x1p24 ? twoFromEachDraw : "UniformWide<int>", {{"min", min}, {"range", range}}};
+}
+
+}  // namespace
+
+Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
+               const Tensor& reference, Type type, double min, double max,
+               program::Sequence& program, const std::string& name) {
+  const DefaultFloatMode hostMode;
+  const ArgumentChecks check("uniform", graph, seed, reference);
+  check.requireType("type", type, {Type::Float, Type::Half, Type::Int32});
+  check.requireFinite("min", min);
+  check.requireFinite("max", max);
+  check.require(min <= max, "max", max, fmt::format("be at least min, which is {}", min));
+  check.requireSomeValue(type, {min, max});
+  const RandomKernel kernel =
+      type == Type::Int32 ? integerKernel(check, {min, max}) : realKernel(check, type, {min, max});
+  return generate(graph, {seed, seedModifier}, kernel, reference, type, program, name);
+}
+
+}  // namespace tilesim

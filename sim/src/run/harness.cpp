@@ -1,0 +1,225 @@
+#include "run/harness.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include <fmt/core.h>
+
+#include "run/job.hpp"
+#include "tilesim/codelets/builtins.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
+#include "tilesim/model/tile_fault.hpp"
+#include "verify/awkward_values.hpp"
+#include "verify/probes.hpp"
+#include "verify/single_cases.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Dividing by six with a 32-bit reciprocal goes wrong from 98,304 on.
+constexpr std::size_t kLongLength = 98'304 + 7;
+constexpr std::size_t kMediumLength = 1001;
+/// A linear mapping gives a tile at most this many elements more than an even share.
+constexpr std::size_t kUnevenness = 128;
+
+/// No kernel needs this long, so an endless loop fails at once and not after 10^9 cycles.
+Cycles patienceFor(std::size_t elements) { return 100'000 * (elements + 10); }
+
+struct Size {
+  unsigned tiles;
+  std::size_t elements;
+};
+
+std::vector<Size> awkwardSizes(const Target& target, std::size_t maxElements) {
+  // Each worker in turn gets each tail, after no whole grain, after one, and after two.
+  constexpr std::size_t kHalvesInAGrain = 4;
+  std::vector<Size> sizes;
+  for (std::size_t n = 0; n <= 3 * kHalvesInAGrain * target.workers; ++n) sizes.push_back({1, n});
+  sizes.push_back({1, kMediumLength});
+  sizes.push_back({1, std::min(kLongLength, maxElements)});
+  // The tiles' lengths differ, so lock step has to pause some.
+  sizes.push_back({std::min(target.tiles, 5U), 1003});
+  sizes.push_back({target.tiles, std::size_t{target.tiles} * 67 + 2});
+  std::erase_if(sizes, [&](Size size) {
+    return size.elements / size.tiles + (size.tiles > 1 ? kUnevenness : 0) > maxElements;
+  });
+  return sizes;
+}
+
+struct Case {
+  Route route;
+  Size size;
+  bool unseeded;
+  bool stochasticRounding;
+  bool isChecked;
+  bool fromFallback = false;
+};
+
+/// The checker takes a tile out of lock step, which must be tested too. So it watches every other
+/// case: one of each length, in alternate modes. It leaves the two large sizes alone.
+void addCases(std::vector<Case>& cases, const Campaign& campaign, Route route, Size size) {
+  for (const bool unseeded : {false, true}) {
+    if (unseeded && !route.operation->takesSeed) continue;
+    for (const bool isSecond : {false, true}) {
+      const bool isChecked = size.elements < 2 * kMediumLength &&
+                             isSecond == ((size.elements + (unseeded ? 1 : 0)) % 2 == 0);
+      cases.push_back({route, size, unseeded, isSecond && campaign.stochasticRounding, isChecked});
+    }
+  }
+}
+
+std::string describe(const Job& job) {
+  std::string text = fmt::format("{} of {} {} on {} {}", job.operation->name, nameOf(job.type),
+                                 describeShape(job.shape), job.target.tiles,
+                                 job.target.tiles == 1 ? "tile" : "tiles");
+  for (const auto& [name, value] : job.options.settings())
+    text += fmt::format(", {} {}", name, value);
+  if (job.operation->takesSeed) text += job.unseeded ? ", unseeded" : ", seeded";
+  if (job.stochasticRounding) text += ", stochastic rounding";
+  if (job.nanOnOverflow) text += ", NaN on overflow";
+  return text;
+}
+
+class Harness {
+ public:
+  Harness(const Campaign& campaign, const VerifyOptions& options)
+      : campaign_(campaign), options_(options) {
+    const std::vector<Codelet>& replacements = options.replacements;
+    const auto found = std::ranges::find(replacements, campaign.codelet, &Codelet::name);
+    codelet_ = found != replacements.end() ? &*found : &builtinCodelet(campaign.codelet);
+  }
+
+  Verdict run() && {
+    const std::vector<Case> cases = listCases();
+    const std::optional<std::size_t> only = options_.onlyCase;
+    if (only && (*only == 0 || *only > cases.size())) {
+      throw Error(fmt::format("{} has no case {}; it has {}", codelet_->name, *only, cases.size()));
+    }
+    for (std::size_t number = only.value_or(1);
+         number <= only.value_or(cases.size()) && !verdict_.failure; ++number) {
+      runCase(cases[number - 1], number);
+    }
+    if (!only && !wasUsed_ && !verdict_.failure) {
+      verdict_.failure = "no operation has a check that runs it";
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  /// The short ones come first, since they are the quickest to fail and to understand.
+  std::vector<Case> listCases() const {
+    std::vector<Case> cases;
+    for (const Size size : awkwardSizes(options_.target, campaign_.maxElements)) {
+      const std::size_t first = cases.size();
+      for (const Route route : campaign_.routes) addCases(cases, campaign_, route, size);
+      // Where memory is tight a vertex starts at another entry, which these sizes rarely reach.
+      for (std::size_t i = first, end = cases.size(); codelet_->separation && i < end; ++i) {
+        cases.emplace_back(cases[i]).fromFallback = true;
+      }
+    }
+    // Unseeded, since restoring the generators would hide how often they drew.
+    for (const Route route : campaign_.singleRoutes) {
+      cases.push_back({.route = route, .size = {1, kMediumLength}, .unseeded = true});
+      if (route.operation->takesSeed) cases.emplace_back(cases.back()).stochasticRounding = true;
+    }
+    return cases;
+  }
+
+  /// A case depends on its number alone, so that it can be run by itself.
+  Job makeJob(const Case& chosen, std::size_t number) const {
+    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    std::mt19937_64 random(options_.seed ^ number * kGoldenRatio);
+    const auto& [operation, check] = chosen.route;
+    const Size size = chosen.size;
+    Job job{.operation = operation,
+            .options = {operation->options, check->settings.at(random() % check->settings.size())},
+            .type = check->type,
+            .shape = {size.elements},
+            .unseeded = chosen.unseeded,
+            .replacements = options_.replacements,
+            .verification = Verification::Strict};
+    job.seed = random();
+    job.modifier = static_cast<std::uint32_t>(random());
+    job.stochasticRounding = chosen.stochasticRounding;
+    job.nanOnOverflow = random() % 2 == 0;
+    job.target = options_.target;
+    job.simulation = options_.simulation;
+    job.target.tiles = size.tiles;
+    // That many of the wider types would not fit a real tile.
+    if (size.elements / size.tiles > 2 * kMediumLength) {
+      job.target.memoryBytes = kAddressLimit - kMemoryBase;
+    }
+    job.simulation.maxCycles = std::min(job.simulation.maxCycles, patienceFor(size.elements));
+    std::erase_if(job.simulation.clocked, [&](TileId tile) { return indexOf(tile) >= size.tiles; });
+    if (chosen.fromFallback) startAtFallback(job);
+
+    if (campaign_.makeInputs) job.inputs = campaign_.makeInputs(job.shape, random());
+    while (job.inputs.size() < operation->inputs.size()) {
+      const bool isScalar = (check->scalarInputs >> job.inputs.size() & 1) != 0;
+      job.inputs.push_back(awkwardValues(job.type, isScalar ? Shape{} : job.shape, random));
+    }
+    return job;
+  }
+
+  void startAtFallback(Job& job) const {
+    std::erase_if(job.replacements,
+                  [&](const Codelet& other) { return other.name == codelet_->name; });
+    Codelet& codelet = job.replacements.emplace_back(*codelet_);
+    codelet.entry = codelet.separation->fallbackEntry;
+    codelet.separation.reset();
+  }
+
+  void runCase(const Case& chosen, std::size_t number) {
+    ++verdict_.cases;
+    Job job = makeJob(chosen, number);
+    std::vector<Finding> findings;
+    if (chosen.isChecked) job.findings = &findings;
+    std::string problems;
+    try {
+      const JobResult result = runJob(job);
+      wasUsed_ |= result.symbols.contains(codelet_->name);
+      if (result.mismatch) problems += "\n  " + *result.mismatch;
+    } catch (const TileFault& fault) {
+      problems = fmt::format("\n  {}", fault.what());
+    }
+    for (const Finding& finding : findings) problems += "\n  " + finding.message;
+    if (problems.empty()) return;
+    const std::string entry =
+        chosen.fromFallback ? ", from the entry " + codelet_->separation->fallbackEntry : "";
+    verdict_.failure = fmt::format("case {}, {}{}:{}", number, describe(job), entry, problems);
+    verdict_.failedCase = number;
+  }
+
+  const Campaign& campaign_;
+  const VerifyOptions& options_;
+  const Codelet* codelet_;
+  bool wasUsed_ = false;
+  Verdict verdict_;
+};
+
+void addRoutes(std::vector<Route>& routes, std::string_view codelet,
+               std::span<const Operation> list) {
+  for (const Operation& operation : list) {
+    for (const CodeletCheck& check : operation.checks) {
+      if (check.codelet == codelet) routes.push_back({&operation, &check});
+    }
+  }
+}
+
+}  // namespace
+
+Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options) {
+  const DefaultFloatMode hostMode;
+  return Harness(campaign, options).run();
+}
+
+Verdict verifyCodelet(std::string_view name, const VerifyOptions& options) {
+  const DefaultFloatMode hostMode;
+  Campaign campaign{std::string(name)};
+  addRoutes(campaign.routes, name, operations());
+  addRoutes(campaign.routes, name, probes());
+  addRoutes(campaign.singleRoutes, name, singleCases());
+  return runCampaign(campaign, options);
+}
+
+}  // namespace tilesim

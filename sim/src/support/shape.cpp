@@ -1,0 +1,37 @@
+#include "support/shape.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace tilesim {
+namespace {
+
+constexpr std::size_t kMaxElements = std::size_t{1} << 40;
+constexpr std::size_t kMaxRank = 64;  // As in NumPy.
+
+}  // namespace
+
+std::string describeShape(const Shape& shape) {
+  std::string text;
+  for (const std::size_t size : shape) text += (text.empty() ? "" : ", ") + std::to_string(size);
+  return '[' + text + ']';
+}
+
+std::size_t countElements(const Shape& shape) {
+  if (shape.size() > kMaxRank) {
+    throw Error(
+        fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(), kMaxRank));
+  }
+  std::size_t product = 1;  // Without the zeros, so that no part of a shape can overflow either.
+  for (const std::size_t size : shape) {
+    if (size > kMaxElements / product) {
+      throw Error(fmt::format("the shape {} is too large: the limit is {} elements",
+                              describeShape(shape), kMaxElements));
+    }
+    product *= std::max<std::size_t>(size, 1);
+  }
+  return std::ranges::count(shape, 0) > 0 ? 0 : product;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,207 @@
+#include "verify/golden_run.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/stop.hpp"
+#include "tilesim/golden/elementwise.hpp"
+
+namespace tilesim::ir {
+namespace {
+
+std::uint64_t offsetSeed(std::uint64_t seed, std::uint64_t low, std::uint64_t high) {
+  return ((seed >> 32) + high) << 32 | ((seed + low) & UINT32_MAX);
+}
+
+}  // namespace
+
+GoldenRun::GoldenRun(const Execution& execution, const golden::Parameters& parameters)
+    : execution_(execution), model_(execution.model()) {
+  const SessionOptions& options = execution.options();
+  const bool isMixed = options.seeding == Seeding::Mixed;
+  for (std::uint32_t r = 0; r < model_.replicas; ++r) {
+    Replica& replica =
+        replicas_.emplace_back(Replica{{golden::Chip(parameters), golden::Chip(parameters)}});
+    replica.arrays.resize(model_.arrays.size());
+    replica.chips[0].setSeed(
+        {options.seed, options.modifier, isMixed, execution.identicalReplica()});
+    replica.chips[1].setSeed({offsetSeed(options.seed, r, r), options.modifier, isMixed, r});
+    for (const StoredSeed& stored : model_.seeds) {
+      const std::uint64_t seed = offsetSeed(execution.startOf(stored), r, 0);
+      write(stored.value, std::as_bytes(std::span(&seed, 1)), r);
+    }
+  }
+}
+
+std::span<std::byte> GoldenRun::bytesOf(const Value& value, std::size_t replica) {
+  const auto [id, elements] = ModelData::spanOf(value);
+  const Array& array = model_.arrays[id];
+  std::vector<std::byte>& bytes = replicas_[replica].arrays[id];
+  const std::size_t size = sizeOf(array.type);
+  if (bytes.empty()) {
+    bytes.resize(array.size * size);
+    for (std::size_t i = 0; i < bytes.size() && !array.constant.empty(); ++i) {
+      bytes[i] = array.constant[i % array.constant.size()];
+    }
+  }
+  return std::span(bytes).subspan(elements.begin * size, elements.size() * size);
+}
+
+golden::Array GoldenRun::arrayOf(const Value& value, std::size_t replica) {
+  golden::Array array(toGolden(value.type()), value.shape());
+  std::ranges::copy(bytesOf(value, replica), array.bytes().begin());
+  return array;
+}
+
+void GoldenRun::write(const Value& value, std::span<const std::byte> bytes, std::size_t replica) {
+  const std::span<std::byte> target = bytesOf(value, replica);
+  std::ranges::copy(bytes.first(target.size()), target.begin());
+}
+
+std::vector<std::byte> GoldenRun::read(const Value& value) {
+  std::vector<std::byte> all;
+  for (std::size_t r = 0; r < replicas_.size(); ++r) {
+    std::ranges::copy(bytesOf(value, r), std::back_inserter(all));
+  }
+  return all;
+}
+
+void GoldenRun::setRandomStates(std::span<const RandomState> states) {
+  for (std::size_t r = 0; r < states.size(); ++r) {
+    const std::span generators(states[r].generators);
+    replicas_[r].chips[0].setHwSeeds(generators.first(generators.size() / 2));
+    replicas_[r].chips[1].setHwSeeds(generators.last(generators.size() / 2));
+    for (std::size_t i = 0; i < model_.seeds.size(); ++i) {
+      write(model_.seeds[i].value, std::as_bytes(std::span(states[r].seeds).subspan(2 * i)), r);
+    }
+  }
+}
+
+std::vector<RandomState> GoldenRun::randomStates() {
+  std::vector<RandomState> states(replicas_.size());
+  for (std::size_t r = 0; r < states.size(); ++r) {
+    for (const golden::Chip& chip : replicas_[r].chips) {
+      std::ranges::copy(chip.getHwSeeds(), std::back_inserter(states[r].generators));
+    }
+    for (const StoredSeed& seed : model_.seeds) {
+      const golden::Array words = arrayOf(seed.value, r);
+      for (const std::size_t i : {0, 1})
+        states[r].seeds.push_back(static_cast<std::uint32_t>(words.bits(i)));
+    }
+  }
+  return states;
+}
+
+golden::Chip& GoldenRun::chipFor(const Node& node, std::size_t replica) {
+  const Slot slot = execution_.labelling().needs[node.id].value_or(Slot::Identical);
+  return replicas_[replica].chips.at(static_cast<std::size_t>(slot));
+}
+
+golden::Layout GoldenRun::layoutOf(const Node& node) const {
+  const Lowering& lowering = execution_.lowering();
+  golden::Layout layout;
+  for (const auto& intervals :
+       lowering.graph().getTileMappingInMemoryOrder(lowering.roundedBy(node.id))) {
+    layout.emplace_back();
+    for (const auto [begin, end] : intervals) layout.back().push_back({begin, end});
+  }
+  return layout;
+}
+
+GoldenRun::Active GoldenRun::where(const Active& active, const Value& condition, bool wanted) {
+  Active chosen;
+  for (const std::size_t r : active) {
+    if ((bytesOf(condition, r)[0] != std::byte{}) == wanted) chosen.push_back(r);
+  }
+  return chosen;
+}
+
+void GoldenRun::run() {
+  Active all(replicas_.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (std::uint64_t pass = 0; pass < execution_.options().passes; ++pass) run(kMainRegion, all);
+}
+
+void GoldenRun::run(RegionId region, const Active& active) {
+  throwIfSet(execution_.options().simulation.stop);
+  if (active.empty()) return;
+  for (const Node& node : model_.regions[region].nodes) {
+    std::visit([&](const auto& kind) { runNode(node, kind, active); }, node.kind);
+  }
+}
+
+void GoldenRun::runNode(const Node& node, const Apply& apply, const Active& active) {
+  const golden::Layout layout = layoutOf(node);
+  for (const std::size_t r : active) {
+    std::vector<golden::Array> inputs;
+    for (const Value& input : node.inputs) inputs.push_back(arrayOf(input, r));
+    std::optional<golden::Seed> seed;
+    if (apply.operation->takesSeed) {
+      seed = {inputs.back().bits(1) << 32 | inputs.back().bits(0),
+              node.isPlumbing ? 0 : execution_.options().modifier,
+              execution_.options().seeding == Seeding::Mixed,
+              apply.seedIsPerReplica ? static_cast<std::uint32_t>(r) : 0};
+      inputs.pop_back();
+    }
+    const golden::Array result = apply.operation->golden({chipFor(node, r), apply.options, inputs,
+                                                          toGolden(apply.reference.type),
+                                                          apply.reference.shape, layout, seed});
+    write(*node.output, result.bytes(), r);
+  }
+}
+
+void GoldenRun::runNode(const Node& node, const Assign& /*assign*/, const Active& active) {
+  for (const std::size_t r : active) write(*node.output, bytesOf(node.inputs[0], r), r);
+}
+
+void GoldenRun::runNode(const Node& node, const Collective& collective, const Active& active) {
+  const ReplicaGrouping& groups = collective.groups;
+  const Value& input = node.inputs[0];
+  std::vector<std::vector<std::byte>> parts(replicas_.size());
+  for (const std::size_t r : active) {
+    const std::span<const std::byte> own = bytesOf(input, r);
+    parts[r] = {own.begin(), own.end()};
+    if (collective.kind == Collective::Kind::AllGather) continue;
+
+    const std::size_t size = (input.size() + groups.size - 1) / groups.size;
+    const std::size_t first = groups.placeOf(r) * size;
+    golden::Array terms(toGolden(input.type()), {groups.size, size});
+    for (std::size_t place = 0; place < groups.size; ++place) {
+      const golden::Array theirs = arrayOf(input, groups.member(r, place));
+      for (std::size_t i = 0; i < size && first + i < input.size(); ++i) {
+        terms.setBits(place * size + i, theirs.bits(first + i));
+      }
+    }
+    const golden::Array total = golden::sum(chipFor(node, r), layoutOf(node), terms, {true, false});
+    parts[r] = {total.bytes().begin(), total.bytes().end()};
+  }
+  for (const std::size_t r : active) {
+    std::vector<std::byte> gathered;
+    for (std::size_t place = 0; place < groups.size; ++place) {
+      std::ranges::copy(parts[groups.member(r, place)], std::back_inserter(gathered));
+    }
+    write(*node.output, collective.kind == Collective::Kind::ReduceScatter ? parts[r] : gathered,
+          r);
+  }
+}
+
+void GoldenRun::runNode(const Node& /*node*/, const Call& call, const Active& active) {
+  run(call.body, active);
+}
+
+void GoldenRun::runNode(const Node& node, const If& branch, const Active& active) {
+  const Active others = where(active, node.inputs[0], false);
+  run(branch.ifTrue, where(active, node.inputs[0], true));
+  run(branch.ifFalse, others);
+}
+
+void GoldenRun::runNode(const Node& node, const Loop& loop, const Active& active) {
+  for (std::uint64_t trip = 0; trip < loop.count; ++trip) run(loop.body, active);
+  if (loop.count) return;
+  for (Active left = where(active, node.inputs[0], true); !left.empty();
+       left = where(left, node.inputs[0], true)) {
+    run(loop.body, left);
+  }
+}
+
+}  // namespace tilesim::ir
