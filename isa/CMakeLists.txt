@@ -23,18 +23,6 @@ tilesim_add_layer(isa
   src/assembler/statements.cpp
   src/assembler/symbols.cpp
   src/assembler/text.cpp
-  src/behaviours/accumulator.cpp
-  src/behaviours/arithmetic.cpp
-  src/behaviours/comparison.cpp
-  src/behaviours/control.cpp
-  src/behaviours/conversion.cpp
-  src/behaviours/csr.cpp
-  src/behaviours/execution.cpp
-  src/behaviours/function.cpp
-  src/behaviours/integer.cpp
-  src/behaviours/memory.cpp
-  src/behaviours/permute.cpp
-  src/behaviours/random.cpp
   src/disassemble.cpp
   src/fault.cpp
   src/half.cpp
@@ -42,6 +30,13 @@ tilesim_add_layer(isa
   src/instruction_table.cpp
   src/registers.cpp
   src/rounding.cpp
+  src/semantics/elementary.cpp
+  src/semantics/execution.cpp
   src/type.cpp)
 target_link_libraries(tilesim_isa PRIVATE fmt::fmt)
 tilesim_optimise_hard(tilesim_isa)
+
+# The behaviours, for lock step to compile over its own lane type. They are not installed.
+add_library(tilesim_semantics INTERFACE)
+target_include_directories(tilesim_semantics INTERFACE src)
+target_link_libraries(tilesim_semantics INTERFACE tilesim::isa)

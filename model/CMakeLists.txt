@@ -4,39 +4,62 @@ find_package(Threads REQUIRED)
 
 tilesim_add_layer(model
   src/behaviour_marks.cpp
-  src/chip/audience.cpp
   src/chip/decoupled_engine.cpp
   src/chip/exchange_plan.cpp
+  src/chip/observers.cpp
   src/chip/schedule_cursor.cpp
   src/chip/step_ledger.cpp
   src/chip/thread_pool.cpp
-  src/lockstep/cohort.cpp
-  src/lockstep/kernels.cpp
-  src/lockstep/lock_step.cpp
-  src/lockstep/vector_code.cpp
-  src/modules/chip.cpp
-  src/modules/clocked_tiles.cpp
-  src/modules/exchange.cpp
-  src/modules/kernel.cpp
-  src/modules/tile.cpp
-  src/modules/tile_socket.cpp
-  src/modules/units.cpp
+  src/core/code.cpp
+  src/core/control.cpp
+  src/core/core.cpp
+  src/core/lane.cpp
+  src/core/lazy_memory.cpp
+  src/core/services.cpp
+  src/core/tally.cpp
+  src/core/tile_store.cpp
+  src/core/tile_view.cpp
+  src/lanes/cohort.cpp
+  src/lanes/executor.cpp
+  src/lanes/kernel_sets.cpp
+  src/lanes/lock_step.cpp
+  src/lanes/memory_journal.cpp
+  src/lanes/run_ahead.cpp
+  src/lanes/vector_code.cpp
   src/simulation.cpp
   src/statistics.cpp
+  src/systemc/chip.cpp
+  src/systemc/clocked_tiles.cpp
+  src/systemc/exchange.cpp
+  src/systemc/kernel.cpp
+  src/systemc/tile.cpp
+  src/systemc/tile_socket.cpp
+  src/systemc/units.cpp
   src/target.cpp
-  src/tile/code.cpp
-  src/tile/control.cpp
-  src/tile/core.cpp
-  src/tile/lane.cpp
-  src/tile/lazy_memory.cpp
-  src/tile/profile_tally.cpp
-  src/tile/services.cpp
-  src/tile/tile_store.cpp
-  src/tile/tile_view.cpp
   src/tile_fault.cpp)
 target_link_libraries(tilesim_model
   PUBLIC tilesim::isa SystemC::systemc
   PRIVATE fmt::fmt hwy::hwy Threads::Threads)
 tilesim_optimise_hard(tilesim_model)
-# Highway has this file include itself, once for each instruction set.
-set_source_files_properties(src/lockstep/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Compiles the vector kernels for one of Highway's targets, in the namespace NAME. They are optimised
+# in every kind of build, since they rely on inlining to keep their instructions to themselves.
+function(tilesim_add_kernels name target)
+  add_library(tilesim_kernels_${name} OBJECT src/lanes/simd/kernels.cpp)
+  tilesim_configure(tilesim_kernels_${name})
+  set_target_properties(tilesim_kernels_${name} PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(tilesim_kernels_${name} PRIVATE include src)
+  target_link_libraries(tilesim_kernels_${name} PRIVATE tilesim_semantics hwy::hwy)
+  target_compile_definitions(tilesim_kernels_${name} PRIVATE
+    TILESIM_INSTRUCTION_SET=${name} HWY_BASELINE_TARGETS=${target} HWY_COMPILE_ONLY_STATIC)
+  target_compile_options(tilesim_kernels_${name} PRIVATE -O2 -fno-tree-vectorize ${ARGN})
+  target_sources(tilesim_model PRIVATE $<TARGET_OBJECTS:tilesim_kernels_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  tilesim_add_kernels(avx512 HWY_AVX3 -march=skylake-avx512 -mtune=generic)
+  tilesim_add_kernels(avx2 HWY_AVX2 -march=haswell -maes -mtune=generic)
+  tilesim_add_kernels(sse4 HWY_SSE4 -march=westmere -maes -mtune=generic)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  tilesim_add_kernels(neon HWY_NEON -march=armv8-a+crypto)
+endif()

@@ -3,18 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "semantics/scalar_lanes.hpp"
+
 namespace tilesim {
 
-float halfToFloat(HalfBits half) {
-  const std::uint32_t sign = (half & 0x8000U) << 16;
-  const std::uint32_t magnitude = half & 0x7FFFU;
-  if (magnitude < 0x400) {
-    const float subnormal = static_cast<float>(magnitude) * 0x1p-24F;
-    return std::bit_cast<float>(sign | std::bit_cast<std::uint32_t>(subnormal));
-  }
-  const std::uint32_t rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
-  return std::bit_cast<float>(sign | ((magnitude << 13) + (rebias << 23)));
-}
+float halfToFloat(HalfBits half) { return semantics::widenHalf(half); }
 
 HalfBits nearestHalf(double value) {
   constexpr std::uint64_t kHiddenBit = 1ULL << 52;

@@ -11,9 +11,7 @@ constexpr RegisterSet kAuxRegisters = 0xFFFF0000;
 
 RegisterSet registersOf(const Instruction& instruction, std::size_t index) {
   const Operand& operand = instruction.operands[index];
-  // It names a quad, and leaves the first register of that alone (manual 3.7.5.2.6).
-  if (operand.registers == 4 && instruction.opcode->mnemonic == "ld64a32")
-    return 0b1110U << operand.value;
+  if (index == 0 && instruction.opcode->has(trait::kKeepsFirst)) return 0b1110U << operand.value;
   return operand.isRegister() ? ((1U << operand.registers) - 1) << operand.value : 0;
 }
 

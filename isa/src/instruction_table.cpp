@@ -1,7 +1,7 @@
 #include <charconv>
 #include <vector>
 
-#include "behaviours/groups.hpp"
+#include "semantics/table.hpp"
 #include "tilesim/isa/instruction.hpp"
 
 namespace tilesim {
@@ -56,19 +56,29 @@ OperandForm parseOperand(std::string_view text) {
 
 Form parseForm(std::string_view text) { return parseList(text, ',', parseOperand); }
 
+/// A behaviour, compiled for one tile.
+struct ScalarBehaviour {
+  ScalarBehaviour() = default;
+  template <typename Behaviour>
+  constexpr ScalarBehaviour(Behaviour /*behaviour*/) : function(run<Behaviour>) {}
+
+  template <typename Behaviour>
+  [[gnu::flatten]] static void run(Execution& execution) {
+    Behaviour{}(execution);
+  }
+
+  void (*function)(Execution&) = nullptr;
+};
+
 struct Table {
   std::vector<Opcode> rows;
   std::vector<std::vector<Form>> forms;
 
   Table() {
-    for (const auto group :
-         {integerInstructions, permuteInstructions, memoryInstructions, controlInstructions,
-          csrInstructions, arithmeticInstructions, comparisonInstructions, conversionInstructions,
-          functionInstructions, randomInstructions, accumulatorInstructions}) {
-      for (const Opcode& row : group()) {
-        rows.push_back(row);
-        forms.push_back(parseList(row.syntax, ';', parseForm));
-      }
+    for (const auto& row : semantics::kTable<ScalarBehaviour>) {
+      rows.push_back({row.mnemonic, row.syntax, row.pipe, row.behaviour.function, row.summary,
+                      row.traits, row.latency, row.generations});
+      forms.push_back(parseList(row.syntax, ';', parseForm));
     }
   }
 };

@@ -1,6 +1,6 @@
 #include "tilesim/model/simulation.hpp"
 
-#include "modules/chip.hpp"
+#include "systemc/chip.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
@@ -46,6 +46,8 @@ void Simulation::expectDenseUse(Address begin, Address end) {
 }
 
 void Simulation::attach(Observer& observer) { parts_->chip->attach(observer); }
+
+void Simulation::attachToGroups(GroupObserver& observer) { parts_->chip->attach(observer); }
 
 RunStatistics Simulation::run(const Schedule& schedule) {
   for (std::optional<LinkWait> wait = start(schedule); wait;) wait = resume(wait->since);

@@ -36,6 +36,13 @@ UnitActivity& UnitActivity::operator+=(const UnitActivity& other) {
   return *this;
 }
 
+Usage& Usage::operator|=(const Usage& other) {
+  traits |= other.traits;
+  latencies |= other.latencies;
+  stochasticRounding |= other.stochasticRounding;
+  return *this;
+}
+
 Accounts RunStatistics::accounts() const {
   Accounts sum;
   for (const StepStatistics& step : steps) sum += step.accounts;

@@ -23,3 +23,13 @@ tilesim_configure(with_sc_main)
 target_link_libraries(with_sc_main PRIVATE model_test_chip tilesim::model)
 add_test(NAME model.Embedding.InAUsersOwnScMain COMMAND with_sc_main)
 set_tests_properties(model.Embedding.InAUsersOwnScMain PROPERTIES FAIL_REGULAR_EXPRESSION "Warning")
+
+foreach(set IN ITEMS avx512 avx2 sse4 neon)
+  if(NOT TARGET tilesim_kernels_${set})
+    continue()
+  endif()
+  # The linker keeps any one copy of a weak function, and might keep that which the host cannot run.
+  add_test(NAME model.Kernels.ShareNoCodeWithOtherInstructionSets/${set}
+    COMMAND sh -c "! ${CMAKE_NM} -C \"$0\" | grep ' W ' | grep -v 'tilesim::${set}::'"
+            $<TARGET_OBJECTS:tilesim_kernels_${set}>)
+endforeach()

@@ -74,6 +74,22 @@ TEST(Profile, ChargesWaitsAndPenaltiesToTheirLines) {
   EXPECT_EQ(costOf("f32div"), (std::vector<std::uint64_t>{1, 3}));
 }
 
+TEST(Usage, SaysWhatKindsOfInstructionRan) {
+  const auto usageOf = [](const std::string& worker) {
+    TestChip chip(smallTarget(2), onAllWorkers(worker + "; exitz $mzero; f32sqrt $a0, $a0"));
+    chip.run();
+    return chip.statistics.usage;
+  };
+  const Usage nearest = usageOf("f32tof16 $a1, $a0; f32div $a0, $a1, $a2");
+  EXPECT_TRUE(nearest.has(trait::kRounds) && nearest.has(LatencyClass::Divide));
+  EXPECT_FALSE(nearest.has(trait::kDraws) || nearest.has(LatencyClass::Root));
+  EXPECT_FALSE(nearest.stochasticRounding);
+
+  const std::string stochastic = "setzi $a2, 1 << 19; uput $FP_CTL, $a2;";
+  EXPECT_FALSE(usageOf(stochastic + "urand32 $a0; f32add $a1, $a0, $a0").stochasticRounding);
+  EXPECT_TRUE(usageOf(stochastic + "f32tof16 $a1, $a0").stochasticRounding);
+}
+
 TEST(Profile, CountsTheUnitsWork) {
   // The generator is all zeros, so a stochastic rounding adds nothing, and goes down.
   const std::string text = onAllWorkers(R"(

@@ -41,7 +41,13 @@ void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::si
   ASSERT_EQ(actual.computeCycles, expected.computeCycles);
   ASSERT_EQ(actual.statistics.instructions, expected.statistics.instructions);
   ASSERT_TRUE(actual.statistics.accounts() == expected.statistics.accounts());
+  ASSERT_TRUE(actual.statistics.profile == expected.statistics.profile);
+  ASSERT_TRUE(actual.statistics.usage == expected.statistics.usage);
   ASSERT_EQ(actual.statistics.accounts().total(), actual.statistics.cycles() * tiles);
+  // The tiles above one that never finishes are abandoned.
+  if (!expected.faults.empty() && expected.faults.back().fault.cause == FaultCause::CycleLimit) {
+    tiles = indexOf(expected.faults.back().tile) + 1;
+  }
   for (unsigned tile = 0; tile < tiles; ++tile) {
     const auto want = stateOf(expected, tile, dataWords);
     const auto got = stateOf(actual, tile, dataWords);
@@ -54,12 +60,15 @@ void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::si
 
 /// Runs the program in every way. Returns the clocked run's faults.
 std::vector<FaultReport> expectOneAnswer(const Target& target, const std::string& text,
-                                         const std::vector<std::vector<std::uint32_t>>& data) {
+                                         const std::vector<std::vector<std::uint32_t>>& data,
+                                         const SimulationOptions& options = {.profile = true}) {
   SCOPED_TRACE(text);
   const std::shared_ptr<const Program> program = assembleFor(target, text);
   std::unique_ptr<TestChip> reference;
-  for (const Way& way : waysToRun(target.tiles)) {
+  for (Way way : waysToRun(target.tiles)) {
     SCOPED_TRACE(way.name);
+    way.options.profile = options.profile;
+    way.options.maxCycles = options.maxCycles;
     auto chip = std::make_unique<TestChip>(target, program, way.options);
     for (unsigned tile = 0; tile < target.tiles; ++tile) {
       chip->write(tile, kData, data[tile]);
@@ -105,7 +114,7 @@ TEST(OneAnswer, RandomPrograms) {
   unsigned halted = 0;
   for (unsigned seed = 0; seed < kPrograms && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
-    ProgramMaker maker(seed);
+    ProgramMaker maker(seed, seed % 5 == 4);
     Target target =
         smallTarget(16 + maker.below(6), std::array{6U, 6U, 1U, 4U, 8U}.at(maker.below(5)));
     if (maker.oneIn(4)) target.set("latency.get", 2);
@@ -118,11 +127,55 @@ TEST(OneAnswer, RandomPrograms) {
       }
     }
     const std::string text = maker.program(seed % 3 == 0);
-    halted += expectOneAnswer(target, text, dataFor(maker, target.tiles)).empty() ? 0 : 1;
+    halted +=
+        expectOneAnswer(target, text, dataFor(maker, target.tiles), {.profile = seed % 2 == 1})
+                .empty()
+            ? 0
+            : 1;
   }
   // The programs are worth little if hardly any fault, or hardly any finish.
   EXPECT_GT(halted, kPrograms / 10);
   EXPECT_LT(halted, kPrograms / 2);
+}
+
+/// Each worker goes round a loop a random number of times, then stores a word of its own and does
+/// one thing more. The tiles part so often that the workers run ahead, unless that thing forbids
+/// it.
+TEST(OneAnswer, WorkersThatKeepBranchingApart) {
+  const std::string worker = R"(
+        get $m0, $WSR; setzi $m3, 11; setzi $m5, 0
+    1:  urand32 $a0; atom $m1, $a0; add $m5, $m5, 1; brneg $m1, 1b
+        and $m1, $m1, 3; f32div $a1, $a0, $a2
+        .align 8; {{ rpt $m1, 0; fnop }}; {{ add $m5, $m5, 2; f16v2add $a2, $a2, $a0 }}
+        mul $m2, $m3, 32; add $m2, $m2, $mvertex_base; stm32 $m5, $m2, $m0
+        {}
+        brnzdec $m3, 1b
+        exitneg $m5)";
+  struct Case {
+    std::string_view extra;
+    bool halts;
+  };
+  const Target target = smallTarget(19);
+  ProgramMaker maker(2);
+  const auto data = dataFor(maker, target.tiles);
+  for (const auto [extra, halts] : std::to_array<Case>({
+           {"nop", false},
+           {"shl $m4, $m1, 9; add $m4, $m4, $m2; stm32 $m5, $m4, $m0", false},  // Scattered.
+           {"st32 $m5, $mvertex_base, 200", false},                             // A race of writes.
+           {"ld32 $m4, $m2, 2; add $m5, $m5, $m4", false},                      // And of a read.
+           {"brnz $m3, 2f; get $m6, $COUNT_L; 2:", false},
+           {"brnz $m3, 2f; put $DBG_DATA, $m5; get $m6, $DBG_DATA; 2:", false},
+           // The others spin until worker 5 has made this pass.
+           {"2: ld32 $m4, $m2, 5; cmpult $m4, $m4, 200; brz $m4, 2b", false},
+           {"cmpeq $m4, $m5, 50; brz $m4, 2f; trap 0; 2:", true},
+           {"cmpeq $m4, $m5, 50; 2: brnz $m4, 2b", true},
+           {"setzi $a3, 7; uput $FP_CTL, $a3", true},
+       })) {
+    const std::string text = onAllWorkers(fmt::format(fmt::runtime(worker), extra));
+    EXPECT_EQ(expectOneAnswer(target, text, data, {.maxCycles = 60'000, .profile = true}).empty(),
+              !halts)
+        << extra;
+  }
 }
 
 /// Each vector kernel meets each kind of operand in all its lanes at once: one rare value would

@@ -124,8 +124,13 @@ std::string ProgramMaker::anyInstruction(Pipe pipe, bool inRepeat, bool wild) {
     const Opcode& row = *rows[below(static_cast<unsigned>(rows.size()))];
     if (row.pipe != pipe || (inRepeat && isCsrAccess(row.mnemonic))) continue;
     if (wantsMemory && !isMemoryAccess(row.mnemonic)) continue;
+    const bool needsExactTurn = row.mnemonic.starts_with("st") ||
+                                row.mnemonic.ends_with("st64pace") ||
+                                (isCsrAccess(row.mnemonic) && pipe == Pipe::Main);
+    if (isDivergent_ && needsExactTurn) continue;
     const std::string text = instruction(row, wild && oneIn(40));
-    // Random trap enables would soon end every program.
+    // Random trap enables would soon end every program, and a stuck generator would never end one.
+    if (isDivergent_ && text.starts_with("uput") && !text.starts_with("uput 2,")) continue;
     if (wild || !text.starts_with("uput 2,")) return text;
   }
 }
@@ -154,6 +159,9 @@ std::string ProgramMaker::loadSetting(const std::string& target, bool perWorker)
 std::string ProgramMaker::block(bool wild) {
   std::string text = aimAtArena() + loadSetting("$m10", oneIn(3));
   const std::string here = label();
+  if (isDivergent_) {
+    text = fmt::format("{0}d: urand32 $a0; atom $m10, $a0; brneg $m10, {0}d\n", here) + text;
+  }
   switch (below(6)) {
     case 0: return text + straightCode(wild);
     case 1: return text + fmt::format("{0}:\n{1}brnzdec $m10, {0}\n", here, straightCode(wild));
@@ -193,7 +201,9 @@ std::string ProgramMaker::launch(bool wild) {
   } else {
     text += fmt::format("runall $m1, $m0, {}\n", oneIn(4) ? 1 : 0);
   }
-  return text + skip + ": get $m4, $CTXT_STS; get $m5, $SCOUNT_L; sync 2; get $m6, $SSR\n";
+  text += skip + (isDivergent_ ? ": ld32 $m4, $m0, 1; add $m5, $m4, 1"
+                               : ": get $m4, $CTXT_STS; get $m5, $SCOUNT_L");
+  return text + "; sync 2; get $m6, $SSR\n";
 }
 
 std::string ProgramMaker::program(bool wild) {

@@ -18,7 +18,9 @@ class ProgramMaker {
   static constexpr unsigned kSettings = 64;
   static constexpr unsigned kArenaWords = 2048;
 
-  explicit ProgramMaker(unsigned seed) : random_(seed) {}
+  /// The workers of a `divergent` program branch on their own random bits, and never race.
+  explicit ProgramMaker(unsigned seed, bool divergent = false)
+      : random_(seed), isDivergent_(divergent) {}
 
   unsigned below(unsigned limit) { return static_cast<unsigned>(random_() % limit); }
   bool oneIn(unsigned odds) { return below(odds) == 0; }
@@ -49,6 +51,7 @@ class ProgramMaker {
   std::string label() { return ".L" + std::to_string(labels_++); }
 
   std::mt19937 random_;
+  bool isDivergent_;
   unsigned labels_ = 0;
 };
 

@@ -2,17 +2,20 @@
 
 #include <fmt/core.h>
 
-#include "lockstep/lock_step.hpp"
-#include "tile/core.hpp"
+#include "core/core.hpp"
+#include "lanes/lock_step.hpp"
 
 namespace tilesim {
 namespace {
 
-std::vector<GroupJob> jobsFor(std::span<const Lane> lanes) {
+std::vector<GroupJob> jobsFor(std::span<const Lane> lanes, bool isProfiled) {
   std::vector<GroupJob> jobs;
   for (const Lane& lane : lanes) {
-    if (jobs.empty() || &jobs.back().group() != lane.group) jobs.emplace_back();
+    if (jobs.empty() || &jobs.back().group() != lane.group) {
+      jobs.emplace_back().record.tally = Tally(isProfiled);
+    }
     jobs.back().members |= laneBit(lane.index);
+    if (lane.recordsWorkers) jobs.back().recordingWorkers |= laneBit(lane.index);
     jobs.back().lanes[lane.index] = lane;
   }
   return jobs;
@@ -22,7 +25,7 @@ void runOneByOne(GroupJob& job, const Code& code, Address entry, const Checkpoin
   forEachLane(job.members, [&](unsigned lane) {
     Core core(job.lanes[lane], code, entry, job.record);
     while ((checkpoint(job) & laneBit(lane)) != 0 && core.isRunning()) {
-      for (Cycles i = 0; i < kCheckpointInterval && core.isRunning(); ++i) core.tick();
+      for (Cycles i = 0; i < kCheckpointInterval && core.isRunning(); ++i) core.issueNext();
     }
   });
 }
@@ -31,7 +34,8 @@ LaneMask stillWanted(const GroupJob& job, Cutoff& cutoff) {
   for (const FaultReport& halt : job.record.faults) {
     cutoff.note(halt, job.lanes[laneOf(halt.tile)].recordsWorkers);
   }
-  if (!cutoff.anyHalted()) return job.members;
+  // What a group observer finds must not depend on which thread was ahead.
+  if (!cutoff.anyHalted() || job.anyLane().observer != nullptr) return job.members;
   LaneMask wanted = 0;
   forEachLane(job.members, [&](unsigned index) {
     const Lane& lane = job.lanes[index];
@@ -43,7 +47,7 @@ LaneMask stillWanted(const GroupJob& job, Cutoff& cutoff) {
 }  // namespace
 
 DecoupledEngine::DecoupledEngine(const SimulationOptions& options)
-    : kernels_(options.lockStep && !options.profile ? kernelsFor(options.vectorBits) : nullptr),
+    : kernels_(options.lockStep ? kernelsFor(options.vectorBits) : nullptr),
       stop_(options.stop),
       pool_(options.threads) {
   if (options.vectorBits != 0 && kernelsFor(options.vectorBits) == nullptr) {
@@ -53,12 +57,12 @@ DecoupledEngine::DecoupledEngine(const SimulationOptions& options)
 
 void DecoupledEngine::load(const Code& code) {
   code_ = &code;
-  if (kernels_ != nullptr) bundles_ = vectorise(code, *kernels_);
+  if (kernels_ != nullptr) vectorCode_.emplace(code, *kernels_);
 }
 
 void DecoupledEngine::run(std::span<const Lane> lanes, Address entry, Cutoff& cutoff,
                           ComputeRecord& record, const std::function<void(double)>& onProgress) {
-  std::vector<GroupJob> jobs = jobsFor(lanes);
+  std::vector<GroupJob> jobs = jobsFor(lanes, record.tally.isProfiled());
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<std::size_t> finished = 0;
   std::atomic<bool> stopping = false;
@@ -77,7 +81,7 @@ void DecoupledEngine::run(std::span<const Lane> lanes, Address entry, Cutoff& cu
 
   pool_.forEach(jobs.size(), [&](std::size_t index) {
     if (kernels_ != nullptr) {
-      runInLockStep(jobs[index], *code_, bundles_, entry, checkpoint);
+      runInLockStep(jobs[index], *vectorCode_, entry, checkpoint);
     } else {
       runOneByOne(jobs[index], *code_, entry, checkpoint);
     }

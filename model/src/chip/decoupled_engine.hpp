@@ -1,13 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "chip/cutoff.hpp"
 #include "chip/thread_pool.hpp"
-#include "lockstep/vector_code.hpp"
-#include "tile/group_job.hpp"
+#include "core/group_job.hpp"
+#include "lanes/vector_code.hpp"
 #include "tilesim/model/simulation_options.hpp"
 
 namespace tilesim {
@@ -27,10 +28,10 @@ class DecoupledEngine {
            const std::function<void(double)>& onProgress);
 
  private:
-  const KernelTable* kernels_;  // Null for one tile at a time.
+  const KernelSet* kernels_;  // Null for one tile at a time.
   const std::atomic<bool>* stop_;
   const Code* code_ = nullptr;
-  std::vector<VectorBundle> bundles_;
+  std::optional<VectorCode> vectorCode_;
   ThreadPool pool_;
 };
 

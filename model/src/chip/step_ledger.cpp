@@ -9,16 +9,17 @@ void StepLedger::add(SuperstepId id, const PhaseEvent& event, const ComputeRecor
   step.busyTileCycles += event.busyTileCycles;
   step.accounts += accountsOf(event, record);
 
-  statistics_.instructions += record.counts.instructions;
   for (const auto [tile, cycle] : record.arrivals) {
     statistics_.tiles[indexOf(tile)].computeCycles += cycle - event.begin;
   }
-  profile_.add(record.profile);
+  tally_ += record.tally;
 }
 
 RunStatistics StepLedger::close(const Code* profiled) && {
   if (sync_.count != 0) statistics_.steps.push_back(sync_);
-  if (profiled != nullptr) statistics_.profile = profile_.byLine(*profiled);
+  statistics_.instructions = tally_.instructions();
+  statistics_.usage = tally_.usage();
+  if (profiled != nullptr) statistics_.profile = tally_.profile(*profiled);
   return std::move(statistics_);
 }
 
@@ -34,7 +35,7 @@ Accounts StepLedger::accountsOf(const PhaseEvent& event, const ComputeRecord& re
   const Cause ofTheAbsent = event.phase == Phase::Sync       ? Cause::Sync
                             : event.phase == Phase::Exchange ? Cause::Exchange
                                                              : Cause::Barrier;
-  Accounts accounts = record.counts.accounts();
+  Accounts accounts = record.tally.accounts();
   accounts[ofTheAbsent] = absentTiles * (event.end - event.begin);
   for (const auto& arrival : record.arrivals) accounts[Cause::Barrier] += event.end - arrival.cycle;
   return accounts;

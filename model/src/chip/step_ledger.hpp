@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tile/compute_record.hpp"
+#include "core/compute_record.hpp"
 #include "tilesim/model/schedule.hpp"
 #include "tilesim/model/statistics.hpp"
 
@@ -30,7 +30,7 @@ class StepLedger {
   RunStatistics statistics_;
   StepStatistics sync_{std::string(kSyncName), Phase::Sync};
   std::map<std::pair<SuperstepId, Phase>, std::size_t> rows_;
-  ProfileTally profile_;
+  Tally tally_;
 };
 
 }  // namespace tilesim

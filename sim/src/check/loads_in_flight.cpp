@@ -10,50 +10,53 @@ void forEachRegister(RegisterSet set, auto&& visit) {
   for (; set != 0; set &= set - 1) visit(static_cast<Register>(std::countr_zero(set)));
 }
 
-/// Whether it does more than turn its operands into a result in the register files.
-bool actsBeyondRegisters(const Instruction& instruction, const Effects& effects) {
-  if (instruction.writes() == 0) return true;
-  if (instruction.opcode->pipe == Pipe::Main) {
-    return !effects.memory.empty() || instruction.opcode->has(trait::kNotInRepeat);
-  }
-  return std::ranges::any_of(effects.registers, [](const RegisterWrite& write) {
-    return write.reg >= reg::accumulator(0) && write.reg < reg::accumulator(reg::kAccumulators);
-  });
+DataFlow::Half flowThrough(const Instruction& instruction) {
+  const bool acts = instruction.opcode->pipe == Pipe::Main
+                        ? instruction.opcode->has(trait::kNotInRepeat)
+                        : instruction.opcode->has(trait::kSetsAccumulators);
+  return {instruction.reads(), instruction.writes(), acts || instruction.writes() == 0};
 }
 
 }  // namespace
 
-std::span<const LoadedWord> LoadsInFlight::follow(const Bundle& bundle, const Effects& effects,
+DataFlow::DataFlow(const Bundle& bundle) {
+  if (bundle.aux) aux = flowThrough(*bundle.aux);
+  if (!bundle.main) return;
+  main = flowThrough(*bundle.main);
+  for (std::size_t i = 0; i < bundle.main->form->size(); ++i) {
+    if (!(*bundle.main->form)[i].written) continue;
+    const Operand& operand = bundle.main->operands[i];
+    forEachRegister(((1U << operand.registers) - 1) << operand.value & main.writes,
+                    [&](Register r) { destinations.push(r); });
+  }
+}
+
+std::span<const LoadedWord> LoadsInFlight::follow(const GroupIssue& issue, const DataFlow& flow,
                                                   std::span<const std::optional<LoadedWord>> loads,
-                                                  Interval scratch) {
+                                                  std::optional<Address> toScratch) {
   used_.clear();
-  const RegisterSet parked = followIntoScratch(bundle, effects, scratch);
+  const RegisterSet parked =
+      toScratch ? followIntoScratch(issue.bundle.main->operands[0], *toScratch) : 0;
   if (holders_ != 0) {
     // Both halves read before either writes.
-    const auto& [address, main, aux] = bundle;
-    if (main)
-      readOperands(main->reads() & ~parked, actsBeyondRegisters(*main, effects), mainResult_);
-    if (aux) readOperands(aux->reads(), actsBeyondRegisters(*aux, effects), auxResult_);
-    if (main) writeResults(*main, mainResult_);
-    if (aux) writeResults(*aux, auxResult_);
+    readOperands(flow.main.reads & ~parked, flow.main.usesOperands || !issue.accesses.empty(),
+                 mainResult_);
+    readOperands(flow.aux.reads, flow.aux.usesOperands, auxResult_);
+    writeResults(flow.main.writes, mainResult_);
+    writeResults(flow.aux.writes, auxResult_);
   }
-  if (std::ranges::any_of(loads, [](const auto& load) { return load.has_value(); })) {
-    writeLoads(*bundle.main, loads);
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    if (loads[i]) writeLoad(flow.destinations.begin()[i], *loads[i]);
   }
   return used_;
 }
 
-RegisterSet LoadsInFlight::followIntoScratch(const Bundle& bundle, const Effects& effects,
-                                             Interval scratch) {
-  if (effects.memory.end() - effects.memory.begin() != 1) return 0;
-  const MemoryAccess& access = *effects.memory.begin();
-  if (!access.isStore || access.address < scratch.begin || access.address >= scratch.end) return 0;
-  const Operand& data = bundle.main->operands[0];
+RegisterSet LoadsInFlight::followIntoScratch(const Operand& data, Address address) {
   RegisterSet stored = 0;
   for (unsigned i = 0; i < data.registers; ++i) {
     const auto source = static_cast<Register>(data.value + i);
     const bool holds = (holders_ >> source & 1) != 0;
-    inScratch_[access.address + 4 * i] = holds ? origins_[source] : Origins();
+    inScratch_[address + 4 * i] = holds ? origins_[source] : Origins();
     stored |= 1U << source;
   }
   return stored;
@@ -73,8 +76,7 @@ void LoadsInFlight::readOperands(RegisterSet operands, bool usesThem, Origins& r
   holders_ &= ~sources;
 }
 
-void LoadsInFlight::writeResults(const Instruction& instruction, const Origins& result) {
-  const RegisterSet destinations = instruction.writes();
+void LoadsInFlight::writeResults(RegisterSet destinations, const Origins& result) {
   holders_ &= ~destinations;
   if (result.empty()) return;
   forEachRegister(destinations, [&](Register destination) {
@@ -84,19 +86,14 @@ void LoadsInFlight::writeResults(const Instruction& instruction, const Origins& 
   });
 }
 
-/// The loaded words fill the leading operands, in order.
-void LoadsInFlight::writeLoads(const Instruction& instruction,
-                               std::span<const std::optional<LoadedWord>> loads) {
-  auto load = loads.begin();
-  for (const Operand& operand : instruction.operands) {
-    for (unsigned i = 0; i < operand.registers && load != loads.end(); ++i, ++load) {
-      const auto destination = static_cast<Register>(operand.value + i);
-      if (!*load || !reg::isWritable(destination)) continue;
-      const auto parked = inScratch_.find((*load)->word);
-      origins_[destination] = parked == inScratch_.end() ? Origins{**load} : parked->second;
-      holders_ |= 1U << destination;
-    }
+void LoadsInFlight::writeLoad(Register destination, const LoadedWord& load) {
+  if (!reg::isWritable(destination)) return;
+  if (const auto parked = inScratch_.find(load.word); parked != inScratch_.end()) {
+    origins_[destination] = parked->second;
+  } else {
+    origins_[destination].assign(1, load);
   }
+  holders_ |= 1U << destination;
 }
 
 }  // namespace tilesim

@@ -6,9 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tilesim/isa/effects.hpp"
-#include "tilesim/isa/instruction.hpp"
-#include "tilesim/model/ids.hpp"
+#include "tilesim/model/group_observer.hpp"
 #include "tilesim/sim/tensor.hpp"
 
 namespace tilesim {
@@ -21,16 +19,35 @@ struct LoadedWord {
   bool operator==(const LoadedWord&) const = default;
 };
 
+/// How values move through one bundle, worked out once.
+struct DataFlow {
+  struct Half {
+    RegisterSet reads = 0;
+    RegisterSet writes = 0;
+    /// It does more than turn its operands into a result in the register files.
+    bool usesOperands = false;
+  };
+
+  DataFlow() = default;
+  explicit DataFlow(const Bundle& bundle);
+
+  Half main;
+  Half aux;
+  /// Those of the main half's results, in the order that loaded words fill them.
+  FixedList<Register, 8> destinations;
+};
+
 /// Follows loaded words through one worker's registers and scratch, to tell reading from reading
 /// ahead. A pipelined loop loads, and may even compute with, words that it then drops. A word is
 /// used only once it reaches any other store, an address, a branch, a CSR or the accumulators.
 class LoadsInFlight {
  public:
   /// `loads` has an entry for each register that the bundle loads, empty where it is not to be
-  /// followed. Returns the words that the bundle uses, in a list that lasts until the next call.
-  std::span<const LoadedWord> follow(const Bundle& bundle, const Effects& effects,
+  /// followed. `toScratch` is the address of a lone store to the worker's own scratch. Returns the
+  /// words that the bundle uses, in a list that lasts until the next call.
+  std::span<const LoadedWord> follow(const GroupIssue& issue, const DataFlow& flow,
                                      std::span<const std::optional<LoadedWord>> loads,
-                                     Interval scratch);
+                                     std::optional<Address> toScratch);
 
   void clear() {
     holders_ = 0;
@@ -44,10 +61,10 @@ class LoadsInFlight {
   static constexpr std::size_t kMaxOrigins = 8;
 
   /// Returns the registers that it stores.
-  RegisterSet followIntoScratch(const Bundle& bundle, const Effects& effects, Interval scratch);
+  RegisterSet followIntoScratch(const Operand& data, Address address);
   void readOperands(RegisterSet operands, bool usesThem, Origins& result);
-  void writeResults(const Instruction& instruction, const Origins& result);
-  void writeLoads(const Instruction& instruction, std::span<const std::optional<LoadedWord>> loads);
+  void writeResults(RegisterSet destinations, const Origins& result);
+  void writeLoad(Register destination, const LoadedWord& load);
 
   RegisterSet holders_ = 0;  // The registers whose `origins_` count.
   std::array<Origins, 32> origins_;

@@ -3,14 +3,40 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
-#include "check/shadow.hpp"
+#include "compiler/memory_plan.hpp"
 #include "tilesim/model/ids.hpp"
 
 namespace tilesim {
 
-/// Finds the accesses to one tile's words that nothing puts in order. A launch comes after all
-/// that the supervisor has done, and the end of a `sync` after everything.
+/// A value for each word of a tile's memory. Only the pages that are asked for take room.
+template <typename Value>
+class Shadow {
+ public:
+  Value& operator[](Address word) {
+    const std::size_t page = indexOf(word) / kPageWords;
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    if (pages_[page].empty()) pages_[page].resize(kPageWords);
+    return pages_[page][indexOf(word) % kPageWords];
+  }
+
+  Value peek(Address word) const {
+    const std::size_t page = indexOf(word) / kPageWords;
+    if (page >= pages_.size() || pages_[page].empty()) return Value();
+    return pages_[page][indexOf(word) % kPageWords];
+  }
+
+ private:
+  static constexpr std::size_t kPageWords = 256;
+
+  static std::size_t indexOf(Address word) { return (word - kMemoryBase) / kWordBytes; }
+
+  std::vector<std::vector<Value>> pages_;
+};
+
+/// Finds the accesses to one tile's words, in one step, that nothing puts in order. A launch comes
+/// after all that the supervisor has done, and the end of a `sync` after everything.
 class Races {
  public:
   /// A past access.
@@ -22,9 +48,8 @@ class Races {
 
   void launch(ContextId worker) { launched_[indexOf(worker)] = ++now_; }
   void synchronise() { settled_ = ++now_; }
-  void endStep() { stepBegin_ = settled_ = ++now_; }
 
-  bool wasWrittenInStep(Address word) const { return writes_.peek(word).epoch >= stepBegin_; }
+  bool wasWritten(Address word) const { return writes_.peek(word).epoch != 0; }
 
   std::optional<Touch> racingWrite(Address word, ContextId context) const {
     return ifRacing(writes_.peek(word), context);
@@ -56,7 +81,6 @@ class Races {
   // Epochs, which count launches and syncs.
   std::uint32_t now_ = 1;
   std::uint32_t settled_ = 1;
-  std::uint32_t stepBegin_ = 1;
   std::array<std::uint32_t, kMaxWorkers> launched_{};
 
   Shadow<Touch> writes_;

@@ -45,6 +45,21 @@ ByteMask bytesWithin(Address word, Interval range) {
 
 }  // namespace
 
+bool haveOneLayout(const Executable& executable, const Footprints::Vertex& a,
+                   const Footprints::Vertex& b) {
+  const auto extentOf = [&](const Region& region) {
+    return std::pair(region.bytes == 0 ? 0 : executable.addresses[region.place].address,
+                     region.bytes);
+  };
+  const auto layoutOf = [&](const Footprints::Operand& operand) {
+    return std::tuple(extentOf(operand.region), operand.name, operand.access, operand.elementBytes);
+  };
+  const Footprints& footprints = executable.footprints;
+  return a.codelet == b.codelet && extentOf(a.state) == extentOf(b.state) &&
+         std::ranges::equal(footprints.operandsOf(a), footprints.operandsOf(b), {}, layoutOf,
+                            layoutOf);
+}
+
 VertexMemory::VertexMemory(const Executable& executable, const Footprints::Vertex& vertex,
                            bool isCalled)
     : tile_(executable.tile), isCalled_(isCalled) {
@@ -81,12 +96,12 @@ bool VertexMemory::mayLoad(Address address, unsigned bytes) const {
   return range != readable_.end() && range->begin <= address && address + bytes <= range->end;
 }
 
-Interval VertexMemory::privateScratchOf(ContextId worker) const {
-  return isCalled_ ? Interval() : scratchOf(indexOf(worker));
+bool VertexMemory::isPrivateScratch(Address address, ContextId context) const {
+  return !isCalled_ && contains(scratchOf(indexOf(context)), address);
 }
 
 ByteMask VertexMemory::writableBytes(Address word, ContextId context) const {
-  if (contains(privateScratchOf(context), word)) return kWholeWord;
+  if (isPrivateScratch(word, context)) return kWholeWord;
   ByteMask mask = 0;
   for (auto range = firstEndingAfter(writable_, word);
        range != writable_.end() && range->begin < word + kWordBytes; ++range) {

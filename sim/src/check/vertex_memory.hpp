@@ -14,6 +14,10 @@ namespace tilesim {
 using ByteMask = std::uint8_t;
 inline constexpr ByteMask kWholeWord = 0b1111;
 
+/// Whether two vertices, on different tiles, would have the same `VertexMemory`.
+bool haveOneLayout(const Executable& executable, const Footprints::Vertex& a,
+                   const Footprints::Vertex& b);
+
 /// What a vertex may load and store, and what its addresses are called.
 class VertexMemory {
  public:
@@ -35,8 +39,8 @@ class VertexMemory {
   std::span<const Operand> operands() const { return operands_; }
 
   bool mayLoad(Address address, unsigned bytes) const;
-  /// Empty under a supervisor vertex, whose workers may share theirs.
-  Interval privateScratchOf(ContextId worker) const;
+  /// Never under a supervisor vertex, whose workers may share theirs.
+  bool isPrivateScratch(Address address, ContextId context) const;
   ByteMask writableBytes(Address word, ContextId context) const;
 
   /// "element 7 of 'x'", "byte 2 after 'out'", "the scratch of worker 1", ...

@@ -33,8 +33,7 @@ Cases controlCases() {
        "repeat up to 0x4c018"},
       {".align 8; nop; rpt $m1, 0" + body, "m1=0x3FFFF", "repeat=0xFFFF,0x4C008,0x4C010",
        "repeat up to 0x4c010"},
-      {".align 8; nop; rpt $m1, 1" + body, "m1=0x10000", "repeat=0,0x4C008,0x4C018",
-       "jump 0x4c018"},
+      {".align 8; nop; rpt $m1, 1" + body, "m1=0x10000 repeat=0,8,16", "", "jump 0x4c018"},
       {".align 8; nop; rpt 0, 1" + body, "pc=0x4C004", "", "", {BadRepeatBody, 0x4C00C}},
       {".align 8; nop; rpt 1, 1" + body, "pc=0x7FFE8", "", "", {BadRepeatBody, 0x7FFF0}},
 

@@ -83,20 +83,31 @@ Cases dataFaultCases() {
       {"ld128step $a0:3, $mzero, $m1+=, 1", "m1=0x50000", "", "", {NotInterleaved, 0x50000}},
       // p2 is 0x90000 in these.
       {"ld2xst64pace $a0:3, $a4:5, $m0:1+=, $m2, 0",
-       "m0=0x80000,0x24050000",
-       "",
+       "m0=0x80000,0x24050000 a4=5,6",
+       "@0x90000=5,6",
        "",
        {NotInterleaved, 0x50000}},
       {"ld2xst64pace $a0:3, $a4:5, $m0:1+=, $m2, 0",
-       "m0=0x50000,0x24097FF0",
-       "",
+       "m0=0x50000,0x24097FF0 a4=5,6",
+       "@0x90000=5,6",
        "",
        {ElementClash, 0x90000}},
       {"ldst64pace $a0:1, $a4:5, $m0:1+=, $m2, 0",
-       "m0=0x90010,0x24000000",
-       "",
+       "m0=0x90010,0x24000000 a4=5,6",
+       "@0x90000=5,6",
        "",
        {ElementClash, 0x90000}},
+      // A store lands whenever its own address is good.
+      {"ldst64pace $a0:1, $a4:5, $m0:1+=, $m2, 0",
+       "m0=8,0x24000000 a4=5,6",
+       "@0x90000=5,6",
+       "",
+       {UnmappedAddress, 8}},
+      {"ldst64pace $a0:1, $a4:5, $m0:1+=, $m2, 0",
+       "m0=0x850000,0x24000000",
+       "",
+       "",
+       {MisalignedAddress, 0x90004}},
 
       // Only the low 16 bits of the delta count, and the quad's first register is kept.
       {"ld64a32 $a4:7, $m0++, $m1, $m2", "m0=0x80000,0x50000,0x10004 @0x80000=2,3 @0x50004=1",
@@ -127,13 +138,15 @@ Cases dataFaultCases() {
 
       // A worker fetches from PC + 4 to PC + 16, and the supervisor up to PC + 64.
       {"ld32 $m0, $m1, 0", "m1=0x4FFFC", "", "", {FetchClash, 0x4FFFC}},
-      {"st32 $m0, $m1, 0", "m1=0x4C000", "", "", {FetchClash, 0x4C000}},
+      {"st32 $m0, $m1, 0", "m0=7,0x4C000", "@0x4C000=7", "", {FetchClash, 0x4C000}},
       {"ld32 $m0, $m1, 0", "m1=0x50000 pc=0x4FFEC", "m0=0"},
       {"ld32 $m0, $m1, 0", "m1=0x50000 pc=0x4FFF0", "", "", {FetchClash, 0x50000}},
       {"ld32 $m0, $m1, 0", "m1=0x4C000 pc=0x4FFFC", "m0=0"},
       {".supervisor; ld32 $m0, $m1, 0", "m1=0x50000 pc=0x4FFC0", "", "", {FetchClash, 0x50000}},
       {"ld32 $m0, $m1, 0", "m1=0x80008 pc=0x7FFF4", "m0=0"},
-      {"ld32 $m0, $m1, 0", "m1=0x80008 pc=0x7FFF8", "", "", {FetchClash, 0x80008}},
+      {"ld32 $m0, $m1, 0", "m1=0x80008 pc=0x7FFF8", "m0=0"},  // Region 1 never clashes so.
+      {"ld32 $m0, $m1, 0", "m1=0x80000 pc=0x7FFF4", "m0=0"},
+      {"ld32 $m0, $m1, 0", "m1=0x7C000 pc=0x7FFF8", "", "", {FetchClash, 0x7C000}},
 
       // Every address is checked before any clash.
       {"ld32 $m0, $m1, 0", "m1=0x4C002", "", "", {MisalignedAddress, 0x4C002}},

@@ -212,6 +212,24 @@ TEST(Checker, CountsOverAllTilesAndNamesTheLowestHoweverTheyRun) {
   EXPECT_EQ(messagesOf(rig.check({.clocked = {TileId{2}}})), messagesOf(findings));
 }
 
+TEST(Checker, TilesThatDifferAreEachHeldToTheirOwnDoings) {
+  // At random, a worker stores to its own word, its neighbour's or beyond the end. Worker 0 also puts
+  // back the last word of `data`, whose upper half is not the vertex's, with or without a change.
+  const Rig rig({"",
+                 {"urand32 $a0; atom $m4, $a0; shr $m5, $m4, 31; add $m5, $m5, $m0; stm32 $m0, $m2, $m5",
+                  "and $m5, $m4, 7; brnz $m5, 1f; st32 $m0, $m2, 20; 1:", kOnlyFirst,
+                  "ld32 $m5, $m2, 12; shr $m4, $m4, 31; shl $m4, $m4, 16; xor $m5, $m5, $m4",
+                  "st32 $m5, $m2, 12"}},
+                37);
+  const std::vector<Finding> alone = rig.check({.lockStep = false, .threads = 1});
+  ASSERT_EQ(alone.size(), 3U);
+  for (const Finding& finding : alone) EXPECT_GT(finding.count, 5U) << finding.message;
+  EXPECT_LT(alone.back().count, 37U);
+  for (const unsigned bits : vectorWidths()) {
+    EXPECT_EQ(messagesOf(rig.check({.vectorBits = bits, .threads = 2})), messagesOf(alone));
+  }
+}
+
 TEST(Checker, AnOutputMustBeWrittenEachTime) {
   // Only while `data` is zero, which is the first time.
   const std::string once = "ld32 $m4, $m2, 0; brnz $m4, 1f; st32 $m2, $m2, 0; st32 $m2, $m3, 0; 1:";

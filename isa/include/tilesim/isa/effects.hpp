@@ -33,6 +33,11 @@ struct RegisterWrite {
   std::uint32_t value;
 };
 
+struct TileRegisterWrite {
+  TileRegister reg;
+  std::uint32_t value;
+};
+
 struct MemoryAccess {
   Address address;
   std::uint8_t bytes;
@@ -70,6 +75,10 @@ struct Effects {
   std::optional<GeneratorState> generator;
   Flow flow;
   Fault fault;
+  /// The bits of the draw that the instruction took as they are, and not through another unit.
+  unsigned directBits = 0;
+  /// Without those that `TileServices` wrote.
+  FixedList<TileRegisterWrite, 8> tileRegisters;
 };
 
 }  // namespace tilesim

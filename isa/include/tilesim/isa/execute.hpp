@@ -58,13 +58,14 @@ struct ExecutionContext {
   Address fetchLast;
   Datapath& datapath;
   TileServices& tile;
+  StridedWords tileRegisters{};  // Indexed by `TileRegister`.
 };
 
 /// The fault that the bundle raises whatever its operands hold. Check it before `execute`.
 Fault checkIssue(const Bundle& bundle, ContextKind context, bool inRepeatBody);
 
 /// Both halves read before either writes. A fault cancels the register results of both, but not
-/// a store or the floating-point flags. The host must be rounding to nearest.
+/// the floating-point flags, or a store to a valid address. The host must be rounding to nearest.
 Effects execute(const Bundle& bundle, const ExecutionContext& context);
 
 }  // namespace tilesim

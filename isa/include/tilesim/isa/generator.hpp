@@ -25,24 +25,49 @@ struct GeneratorState {
   bool operator==(const GeneratorState&) const = default;
 };
 
-/// One step of xoroshiro128aox (Hanlon and Felix, https://doi.org/10.1109/TC.2022.3204226).
-constexpr std::uint64_t step(GeneratorState& state) {
-  const std::uint64_t either = state.s0 ^ state.s1;
-  const std::uint64_t both = state.s0 & state.s1;
-  state = {std::rotl(state.s0, 55) ^ either ^ (either << 14), std::rotl(either, 36)};
-  return either ^ (std::rotl(both, 1) | std::rotl(both, 2));
+// The generators' arithmetic, for 64 bits or a vector of such.
+namespace detail {
+
+template <int Places>
+constexpr std::uint64_t rotateLeft(std::uint64_t x) {
+  return std::rotl(x, Places);
 }
 
-constexpr std::uint64_t step(GeneratorState& state, GeneratorKind kind) {
-  if (kind == GeneratorKind::Xoroshiro128aox) return step(state);
-  const auto [s0, s1] = state;
-  if (kind == GeneratorKind::Xoroshiro128Plus) {
-    step(state);  // The two differ only in their outputs.
-    return s0 + s1;
+template <typename Bits>
+constexpr Bits step(Bits& s0, Bits& s1, GeneratorKind kind) {
+  const Bits first = s0;
+  const Bits second = s1;
+  if (kind == GeneratorKind::Lfsr) {
+    constexpr std::uint64_t kTaps = 0xE1ULL << 56;  // x^128 + x^7 + x^2 + x + 1, reflected.
+    s0 = first >> 1 | second << 63;
+    s1 = second >> 1 ^ ((0 - (first & 1)) & kTaps);
+    return first;
   }
-  constexpr std::uint64_t kTaps = 0xE1ULL << 56;  // x^128 + x^7 + x^2 + x + 1, reflected.
-  state = {s0 >> 1 | s1 << 63, s1 >> 1 ^ (s0 & 1) * kTaps};
-  return s0;
+  const Bits either = first ^ second;
+  const Bits both = first & second;
+  s0 = rotateLeft<55>(first) ^ either ^ either << 14;
+  s1 = rotateLeft<36>(either);
+  if (kind == GeneratorKind::Xoroshiro128Plus) return first + second;
+  return either ^ (rotateLeft<1>(both) | rotateLeft<2>(both));
+}
+
+template <typename Outputs, typename Bits>
+constexpr Outputs draw(Bits& s0, Bits& s1, const GeneratorDesign& design) {
+  const Bits first = step(s0, s1, design.kind);
+  Bits last = first;
+  for (unsigned i = 1; i < design.steps; ++i) last = step(s0, s1, design.kind);
+  return {first, last};
+}
+
+}  // namespace detail
+
+constexpr std::uint64_t step(GeneratorState& state, GeneratorKind kind) {
+  return detail::step(state.s0, state.s1, kind);
+}
+
+/// One step of xoroshiro128aox (Hanlon and Felix, https://doi.org/10.1109/TC.2022.3204226).
+constexpr std::uint64_t step(GeneratorState& state) {
+  return step(state, GeneratorKind::Xoroshiro128aox);
 }
 
 /// The bits that one instruction gets, however few it uses.
@@ -53,17 +78,11 @@ struct Draw {
   bool operator==(const Draw&) const = default;
 };
 
-constexpr Draw draw(GeneratorState& state) {
-  const std::uint64_t r0 = step(state);
-  return {r0, step(state)};
-}
+constexpr Draw draw(GeneratorState& state) { return detail::draw<Draw>(state.s0, state.s1, {}); }
 
 constexpr Draw draw(GeneratorState& state, const GeneratorDesign& design) {
-  if (design == GeneratorDesign{}) return draw(state);
-  Draw bits;
-  bits.r0 = bits.r1 = step(state, design.kind);
-  for (unsigned i = 1; i < design.steps; ++i) bits.r1 = step(state, design.kind);
-  return bits;
+  if (design == GeneratorDesign{}) return draw(state);  // The same, with no loop or test left.
+  return detail::draw<Draw>(state.s0, state.s1, design);
 }
 
 }  // namespace tilesim

@@ -43,9 +43,29 @@ inline constexpr Traits kNeverBundled = 4;
 inline constexpr Traits kNotInRepeat = 8;
 inline constexpr Traits kSetsFlags = 16;
 inline constexpr Traits kDraws = 32;
-inline constexpr Traits kRounds = 64;        // Draws, when stochastic rounding is on.
-inline constexpr Traits kSerialising = 128;  // The supervisor waits for it to finish.
+inline constexpr Traits kRounds = 64;            // Draws, when stochastic rounding is on.
+inline constexpr Traits kSerialising = 128;      // The supervisor waits for it to finish.
+inline constexpr Traits kWaitsForWorkers = 256;  // It issues only once no worker is active.
+inline constexpr Traits kRepeats = 512;          // Its operand 1 gives the size of a repeat body.
+inline constexpr Traits kMasks = 1024;           // It uses the rmask unit.
+inline constexpr Traits kSetsAccumulators = 2048;
+inline constexpr Traits kSetsMode = 4096;       // It may write $FP_CTL.
+inline constexpr Traits kSetsTileState = 8192;  // It writes what the workers of a tile all read.
+inline constexpr Traits kKeepsFirst = 16384;    // It leaves the first register of its quad alone.
 }  // namespace trait
+
+/// The designs of tile that have an instruction. A bit set.
+using Generations = std::uint8_t;
+namespace generation {
+inline constexpr Generations kIpu2 = 1;
+inline constexpr Generations kIpu21 = 2;
+inline constexpr Generations kAll = kIpu2 | kIpu21;
+}  // namespace generation
+
+/// The size of the body that an `rpt` with this last operand repeats.
+constexpr std::uint32_t repeatBodyBytes(std::uint32_t operand) {
+  return 2 * kInstructionBytes * (operand + 1);
+}
 
 enum class Broadcast : std::uint8_t {
   None,
@@ -88,6 +108,7 @@ struct Opcode {
   std::string_view summary;
   Traits traits = 0;
   LatencyClass latency = LatencyClass::Single;
+  Generations generations = generation::kAll;
 
   constexpr bool has(Traits any) const { return (traits & any) != 0; }
 };

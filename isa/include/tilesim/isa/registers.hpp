@@ -43,6 +43,16 @@ std::string nameOf(Register first, unsigned count = 1);
 
 }  // namespace reg
 
+/// One numbering for every 32-bit word that all the contexts of a tile share.
+enum class TileRegister : std::uint8_t {
+  DebugData,
+  WeightPointer,
+  ExitFailed,  // The inverse of $SSR.LC.
+};
+inline constexpr unsigned kTileRegisters = 3;
+
+constexpr unsigned indexOf(TileRegister r) { return static_cast<unsigned>(r); }
+
 /// Control and status registers. `get` and `put` reach those below 0x100, `uget` and `uput` the
 /// rest. Some indices mean one thing to a worker and another to the supervisor.
 namespace csr {

@@ -13,6 +13,8 @@
 
 namespace tilesim {
 
+class GroupObserver;
+
 /// A `Chip` in a SystemC kernel of its own, for programs that do not otherwise use SystemC.
 /// Any number may be alive at once, and different ones may run on different threads.
 class Simulation {
@@ -33,6 +35,8 @@ class Simulation {
 
   /// The observer must outlive the runs that follow.
   void attach(Observer& observer);
+  /// The same for tilesim's own checker, which watches tiles in groups.
+  void attachToGroups(GroupObserver& observer);
 
   /// Throws `TileFault` or `Interrupted`. Time and tile state carry over from run to run.
   RunStatistics run(const Schedule& schedule);

@@ -18,7 +18,7 @@ struct SimulationOptions {
   unsigned threads = 0;
   /// A tile that computes for this long in one step halts.
   Cycles maxCycles = 1'000'000'000;
-  /// Also count cycles by source line, and the units' work. Tiles then run outside lock step.
+  /// Also count cycles by source line, and the units' work.
   bool profile = false;
   /// Setting this, from any thread or a signal handler, ends the run with `Interrupted`.
   const std::atomic<bool>* stop = nullptr;

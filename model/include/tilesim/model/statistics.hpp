@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tilesim/isa/instruction.hpp"
 #include "tilesim/model/ids.hpp"
 #include "tilesim/model/unit_activity.hpp"
 
@@ -89,6 +90,20 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
+/// The kinds of instruction that ran at all. It tells which parameters of the target had a say.
+struct Usage {
+  Traits traits = 0;
+  std::uint16_t latencies = 0;  // A bit for each `LatencyClass`.
+  /// Some instruction rounded to half precision stochastically.
+  bool stochasticRounding = false;
+
+  bool has(Traits any) const { return (traits & any) != 0; }
+  bool has(LatencyClass latency) const { return (latencies >> static_cast<int>(latency) & 1) != 0; }
+
+  Usage& operator|=(const Usage& other);
+  bool operator==(const Usage&) const = default;
+};
+
 struct RunStatistics {
   /// In the order that they first ran. All the syncs make one step, which comes last.
   std::vector<StepStatistics> steps;
@@ -97,6 +112,7 @@ struct RunStatistics {
   std::vector<TileStatistics> tiles;
   /// If `SimulationOptions::profile` asked for one.
   std::optional<Profile> profile;
+  Usage usage;
 
   Accounts accounts() const;
   Cycles cycles() const;

@@ -40,7 +40,7 @@ struct Finding {
 std::string_view nameOf(Finding::Kind kind);
 
 /// Watches every instruction of an engine's later runs, and must outlive them. Results and cycle
-/// counts stay the same, but no tile runs in lock step.
+/// counts stay the same. Tiles that do the same are checked together, on all threads.
 class Checker {
  public:
   explicit Checker(Engine& engine);

@@ -1,0 +1,77 @@
+#include "semantics/execution.hpp"
+
+namespace tilesim {
+
+Effects execute(const Bundle& bundle, const ExecutionContext& context) {
+  Effects effects;
+  Execution execution(bundle, context, effects);
+  if (bundle.main) execution.run(*bundle.main);
+  if (bundle.aux && !effects.fault) execution.run(*bundle.aux);
+  execution.commit();
+  return effects;
+}
+
+void Execution::commit() {
+  const FpFlags raised = flags_ | lateFlags_;
+  const FpFlags trapped = raised == 0 ? 0 : raised & get(reg::kFpControl);
+  if (effects_.fault || (trapped & flags_) != 0) {
+    effects_.registers.clear();
+    effects_.tileRegisters.clear();
+  }
+  if (raised != 0) set(reg::kFpStatus, get(reg::kFpStatus) | raised);
+  if (trapped != 0) fault({FaultCause::FloatingPoint, trapped});
+  if (effects_.fault) continueWith({Flow::Kind::Halt});
+  for (const auto [r, value] : effects_.registers) context_.registers[r] = value;
+  for (const auto [r, value] : effects_.tileRegisters) context_.tileRegisters[indexOf(r)] = value;
+}
+
+bool Execution::checkAddress(DataAccess<Word> access) {
+  const auto refuse = [&](FaultCause cause) {
+    if (!effects_.fault) fault({cause, access.address});
+    return false;
+  };
+  if (!context_.memoryMap.contains(access.address, 1)) return refuse(FaultCause::UnmappedAddress);
+  if ((access.address & (access.bytes - 1)) != 0) return refuse(FaultCause::MisalignedAddress);
+  if (access.interleavedOnly && access.address < kInterleavedBase) {
+    return refuse(FaultCause::NotInterleaved);
+  }
+  return true;
+}
+
+/// Nothing is fetched from region 1, even where the window runs over the end of region 0.
+inline bool Execution::clashesWithFetch(Address address) const {
+  const unsigned element = elementOf(address);
+  return address < kInterleavedBase && element >= elementOf(context_.fetchFirst) &&
+         element <= elementOf(context_.fetchLast);
+}
+
+void Execution::checkClashes(std::span<const Port> ports) {
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const Address address = ports[i].access.address;
+    if (clashesWithFetch(address)) return fault({FaultCause::FetchClash, address});
+    for (const Port& earlier : ports.first(i)) {
+      if (elementOf(earlier.access.address) == elementOf(address)) {
+        return fault({FaultCause::ElementClash, address});
+      }
+    }
+  }
+}
+
+semantics::Pair Execution::round(RoundingRequest& request) {
+  const Word control = get(reg::kFpControl);
+  request.stochastic =
+      instruction_->opcode->has(trait::kRounds) && (control & kFpStochasticRounding) != 0;
+  request.nanOnOverflow = (control & kFpNanOnOverflow) != 0;
+  const RoundingResult result =
+      context_.datapath.round(request, request.stochastic ? draw(0) : Draw{});
+  flags_ |= result.flags;
+  return result.halves;
+}
+
+Execution::Word Execution::readCsr(unsigned index) {
+  const std::optional<Word> value = tile().readCsr(index);
+  if (!value) fault({FaultCause::UnknownCsr, index});
+  return value.value_or(0);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <optional>
+
+#include "core/code.hpp"
+#include "core/tally.hpp"
+#include "tilesim/isa/effects.hpp"
+#include "tilesim/model/ids.hpp"
+
+namespace tilesim {
+
+/// Where a worker is in its code.
+struct Cursor {
+  Address pc = 0;
+  Address repeatFirst = 0;
+  Address repeatEnd = 0;   // Zero outside a repeat body.
+  std::uint32_t wait = 0;  // Slots to let pass before the next issue.
+
+  bool operator==(const Cursor&) const = default;
+
+  bool isRepeating() const { return repeatEnd != 0; }
+  /// Whether this is the last bundle of the repeat body.
+  bool endsPass(const Decoded& decoded) const { return repeatEnd == decoded.next; }
+  /// What the worker would raise by issuing this, whatever the operands hold.
+  FaultCause issueFault(const Decoded& decoded) const {
+    return isRepeating() ? decoded.inRepeatBody : decoded.onWorker;
+  }
+
+  /// Once the worker has issued this bundle, and gone that way.
+  Cursor after(const Code& code, const Decoded& decoded, Flow flow) const {
+    Cursor next{decoded.next, repeatFirst, repeatEnd, decoded.slots - 1U};
+    if (flow.kind == Flow::Kind::Jump) {
+      next.pc = flow.target;
+      if (flow.target % 8 != 0 && code.at(flow.target).isDual()) {
+        next.wait += code.target().misalignedBranchSlots;
+      }
+    } else if (flow.kind == Flow::Kind::Repeat) {
+      next.repeatFirst = next.pc;
+      next.repeatEnd = flow.target;
+    } else if (endsPass(decoded)) {
+      next.repeatFirst = next.repeatEnd = 0;
+    }
+    return next;
+  }
+};
+
+/// The vertex that a worker is running.
+struct Assignment {
+  Address entry = 0;
+  Cycles firstSlot = 0;
+};
+
+/// A tile's issue logic: who issues in which cycle, and from what address. All timing is here.
+/// It holds no data, so tiles that take the same branches can share one.
+///
+/// Worker w owns position w of the rotation while it is active, and the supervisor has the rest.
+/// The rotation stands at position 0 while no worker is active.
+class Control {
+ public:
+  /// Cycles count from zero, when the supervisor issues at `entry`.
+  Control(const Code& code, Address entry, Tally& tally)
+      : code_(&code), tally_(&tally), workerCount_(code.target().workers), supervisorPc_(entry) {}
+
+  /// From now on, the tally counts each cycle that many times.
+  void shareAmong(unsigned tiles) { tiles_ = tiles; }
+
+  const Code& code() const { return *code_; }
+  Tally& tally() const { return *tally_; }
+  Cycles cycle() const { return cycle_; }
+  unsigned position() const { return position_; }
+  bool isActive(unsigned worker) const { return (active_ >> worker & 1) != 0; }
+  bool anyActive() const { return active_ != 0; }
+  unsigned lowestIdleWorker() const { return std::countr_one(active_); }
+  const Cursor& cursor(ContextId worker) const { return cursors_[indexOf(worker)]; }
+  const Assignment& assignment(ContextId worker) const { return assignments_[indexOf(worker)]; }
+  Address pc(ContextId context) const {
+    return context == ContextId::Supervisor ? supervisorPc_ : cursor(context).pc;
+  }
+
+  bool isRepeating(ContextId context) const {
+    return context != ContextId::Supervisor && cursor(context).isRepeating();
+  }
+  bool endsPass(ContextId context, const Decoded& decoded) const {
+    return context != ContextId::Supervisor && cursor(context).endsPass(decoded);
+  }
+  FaultCause issueFault(ContextId context, const Decoded& decoded) const {
+    return context == ContextId::Supervisor ? decoded.onSupervisor
+                                            : cursor(context).issueFault(decoded);
+  }
+
+  /// The context that issues in this cycle. Follow with `retire` if there is one, else `idle`.
+  std::optional<ContextId> issuer() const {
+    if (isActive(position_)) {
+      if (cursors_[position_].wait == 0) return workerId(position_);
+    } else if (supervisorCanIssue()) {
+      return ContextId::Supervisor;
+    }
+    return std::nullopt;
+  }
+
+  /// Ends a cycle in which nothing issues.
+  void idle();
+
+  /// Idles until some context issues.
+  ContextId nextIssuer() {
+    if (isActive(position_) && cursors_[position_].wait == 0) return workerId(position_);
+    return awaitIssuer();
+  }
+
+  /// How many contexts, from the issuer on, issue this same bundle in consecutive cycles. They are
+  /// a batch.
+  unsigned batchSize(ContextId issuer) const {
+    if (issuer == ContextId::Supervisor) return 1;
+    unsigned end = position_ + 1;
+    while (isActive(end) && cursors_[end] == cursors_[position_]) ++end;
+    return end - position_;
+  }
+
+  /// Ends the cycles in which the first `count` of the issuer's batch issued, with one `flow`.
+  void retire(ContextId issuer, const Decoded& decoded, Flow flow, unsigned count = 1) {
+    if (issuer == ContextId::Supervisor) {
+      retireSupervisor(decoded, flow);
+    } else {
+      const Cursor next = cursors_[position_].after(*code_, decoded, flow);
+      for (unsigned i = 0; i < count; ++i) cursors_[position_ + i] = next;
+      tally_->countIssues(decoded, std::uint64_t{count} * tiles_, next.wait);
+      if (flow.kind == Flow::Kind::Exit) active_ &= ~(((1U << count) - 1) << position_);
+    }
+    advance(count);
+  }
+
+  /// Whether a rotation is about to start, and with it a pass of one repeat body by every worker.
+  bool allStartAPass() const {
+    const Cursor& first = cursors_.front();
+    return position_ == 0 && first.pc == first.repeatFirst && first.wait == 0 && isActive(0) &&
+           batchSize(workerId(0)) == workerCount_;
+  }
+
+  /// From there, retires whole passes and then some more of the body's one-slot bundles.
+  void retirePasses(std::uint64_t passes, std::size_t bundles);
+
+  /// For a worker whose work up to `pc` has been done and counted already, and takes that many
+  /// slots.
+  void skipTo(ContextId worker, Address pc, std::uint32_t slots) {
+    cursors_[indexOf(worker)] = {.pc = pc, .wait = slots};
+  }
+
+ private:
+  void advance(unsigned cycles) {
+    cycle_ += cycles;
+    position_ += cycles;
+    if (position_ == workerCount_ || !anyActive()) position_ = 0;
+  }
+
+  bool awaitsWorkers() const { return anyActive() && code_->at(supervisorPc_).waitsForWorkers; }
+  bool supervisorCanIssue() const { return !awaitsWorkers() && cycle_ >= supervisorReady(); }
+  /// The first cycle in which its next instruction has its operands.
+  Cycles supervisorReady() const;
+  ContextId awaitIssuer();
+  ContextId awaitWorker();
+  void retireSupervisor(const Decoded& decoded, Flow flow);
+  void launch(unsigned worker, Address entry);
+
+  const Code* code_;
+  Tally* tally_;
+  unsigned tiles_ = 1;
+  unsigned workerCount_;
+  Cycles cycle_ = 0;
+  unsigned position_ = 0;
+  unsigned active_ = 0;  // A bit for each worker.
+  std::array<Cursor, kMaxWorkers> cursors_{};
+
+  Address supervisorPc_;
+  Cycles pipelineReady_ = 0;
+  std::array<Cycles, 16> resultReady_{};  // For each $m register.
+  std::array<Assignment, kMaxWorkers> assignments_{};
+};
+
+}  // namespace tilesim

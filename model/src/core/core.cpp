@@ -1,0 +1,43 @@
+#include "core/core.hpp"
+
+#include "core/access_log.hpp"
+#include "core/datapaths.hpp"
+
+namespace tilesim {
+
+// This runs for every bundle outside lock step, where calls were a tenth of the work.
+[[gnu::flatten]] void Core::issue(ContextId issuer, Datapath& datapath) {
+  const Effects effects = lane_.issue(control_, issuer, datapath);
+  const Decoded& decoded = control_.code().at(control_.pc(issuer));
+  if ((listener_ != nullptr || lane_.observer != nullptr) && decoded.bundle != nullptr) {
+    tellObservers(issuer, *decoded.bundle, effects);
+  }
+  if (effects.flow.kind != Flow::Kind::Next) {
+    lane_.record(control_, issuer, effects.flow, effects.fault, *record_);
+  }
+  if (!effects.fault) control_.retire(issuer, decoded, effects.flow);
+  running_ = !endsPhase(effects.flow);
+}
+
+void Core::issue(ContextId issuer) {
+  DirectDatapath datapath(lane_.group->context(issuer), lane_.index,
+                          control_.code().target().units);
+  issue(issuer, datapath);
+}
+
+[[gnu::noinline]] void Core::tellObservers(ContextId issuer, const Bundle& bundle,
+                                           const Effects& effects) const {
+  if (listener_ != nullptr) {
+    (*listener_)({lane_.tile(), issuer, lane_.origin + control_.cycle(), bundle, effects});
+  }
+  if (lane_.observer == nullptr || effects.fault) return;
+  AccessLog log{};
+  log.add(lane_.index, effects);
+  Row<Cycles> origins{};
+  origins[lane_.index] = lane_.origin;
+  const LaneMask own = laneBit(lane_.index);
+  lane_.observer->onIssue({lane_.group->firstTile, own, issuer, bundle, effects.flow, log.all(),
+                           effects.draw == Draw{} ? own : 0, origins, control_.cycle()});
+}
+
+}  // namespace tilesim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "core/core.hpp"
+#include "core/tile_store.hpp"
+#include "tilesim/model/tile.hpp"
+
+namespace tilesim {
+
+/// The tiles of a chip that are elaborated as modules.
+///
+/// One cycle of a thousand of them touches more than the host's cache and TLB hold. So they lie in
+/// huge pages, and are ticked in order by the chip's one process, which can then fetch ahead.
+class ClockedTiles {
+ public:
+  /// Call this while the chip is being elaborated.
+  ClockedTiles(std::span<const TileId> ids, const Target& target, TileStore& store,
+               sc_core::sc_signal_in_if<bool>& clock);
+
+  bool has(TileId tile) const { return tiles_.contains(tile); }
+
+  /// Drives the signals of these tiles alone. Throws an `Error` if one is not clocked.
+  void probe(std::span<const TileId> ids);
+  /// Reads those signals. Call it once they have settled, after the tick of that cycle.
+  void sample(Cycles cycle, const Code& code,
+              const std::function<void(const SignalEvent&)>& listener) const;
+
+  void start(TileId id, const Core& core);
+  void tick();
+  bool anyRunning();
+  /// For a run that fails in the middle of a phase.
+  void stopAll();
+
+ private:
+  struct Destroy {
+    void operator()(Tile* tile) const { tile->~Tile(); }
+  };
+
+  LazyMemory memory_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::map<TileId, std::unique_ptr<Tile, Destroy>> tiles_;
+  std::vector<Tile*> started_;
+  /// These see every edge, running or not, and are never among the started.
+  std::map<TileId, Tile*> probed_;
+};
+
+}  // namespace tilesim
