@@ -10,9 +10,13 @@ tilesim_add_layer(golden
   src/generic_format.cpp
   src/layout.cpp
   src/noise.cpp
+  src/parallel.cpp
   src/quantise.cpp
   src/random.cpp
   src/random_parameters.cpp
   src/rounding.cpp
   src/sum.cpp
   src/worker.cpp)
+find_package(Threads REQUIRED)
+target_link_libraries(tilesim_golden PRIVATE Threads::Threads)
+tilesim_optimise_hard(tilesim_golden)

@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "format.hpp"
+#include "parallel.hpp"
 #include "rounding.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "worker.hpp"
@@ -23,10 +24,11 @@ Shape commonShape(const Shape& x, const Shape& y) {
   return shape;
 }
 
-Array broadcast(const Array& array, const Shape& shape) {
+Array broadcast(const Chip& chip, const Array& array, const Shape& shape) {
+  if (array.shape() == shape) return array;
   const Shape from = padded(array.shape(), shape.size());
   Array result(array.type(), shape);
-  for (std::size_t index = 0; index < result.size(); ++index) {
+  forEachElement(chip, result.size(), [&](std::size_t index) {
     std::size_t source = 0;
     std::size_t stride = result.size();
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -34,7 +36,7 @@ Array broadcast(const Array& array, const Shape& shape) {
       source = source * from[axis] + index / stride % from[axis];
     }
     result.setBits(index, array.bits(source));
-  }
+  });
   return result;
 }
 
@@ -43,12 +45,12 @@ template <typename Operation>
 Array combine(Chip& chip, const Layout& layout, const Array& x, const Array& y,
               Operation operation) {
   Array result(x.type(), commonShape(x.shape(), y.shape()));
-  const Array left = broadcast(x, result.shape());
-  const Array right = broadcast(y, result.shape());
+  const Array left = broadcast(chip, x, result.shape());
+  const Array right = broadcast(chip, y, result.shape());
   if (result.type() == Type::Int32) {
-    for (std::size_t i = 0; i < result.size(); ++i) {
+    forEachElement(chip, result.size(), [&](std::size_t i) {
       result.setBits(i, operation(left.bits(i), right.bits(i)));
-    }
+    });
     return result;
   }
   run(chip, layout, {result.type()}, [&](Worker& worker, const Share& share) {
@@ -81,19 +83,20 @@ Array multiply(Chip& chip, const Layout& layout, const Array& x, const Array& y)
   return combine(chip, layout, x, y, std::multiplies{});
 }
 
-Array less(const Array& x, const Array& y) {
+Array less(const Chip& chip, const Array& x, const Array& y) {
   Array result(Type::Bool, commonShape(x.shape(), y.shape()));
-  const Array left = broadcast(x, result.shape());
-  const Array right = broadcast(y, result.shape());
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    result.setBits(i, left.value(i) < right.value(i) ? 1 : 0);
-  }
+  const Array left = broadcast(chip, x, result.shape());
+  const Array right = broadcast(chip, y, result.shape());
+  forEachElement(chip, result.size(),
+                 [&](std::size_t i) { result.setBits(i, left.value(i) < right.value(i) ? 1 : 0); });
   return result;
 }
 
+Array less(const Array& x, const Array& y) { return less(Chip({.tiles = 0}), x, y); }
+
 Array exp(const Chip& chip, const Array& x) {
   Array result(x.type(), x.shape());
-  for (std::size_t i = 0; i < x.size(); ++i) {
+  forEachElement(chip, x.size(), [&](std::size_t i) {
     const double power = x.value(i);
     if (x.type() == Type::Float) {
       // The hardest float to round needs 53 correct bits, more than a double's exp promises.
@@ -105,19 +108,23 @@ Array exp(const Chip& chip, const Array& x) {
       const double exact = std::exp(std::min(power, 12.0));
       result.setValue(i, narrow(kHalf, exact, chip.parameters().nanOnOverflow));
     }
-  }
+  });
+  return result;
+}
+
+Array clamp(const Chip& chip, const Array& x, const Array& low, const Array& high) {
+  const Shape shape = commonShape(x.shape(), commonShape(low.shape(), high.shape()));
+  Array result = broadcast(chip, x, shape);
+  const Array lows = broadcast(chip, low, shape);
+  const Array highs = broadcast(chip, high, shape);
+  forEachElement(chip, result.size(), [&](std::size_t i) {
+    result.setValue(i, clampOne(result.value(i), lows.value(i), highs.value(i)));
+  });
   return result;
 }
 
 Array clamp(const Array& x, const Array& low, const Array& high) {
-  const Shape shape = commonShape(x.shape(), commonShape(low.shape(), high.shape()));
-  Array result = broadcast(x, shape);
-  const Array lows = broadcast(low, shape);
-  const Array highs = broadcast(high, shape);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    result.setValue(i, clampOne(result.value(i), lows.value(i), highs.value(i)));
-  }
-  return result;
+  return clamp(Chip({.tiles = 0}), x, low, high);
 }
 
 }  // namespace tilesim::golden

@@ -1,4 +1,5 @@
 #include "format.hpp"
+#include "parallel.hpp"
 #include "rounding.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "worker.hpp"
@@ -8,7 +9,7 @@ namespace {
 
 double realToInteger(double value, Type type) {
   if (std::isnan(value)) return 0;
-  const double values = std::ldexp(1.0, static_cast<int>(8 * sizeOf(type)));
+  const double values = powerOfTwo(static_cast<int>(8 * sizeOf(type)));
   const double lowest = isSigned(type) ? -values / 2 : 0;
   return std::clamp(std::trunc(value), lowest, lowest + values - 1);
 }
@@ -55,7 +56,7 @@ Array fill(const Chip& chip, Type type, const Shape& shape, long double value,
            std::uint8_t metadata) {
   Array result(type, shape, metadata);
   const std::uint64_t bits = fillBits(result, value, chip.parameters().nanOnOverflow);
-  for (std::size_t i = 0; i < result.size(); ++i) result.setBits(i, bits);
+  forEachElement(chip, result.size(), [&](std::size_t i) { result.setBits(i, bits); });
   return result;
 }
 
@@ -68,13 +69,13 @@ Array cast(Chip& chip, const Layout& layout, const Array& source, Type type,
   const bool sameSizedIntegers = !isReal(from) && !isReal(type) && sizeOf(from) == sizeOf(type);
   const bool copy = from == type ? type != Type::Quarter : sameSizedIntegers && type != Type::Bool;
   Array result(type, source.shape(), metadata);
-  for (std::size_t i = 0; i < result.size(); ++i) {
+  forEachElement(chip, result.size(), [&](std::size_t i) {
     if (copy) {
       result.setBits(i, source.bits(i));
     } else {
       result.setValue(i, convert(source.value(i), from, result, chip.parameters().nanOnOverflow));
     }
-  }
+  });
   return result;
 }
 

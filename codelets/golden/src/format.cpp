@@ -17,17 +17,17 @@ double decodeMagnitude(const Format& format, std::uint32_t code) {
   if (code == firstSpecialCode(format)) return kInfinity;
   if (code > firstSpecialCode(format)) return kNan;
   const std::uint32_t hiddenBit = 1U << format.fractionBits;
-  const auto exponent = static_cast<int>(code / hiddenBit);
+  const auto exponent = static_cast<int>(code >> format.fractionBits);
   const std::uint32_t significand = code % hiddenBit + (exponent == 0 ? 0 : hiddenBit);
-  return std::ldexp(significand, std::max(exponent, 1) - format.bias - format.fractionBits);
+  return significand * powerOfTwo(std::max(exponent, 1) - format.bias - format.fractionBits);
 }
 
 std::uint32_t encodeMagnitude(const Format& format, double magnitude) {
   if (magnitude == 0) return 0;
   if (magnitude == kInfinity) return firstSpecialCode(format);
-  const int exponent = std::max(std::ilogb(magnitude) + format.bias, 1);
+  const int exponent = std::max(exponentOf(magnitude) + format.bias, 1);
   const auto significand = static_cast<std::uint32_t>(
-      std::ldexp(magnitude, format.fractionBits + format.bias - exponent));
+      magnitude * powerOfTwo(format.fractionBits + format.bias - exponent));
   // A normal number's hidden bit adds the missing 1 to the exponent field.
   return ((exponent - 1) << format.fractionBits) + significand;
 }
@@ -39,7 +39,7 @@ double Format::largest() const { return decode(firstSpecialCode(*this) - 1); }
 double Format::decode(std::uint32_t code) const {
   if (code == nan) return kNan;
   const double magnitude = decodeMagnitude(*this, code & ~signBit(*this));
-  return (code & signBit(*this)) != 0 ? -magnitude : magnitude;
+  return std::copysign(magnitude, -static_cast<std::int64_t>(code & signBit(*this)));
 }
 
 std::uint32_t Format::encode(double value) const {

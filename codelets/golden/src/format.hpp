@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "tilesim/golden/array.hpp"
 
@@ -14,6 +16,18 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 static_assert(std::numeric_limits<long double>::digits >= 64,
               "64-bit integers, and logarithms and exponentials before rounding, need the room");
+
+// The C library's ldexp and ilogb would take most of the model's time.
+
+/// For a power from -1022 to 1023.
+inline double powerOfTwo(int power) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(power + 1023) << 52);
+}
+
+/// Of the leading bit of a normal double.
+inline int exponentOf(double value) {
+  return static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 0x7FF) - 1023;
+}
 
 /// Which bit patterns are not numbers.
 enum class SpecialCodes {
@@ -59,15 +73,17 @@ enum class Direction { NearestEven, Up, Down, TowardZero };
 template <typename Real>
 double roundTo(const Format& format, Real value, Direction direction = Direction::NearestEven) {
   if (value == 0 || !std::isfinite(value)) return static_cast<double>(value);
-  const int quantum = std::max(std::ilogb(value), 1 - format.bias) - format.fractionBits;
-  Real quanta = std::ldexp(value, -quantum);
+  const int exponent =
+      std::is_same_v<Real, double> ? exponentOf(static_cast<double>(value)) : std::ilogb(value);
+  const int quantum = std::max(exponent, 1 - format.bias) - format.fractionBits;
+  Real quanta = value * powerOfTwo(-quantum);
   switch (direction) {
     case Direction::NearestEven: quanta = std::rint(quanta); break;
     case Direction::Up: quanta = std::ceil(quanta); break;
     case Direction::Down: quanta = std::floor(quanta); break;
     case Direction::TowardZero: quanta = std::trunc(quanta); break;
   }
-  return std::ldexp(static_cast<double>(quanta), quantum);
+  return static_cast<double>(quanta) * powerOfTwo(quantum);
 }
 
 }  // namespace tilesim::golden

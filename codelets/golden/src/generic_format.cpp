@@ -1,5 +1,6 @@
 #include "tilesim/golden/generic_format.hpp"
 
+#include "parallel.hpp"
 #include "rounding.hpp"
 #include "signed_bits.hpp"
 
@@ -25,9 +26,9 @@ bool signCodeIsNan(const GenericFormat& format) {
 
 double magnitudeOf(const GenericFormat& format, std::uint32_t code, int fractionBits) {
   const auto field = static_cast<int>(code >> fractionBits);
-  const double fraction = std::ldexp(code % power(fractionBits), -fractionBits);
-  if (field > 0) return std::ldexp(1 + fraction, field - format.bias);
-  return std::ldexp(fraction, 1 - format.bias);
+  const double fraction = code % power(fractionBits) * powerOfTwo(-fractionBits);
+  if (field > 0) return (1 + fraction) * powerOfTwo(field - format.bias);
+  return fraction * powerOfTwo(1 - format.bias);
 }
 
 /// Without its sign, unless it is the sign alone.
@@ -66,7 +67,7 @@ double GenericFormat::decode(std::uint32_t code, int padding) const {
     return std::copysign(kNan, sign);
   }
   const double magnitude = magnitudeOf(*this, fields, fractionBits + padding);
-  return sign * (subnormals || magnitude >= std::ldexp(1, 1 - bias) ? magnitude : 0);
+  return sign * (subnormals || magnitude >= powerOfTwo(1 - bias) ? magnitude : 0);
 }
 
 std::uint32_t GenericFormat::encode(double value, int padding) const {
@@ -82,18 +83,22 @@ std::uint32_t GenericFormat::encode(double value, int padding) const {
   return sign | code << padding;
 }
 
-Array pack(const GenericFormat& format, const Array& values, Type type) {
+Array pack(const Chip& chip, const GenericFormat& format, const Array& values, Type type) {
   Array codes(type, values.shape());
-  for (std::size_t i = 0; i < values.size(); ++i) {
+  forEachElement(chip, values.size(), [&](std::size_t i) {
     codes.setBits(i, format.encode(rawValue(values, i), paddingIn(format, type)));
-  }
+  });
   return codes;
 }
 
-Array unpack(const GenericFormat& format, const Array& codes, Type type) {
+Array pack(const GenericFormat& format, const Array& values, Type type) {
+  return pack(Chip({.tiles = 0}), format, values, type);
+}
+
+Array unpack(const Chip& chip, const GenericFormat& format, const Array& codes, Type type) {
   const int padding = paddingIn(format, codes.type());
   Array values(type, codes.shape());
-  for (std::size_t i = 0; i < codes.size(); ++i) {
+  forEachElement(chip, codes.size(), [&](std::size_t i) {
     const auto code = static_cast<std::uint32_t>(codes.bits(i));
     if (format.exponentBits == kFloat.exponentBits) {
       // These codes are the top bits of a float, whatever they mean.
@@ -104,8 +109,12 @@ Array unpack(const GenericFormat& format, const Array& codes, Type type) {
       const bool narrows = type == Type::Half && std::isfinite(value);
       setRawValue(values, i, narrows ? narrow(kHalf, value, false) : value);
     }
-  }
+  });
   return values;
+}
+
+Array unpack(const GenericFormat& format, const Array& codes, Type type) {
+  return unpack(Chip({.tiles = 0}), format, codes, type);
 }
 
 }  // namespace tilesim::golden

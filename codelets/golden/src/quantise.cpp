@@ -21,12 +21,12 @@ struct Position {
 Position locate(const GenericFormat& format, double x) {
   const double magnitude = std::abs(format.ieee ? x : flushSubnormal(x));
   if (magnitude == 0 || !std::isfinite(magnitude)) return {.k = magnitude};
-  const int binade = std::max(std::ilogb(magnitude), 1 - format.bias);
-  Position position{.quantum = std::ldexp(1, binade - format.fractionBits)};
+  const int binade = std::max(exponentOf(magnitude), 1 - format.bias);
+  Position position{.quantum = powerOfTwo(binade - format.fractionBits)};
   position.t = std::modf(magnitude / position.quantum, &position.k);
   // Each binade above the lowest adds 2^fractionBits codes.
-  const double code = position.k + std::ldexp(binade + format.bias - 1, format.fractionBits);
-  position.lowerCodeIsOdd = std::fmod(code, 2) != 0;
+  const double code = position.k + (binade + format.bias - 1) * powerOfTwo(format.fractionBits);
+  position.lowerCodeIsOdd = static_cast<std::int64_t>(code) % 2 != 0;
   return position;
 }
 
@@ -40,10 +40,10 @@ int randomBitsOf(const GenericFormat& format, const Rounding& rounding) {
 
 /// How many of the 2^bits values of the random bits round up. They are the highest ones.
 double upCount(const Rounding& rounding, double t, int bits) {
-  const double steps = std::ldexp(t, bits);
+  const double steps = t * powerOfTwo(bits);
   const double whole = std::floor(steps);
   // A sum within 2^-25 of 1 gets there when it is rounded to float.
-  if (rounding.mode == SR) return whole + (steps - whole >= 1 - std::ldexp(1, bits - 25) ? 1 : 0);
+  if (rounding.mode == SR) return whole + (steps - whole >= 1 - powerOfTwo(bits - 25) ? 1 : 0);
   if (rounding.scheme == FewBitScheme::HalfStep) return std::round(steps);
   return rounding.scheme == FewBitScheme::NearestEven ? std::rint(steps) : whole;
 }
@@ -77,7 +77,7 @@ std::uint32_t keepThreshold(const Noise& noise) {
 /// For each lane of a grain, the least t that goes up.
 Lanes drawThresholds(Worker& worker, const Noise& noise, int bits) {
   const bool isBernoulli = noise.density == Density::Bernoulli;
-  Lanes lanes = isBernoulli ? worker.mask(splat(std::ldexp(1, bits)), keepThreshold(noise))
+  Lanes lanes = isBernoulli ? worker.mask(splat(powerOfTwo(bits)), keepThreshold(noise))
                             : drawNoise(worker, noise, bits);
   for (double& lane : lanes) lane = std::max(1 - std::ldexp(std::floor(lane), -bits), kNegligible);
   return lanes;
@@ -94,7 +94,7 @@ std::array<bool, 2> decide(Worker& worker, const GenericFormat& format, const Ro
     const Position at = locate(format, x[lane]);
     if (usesBits) {
       const auto r = static_cast<double>((words >> (32 * lane)) % (1U << bits));
-      up[lane] = r + upCount(rounding, at.t, bits) >= std::ldexp(1, bits);
+      up[lane] = r + upCount(rounding, at.t, bits) >= powerOfTwo(bits);
     } else if (rounding.noise) {
       up[lane] = at.t >= thresholds[lane];
     } else {
@@ -111,7 +111,7 @@ double roundedResult(const GenericFormat& format, const Rounding& rounding, doub
   const Position at = locate(format, x);
   double magnitude = (at.k + (up && at.t > 0 ? 1 : 0)) * at.quantum;
   if (magnitude > format.largest()) magnitude = overflowResult(format, rounding, x);
-  if (!format.subnormals && magnitude < std::ldexp(1, 1 - format.bias)) magnitude = 0;
+  if (!format.subnormals && magnitude < powerOfTwo(1 - format.bias)) magnitude = 0;
   if (!format.ieee) magnitude = flushSubnormal(magnitude);
   return magnitude == 0 && !format.negativeZero ? 0 : std::copysign(magnitude, x);
 }

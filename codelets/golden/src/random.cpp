@@ -12,10 +12,9 @@
 namespace tilesim::golden {
 namespace {
 
-using Generating = std::function<void(Worker&, const Share&, Array& output)>;
-
+/// The kernel takes a worker, its share and the output.
 Array generate(Chip& chip, const std::optional<Seed>& seed, const Layout& layout,
-               const Vertex& vertex, const Generating& kernel, Purpose purpose = Purpose::Samples) {
+               const Vertex& vertex, const auto& kernel, Purpose purpose = Purpose::Samples) {
   const Seeded seeded(chip, seed, purpose);
   Array output(vertex.type, {elementCount(layout)});
   run(chip, layout, vertex,
@@ -24,12 +23,13 @@ Array generate(Chip& chip, const std::optional<Seed>& seed, const Layout& layout
 }
 
 /// sample * scale + offset, rounded after each step.
-Generating scaledSamples(Lanes (Worker::*sample)(), double scale, double offset) {
+template <Lanes (Worker::*Sample)()>
+auto scaledSamples(double scale, double offset) {
   return [=](Worker& worker, const Share& share, Array& output) {
     const Lanes scales = worker.convert(scale);
     const Lanes offsets = worker.convert(offset);
     for (const Grain grain : share) {
-      const Lanes samples = (worker.*sample)();
+      const Lanes samples = (worker.*Sample)();
       if (!grain.empty())
         store(output, grain, worker.add(worker.multiply(samples, scales), offsets));
     }
@@ -48,7 +48,7 @@ void rawWords(Worker& worker, const Share& share, Array& output) {
 }
 
 /// Two elements a draw, the high word first.
-Generating narrowRangeIntegers(const UniformParameters& range) {
+auto narrowRangeIntegers(const UniformParameters& range) {
   return [=](Worker& worker, const Share& share, Array& output) {
     for (const Grain grain : share) {
       const std::uint64_t bits = worker.randomBits();
@@ -59,7 +59,7 @@ Generating narrowRangeIntegers(const UniformParameters& range) {
 }
 
 /// One element a draw, from the low word.
-Generating wideRangeIntegers(const UniformParameters& range) {
+auto wideRangeIntegers(const UniformParameters& range) {
   return [=](Worker& worker, const Share& share, Array& output) {
     for (const Grain grain : share) {
       store(output, grain, {integerAt(range, worker.randomBits() & 0xFFFFFFFF)});
@@ -109,7 +109,7 @@ Array uniform(Chip& chip, const std::optional<Seed>& seed, const Layout& layout,
   const UniformParameters range = uniformParameters(type, min, max);
   if (type != Type::Int32) {
     return generate(chip, seed, layout, {type},
-                    scaledSamples(&Worker::symmetricUniform, range.scale, range.offset));
+                    scaledSamples<&Worker::symmetricUniform>(range.scale, range.offset));
   }
   if (range.scale == 0x1p32) return generate(chip, seed, layout, {type}, rawWords);
   if (range.scale < 0x1p24) return generate(chip, seed, layout, {type}, narrowRangeIntegers(range));
@@ -122,7 +122,8 @@ Array logUniform(Chip& chip, const std::optional<Seed>& seed, const Layout& layo
   const auto scalar = [&](double value) { return fill(chip, Type::Float, {}, value); };
   Array logs = uniform(chip, seed, layout, Type::Float, range.logMin, range.logMax);
   if (range.lnBase) logs = multiply(chip, layout, logs, scalar(*range.lnBase));
-  return cast(chip, layout, clamp(exp(chip, logs), scalar(range.min), scalar(range.max)), type);
+  return cast(chip, layout, clamp(chip, exp(chip, logs), scalar(range.min), scalar(range.max)),
+              type);
 }
 
 Array bernoulli(Chip& chip, const std::optional<Seed>& seed, const Layout& layout, Type type,
@@ -137,7 +138,7 @@ Array bernoulli(Chip& chip, const std::optional<Seed>& seed, const Layout& layou
 
 Array normal(Chip& chip, const std::optional<Seed>& seed, const Layout& layout, Type type,
              double mean, double stddev) {
-  return generate(chip, seed, layout, {type}, scaledSamples(&Worker::gaussian, stddev, mean));
+  return generate(chip, seed, layout, {type}, scaledSamples<&Worker::gaussian>(stddev, mean));
 }
 
 Array truncatedNormal(Chip& chip, const std::optional<Seed>& seed, const Layout& layout, Type type,

@@ -23,15 +23,16 @@ double toWhole(double magnitude, Cut cut) {
 
 double roundWithNoise(double single, std::uint64_t noise, const Parameters& parameters) {
   if (single == 0 || !std::isfinite(single)) return single;
-  const int exponent = std::ilogb(single);
+  const int exponent = exponentOf(single);
   if (exponent < -25) return std::copysign(0.0, single);
   const int dropped = std::max(13, -1 - exponent);
   const int lastPlace = exponent - 23 + dropped;
   const int bits = std::min(dropped, static_cast<int>(parameters.roundingBits));
   // Both are in units of the lowest random bit.
-  const double value = toWhole(std::ldexp(std::abs(single), bits - lastPlace), parameters.cut);
+  const double value = toWhole(std::abs(single) * powerOfTwo(bits - lastPlace), parameters.cut);
   const auto added = static_cast<double>(noise % (1U << dropped) >> (dropped - bits));
-  return std::copysign(std::ldexp(std::floor(std::ldexp(value + added, -bits)), lastPlace), single);
+  return std::copysign(std::floor((value + added) * powerOfTwo(-bits)) * powerOfTwo(lastPlace),
+                       single);
 }
 
 }  // namespace
@@ -39,8 +40,6 @@ double roundWithNoise(double single, std::uint64_t noise, const Parameters& para
 double flushSubnormal(double value) {
   return std::abs(value) < std::numeric_limits<float>::min() ? std::copysign(0.0, value) : value;
 }
-
-double toFloat(long double value) { return flushSubnormal(static_cast<float>(value)); }
 
 double narrow(const Format& format, double value, bool nanOnOverflow) {
   return limit(format, roundTo(format, value), nanOnOverflow);

@@ -10,7 +10,10 @@ namespace tilesim::golden {
 double flushSubnormal(double value);
 
 /// Nearest even. Overflow gives infinity, and a subnormal result is flushed.
-double toFloat(long double value);
+template <typename Real>
+double toFloat(Real value) {
+  return flushSubnormal(static_cast<float>(value));
+}
 
 /// To half or quarter, nearest even. Overflow gives the largest value or NaN, and infinity NaN.
 double narrow(const Format& format, double value, bool nanOnOverflow);

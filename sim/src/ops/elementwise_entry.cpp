@@ -64,7 +64,7 @@ Tensor buildLess(const BuildCall& call) {
 }
 
 golden::Array goldenLess(const GoldenCall& call) {
-  return golden::less(call.inputs[0], call.inputs[1]);
+  return golden::less(call.chip, call.inputs[0], call.inputs[1]);
 }
 
 Operation rounding(Operation operation) {
@@ -88,7 +88,7 @@ Tensor buildClamp(const BuildCall& call) {
 }
 
 golden::Array goldenClamp(const GoldenCall& call) {
-  return golden::clamp(call.inputs[0], call.inputs[1], call.inputs[2]);
+  return golden::clamp(call.chip, call.inputs[0], call.inputs[1], call.inputs[2]);
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ golden::Parameters goldenParameters(const RunSettings& job) {
           .stepsInADraw = generator.steps,
           .maskBits = rmask.bits,
           .roundingBits = rounding.bits,
-          .cut = static_cast<golden::Cut>(rounding.scheme)};
+          .cut = static_cast<golden::Cut>(rounding.scheme),
+          .host = {job.simulation.threads, job.simulation.stop, [] { throw Interrupted(); }}};
 }
 
 golden::Array toGolden(const HostArray& array) {

@@ -37,7 +37,7 @@ golden::Array castInGolden(golden::Chip& chip, const golden::Layout& layout,
   const golden::Array values =
       golden::quantise(chip, layout, input, format, toGolden(cast.rounding()),
                        cast.isPacked() ? golden::Type::Float : storage);
-  return cast.isPacked() ? golden::pack(format, values, storage) : values;
+  return cast.isPacked() ? golden::pack(chip, format, values, storage) : values;
 }
 
 }  // namespace tilesim

@@ -167,7 +167,7 @@ Tensor buildUnpack(const BuildCall& call) {
 }
 
 golden::Array goldenUnpack(const GoldenCall& call) {
-  return golden::unpack(toGolden(formatOf(call.options)), call.inputs[0],
+  return golden::unpack(call.chip, toGolden(formatOf(call.options)), call.inputs[0],
                         toGolden(call.options.type("to")));
 }
 

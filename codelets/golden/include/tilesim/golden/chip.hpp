@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,6 +16,15 @@ namespace tilesim::golden {
 /// How stochastic rounding first cuts a value down to the precision of its random bits.
 enum class Cut : std::uint8_t { Truncate, HalfUp, NearestEven };
 
+/// How the host works through an operation. This changes no result.
+struct Host {
+  unsigned threads = 0;  // Zero for one on each core.
+  /// Once this is set, an operation that was given the chip ends by calling `onStop`, which must
+  /// throw. The generators are then part of the way through it.
+  const std::atomic<bool>* stop = nullptr;
+  void (*onStop)() = nullptr;
+};
+
 struct Parameters {
   unsigned tiles = 1472;
   unsigned workers = 6;  // On each tile, 1 to 8.
@@ -27,6 +37,8 @@ struct Parameters {
   unsigned maskBits = 16;
   unsigned roundingBits = 24;
   Cut cut = Cut::Truncate;
+
+  Host host = {};
 };
 
 struct Seed {

@@ -27,6 +27,7 @@ Array subtract(Chip& chip, const Layout& layout, const Array& x, const Array& y)
 Array multiply(Chip& chip, const Layout& layout, const Array& x, const Array& y);
 
 /// Float, half or int32, to bool.
+Array less(const Chip& chip, const Array& x, const Array& y);
 Array less(const Array& x, const Array& y);
 
 /// Over the dimensions that are marked, in the library's order of additions.
@@ -36,6 +37,7 @@ Array sum(Chip& chip, const Layout& layout, const Array& x, const std::vector<bo
 Array exp(const Chip& chip, const Array& x);
 
 /// Float, half or int32: `high` where x is above it, and elsewhere the larger of x and `low`.
+Array clamp(const Chip& chip, const Array& x, const Array& low, const Array& high);
 Array clamp(const Array& x, const Array& low, const Array& high);
 
 }  // namespace tilesim::golden

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "tilesim/golden/array.hpp"
+#include "tilesim/golden/chip.hpp"
 
 namespace tilesim::golden {
 
@@ -37,7 +38,9 @@ struct GenericFormat {
 };
 
 /// Codes of a signed type are left-aligned in it, and those of an unsigned type right-aligned.
+Array pack(const Chip& chip, const GenericFormat& format, const Array& values, Type type);
 Array pack(const GenericFormat& format, const Array& values, Type type);
+Array unpack(const Chip& chip, const GenericFormat& format, const Array& codes, Type type);
 Array unpack(const GenericFormat& format, const Array& codes, Type type);
 
 }  // namespace tilesim::golden
