@@ -21,6 +21,7 @@ tilesim_add_layer(sim
   src/engine/engine.cpp
   src/engine/host_access.cpp
   src/engine/replicas.cpp
+  src/engine/runtime_faults.cpp
   src/ops/formats/classes.cpp
   src/ops/formats/float_format.cpp
   src/ops/formats/gfloat_cast.cpp

@@ -17,13 +17,23 @@ constexpr std::size_t kDispatchSource = 0;
 
 static_assert(kSupervisorStackBytes >= kReadAheadBytes);
 
+/// The routines that compiled code calls.
+std::vector<Source> runtimeFor(const TileParameters& tile) {
+  return {builtinSource("runtime_stores.S"), builtinSource("runtime_memory.S"),
+          builtinSource("runtime_divide.S"), builtinSource("runtime_long.S"),
+          builtinSource("runtime_faults.S", {{"WORKER_STACK_BYTES", tile.workerStackBytes},
+                                             {"SUPERVISOR_STACK_BYTES", kSupervisorStackBytes},
+                                             {"STACK_TOP", tile.stackTop()}})};
+}
+
 AssemblyOptions optionsFor(const TileParameters& tile) {
   return {
       .symbols = {{"CTXT_WORKERS", tile.workers},
                   {"TILE_MEMORY_BYTES", tile.memoryBytes},
                   {"GENERATOR_IS_LFSR", tile.generatorIsLfsr},
                   {"SHARE_LEFTOVER_SHIFT", kShareLeftoverShift}},
-      .include = [](std::string_view name, std::string_view) { return findBuiltinSource(name); }};
+      .include = [](std::string_view name, std::string_view) { return findBuiltinSource(name); },
+      .library = runtimeFor(tile)};
 }
 
 /// A file that cannot use the offsets goes without, so that codelets of any layout can share it.
@@ -62,7 +72,7 @@ std::size_t addOnce(std::vector<Source>& sources, Source source) {
 Program assembleOrRecall(std::vector<Source> sources, const TileParameters& tile) {
   struct Assembled {
     std::vector<Source> sources;
-    SymbolTable symbols;
+    AssemblyOptions options;
     Program program;
   };
   constexpr std::size_t kMostKept = 16;
@@ -75,14 +85,15 @@ Program assembleOrRecall(std::vector<Source> sources, const TileParameters& tile
     return assemble(sources, options);
   }
   for (const Assembled& earlier : recent) {
-    if (earlier.symbols == options.symbols &&
+    if (earlier.options.symbols == options.symbols &&
+        std::ranges::equal(earlier.options.library, options.library, isSameCode) &&
         std::ranges::equal(earlier.sources, sources, isSameCode)) {
       return earlier.program;
     }
   }
   Program program = assemble(sources, options);
   if (recent.size() == kMostKept) recent.pop_back();
-  recent.push_front({std::move(sources), options.symbols, program});
+  recent.push_front({std::move(sources), options, program});
   return program;
 }
 
@@ -93,7 +104,8 @@ Address dispatchLabel(const Program& program, const char* name) {
 }  // namespace
 
 Address TileParameters::scratchOf(unsigned worker) const {
-  return stackTop() - kSupervisorStackBytes - (workers - worker) * kWorkerScratchBytes;
+  const Address above = (workers - 1 - worker) * (workerStackBytes + kWorkerScratchBytes);
+  return stackTop() - kSupervisorStackBytes - above - kWorkerScratchBytes;
 }
 
 Address TileParameters::stackTop() const {

@@ -116,6 +116,11 @@ void Codelet::validate() const {
   if (fields.size() > kMaxFields) {
     throw Error(fmt::format("codelet {} has more than {} fields", name, kMaxFields));
   }
+  // Compiled code compares its depth with a 16-bit immediate.
+  if (stackBytes && (*stackBytes % kMaxAlignment != 0 || *stackBytes > UINT16_MAX)) {
+    throw Error(fmt::format("a worker's stack is a multiple of {} bytes below 65536, not {}",
+                            kMaxAlignment, *stackBytes));
+  }
   for (const Field& field : fields) validateField(*this, field);
   if (separation) {
     requireOneBuffer(*this, separation->first);

@@ -49,9 +49,9 @@ std::optional<Operand> builtInRegister(std::string_view name) {
   const std::string_view letters = cursor.takeWhile(isLetter);
   if (const std::optional<unsigned> number = registerNumber(cursor.rest())) {
     for (const auto& [prefix, first, count] : kNumbered) {
-      if (equalIgnoringCase(letters, prefix) && *number * count < kFileSize) {
-        return Operand{first + *number * count, count};
-      }
+      // To the chip's own assembler, the pairs and quads past the last one are all zeros too.
+      if (equalIgnoringCase(letters, prefix))
+        return Operand{first + std::min(*number * count, kFileSize - count), count};
     }
   }
   for (const auto& [known, first, count] : kNamed) {

@@ -28,6 +28,7 @@ class Symbols {
     std::int64_t commonBytes = 0;
 
     bool isShared() const { return binding > Binding::Local; }
+    bool isWanted() const { return forwardUse != nullptr && !canBeOverridden(); }
     bool canBeOverridden() const { return binding == Binding::Weak || binding == Binding::Common; }
   };
   using Table = std::map<std::string, Symbol, std::less<>>;

@@ -119,6 +119,7 @@ Syntax codeletCheckSyntax() {
   const FlagGroup own = {"",
                          {{"--entry", "SYMBOL"},
                           {"--kind", "KIND"},
+                          {"--stack", "BYTES"},
                           {"--state", "FIELDS"},
                           {"--seed", "N"},
                           {"--case", "N"}}};
@@ -137,6 +138,7 @@ Verdict checkCodelet(const Arguments& arguments, const CodeletCheckPlan& plan) {
   Codelet& codelet = test.codelet;
   arguments.forEach("--entry", [&](auto& text) { codelet.entry = text; });
   arguments.forEach("--kind", [&](auto& text) { codelet.kind = parseVertexKind(text); });
+  codelet.stackBytes = readStackBytes(arguments);
   arguments.forEach("--state", [&](auto& text) {
     for (const StateField& field : parseState(text)) std::visit(TestDeclarer(plan, test), field);
   });

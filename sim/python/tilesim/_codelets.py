@@ -40,7 +40,7 @@ def run_codelet(
     inputs: buffers that start as these arrays. The codelet may change its copies.
     outputs: buffers that start as zeros, each as (dtype, shape).
     expect: what buffers must hold afterwards, bit for bit.
-    options: entry, kind, include, define, and those of an operation for the run and the machine.
+    options: entry, kind, stack, include, define, and an operation's for the run and the machine.
     """
     request = _request_for("exec", code)
     request.add_options("run_codelet", {"state": state, **options})
@@ -107,7 +107,7 @@ def verify_codelet(
     adjust: takes each case's inputs by name, and returns a dict of those that it changes.
     max_elements: the most that one vertex can take.
     stochastic_rounding: has it on in half of the cases.
-    options: entry, kind, include, define, seed, case, the machine, and how to simulate.
+    options: entry, kind, stack, include, define, seed, case, the machine, and how to simulate.
     """
     request = _request_for("verify", code)
     request.add_options("verify_codelet", {"state": state, **options})

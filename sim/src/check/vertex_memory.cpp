@@ -70,8 +70,8 @@ VertexMemory::VertexMemory(const Executable& executable, const Footprints::Verte
   const Footprints::Names& names = executable.footprints.namesOf(vertex);
   codelet_ = names.codelet;
   state_ = rangeOf(vertex.state);
-  readable_ = {withPadding(state_), {tile_.scratchOf(0), kMemoryBase + tile_.memoryBytes}};
-  if (isCalled) writable_.push_back({tile_.scratchOf(0), tile_.stackTop()});
+  readable_ = {withPadding(state_), {tile_.stackOf(0), kMemoryBase + tile_.memoryBytes}};
+  if (isCalled) writable_.push_back({tile_.stackOf(0), tile_.stackTop()});
   for (const DataSegment& data : executable.code->data) {
     writable_.push_back({data.address, data.address + data.bytes.size()});
     readable_.push_back(withPadding(writable_.back()));
@@ -88,7 +88,7 @@ VertexMemory::VertexMemory(const Executable& executable, const Footprints::Verte
 }
 
 Interval VertexMemory::scratchOf(unsigned worker) const {
-  return {tile_.scratchOf(worker), tile_.scratchOf(worker + 1)};
+  return {tile_.stackOf(worker), tile_.scratchOf(worker) + kWorkerScratchBytes};
 }
 
 bool VertexMemory::mayLoad(Address address, unsigned bytes) const {
@@ -121,10 +121,11 @@ std::string VertexMemory::describe(Address address) const {
   }
   for (unsigned worker = 0; worker < tile_.workers; ++worker) {
     if (!contains(scratchOf(worker), address)) continue;
+    if (address < tile_.scratchOf(worker)) return fmt::format("the stack of worker {}", worker);
     return fmt::format("offset {} of the scratch of worker {}", address - tile_.scratchOf(worker),
                        worker);
   }
-  if (address < tile_.scratchOf(0)) return describeGap(address);
+  if (address < tile_.stackOf(0)) return describeGap(address);
   return fmt::format("address {:#x}, {} the supervisor's stack", address,
                      address < tile_.stackTop() ? "in" : "above");
 }

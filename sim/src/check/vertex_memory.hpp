@@ -47,6 +47,7 @@ class VertexMemory {
   std::string describe(Address address) const;
 
  private:
+  /// With its stack.
   Interval scratchOf(unsigned worker) const;
   std::string describeGap(Address address) const;
 

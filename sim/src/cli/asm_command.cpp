@@ -44,7 +44,9 @@ Program assembleOperands(const Arguments& arguments, const Target& target) {
   }
   Codelet codelet;
   preprocessInto(codelet, readAssemblyFiles(arguments), target.workers);
-  return assembleAlone(codelet, {target.workers, target.memoryBytes});
+  return assembleAlone(codelet, {.workers = target.workers,
+                                 .memoryBytes = target.memoryBytes,
+                                 .workerStackBytes = kWorkerStackBytes});
 }
 
 }  // namespace

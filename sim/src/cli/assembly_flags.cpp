@@ -18,4 +18,9 @@ AssemblyFiles readAssemblyFiles(const Arguments& arguments) {
           .onInclude = [&inputs = arguments.inputPaths()](auto& path) { inputs.add(path); }};
 }
 
+std::optional<std::uint32_t> readStackBytes(const Arguments& arguments) {
+  if (!arguments.has("--stack")) return std::nullopt;
+  return static_cast<std::uint32_t>(arguments.number("--stack", 0, 0, UINT16_MAX));
+}
+
 }  // namespace tilesim

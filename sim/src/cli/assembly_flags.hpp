@@ -10,4 +10,7 @@ FlagGroup preprocessorFlags();
 /// The operands, with -I and -D. Warnings go to standard error.
 AssemblyFiles readAssemblyFiles(const Arguments& arguments);
 
+/// What --stack gives, if anything.
+std::optional<std::uint32_t> readStackBytes(const Arguments& arguments);
+
 }  // namespace tilesim

@@ -14,6 +14,7 @@ PreparedJob prepareCodelet(const Arguments& arguments) {
   job->files = readAssemblyFiles(arguments);
   arguments.forEach("--entry", [&](auto& text) { job->entry = text; });
   arguments.forEach("--kind", [&](auto& text) { job->kind = parseVertexKind(text); });
+  job->stackBytes = readStackBytes(arguments);
   arguments.forEach("--state", [&](auto& text) { job->state = parseState(text); });
   for (const StateField& field : job->state) {
     const auto* number = std::get_if<NumberField>(&field);
@@ -42,7 +43,8 @@ Workload codeletWorkload() {
               {{"The codelet",
                 {{"--entry", "SYMBOL", "a label, or a vertex's C++ name (default: the only entry)"},
                  {"--kind", "vertex|multi|supervisor",
-                  "run it on one worker, on all (the default) or on the supervisor"}}},
+                  "run it on one worker, on all (the default) or on the supervisor"},
+                 {"--stack", "BYTES", "each worker's stack, below $mworker_base (default 1024)"}}},
                preprocessorFlags(),
                bufferFlags()}),
           {{"--out", "NAME=FILE.npy", "save a buffer afterwards", true},

@@ -14,6 +14,13 @@ namespace {
 /// A block is dense if it has this many bytes on half of the tiles.
 constexpr std::size_t kDenseBytes = 16 * std::size_t{1024};
 
+std::uint32_t largestStack(const GraphData& graph) {
+  std::uint32_t bytes = 0;
+  for (const Codelet& codelet : graph.codelets)
+    bytes = std::max(bytes, codelet.stackBytes.value_or(0));
+  return bytes;
+}
+
 CodeImage assembleFor(const GraphData& graph, const TileParameters& tile) {
   std::vector<Codelet> codelets = graph.codelets;
   codelets.push_back(graph.findCodelet(kCopyCodelet));
@@ -101,9 +108,9 @@ std::vector<Interval> findDenseRanges(const MemoryPlan& memory, const Addresses&
 Compilation::Compilation(const GraphData& source)
     : graph(source),
       tile{graph.target.workers, graph.target.memoryBytes,
-           graph.target.units.generator.kind == GeneratorKind::Lfsr},
+           graph.target.units.generator.kind == GeneratorKind::Lfsr, largestStack(graph)},
       code(assembleFor(graph, tile)),
-      memory(graph.target, code.program()->end, tile.scratchOf(0)),
+      memory(graph.target, code.program()->end, tile.stackOf(0)),
       variables(graph, memory, data) {
   for (const Codelet& codelet : graph.codelets) {
     layouts.push_back(stateLayout(codelet, tile.workers));

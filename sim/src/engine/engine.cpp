@@ -6,6 +6,7 @@
 
 #include "engine/engine_parts.hpp"
 #include "engine/host_access.hpp"
+#include "engine/runtime_faults.hpp"
 #include "graph/capacity.hpp"
 
 namespace tilesim {
@@ -44,7 +45,13 @@ std::optional<LinkWait> Engine::Parts::start(std::size_t program) {
 }
 
 RunStatistics Engine::Parts::finish() {
-  RunStatistics statistics = simulation.finish();
+  RunStatistics statistics;
+  try {
+    statistics = simulation.finish();
+  } catch (const TileFault& fault) {
+    explainIfInRuntime(fault, *executable, simulation.tile(fault.report().tile));
+    throw;
+  }
   unfinished = false;
   for (std::size_t tile = 0; tile < statistics.tiles.size(); ++tile) {
     statistics.tiles[tile].bytes = executable->bytesUsed[tile];

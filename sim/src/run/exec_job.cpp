@@ -31,9 +31,11 @@ void validate(const ExecBuffer& buffer) {
 /// A job's graph and program.
 struct ExecPlan {
   explicit ExecPlan(const ExecJob& job) : graph(job.target), buffers(graph, job.buffers) {
-    Codelet codelet = loadCodelet(
-        {.kind = job.kind, .entry = job.entry, .fields = declareFields(job.state, buffers)},
-        job.files, job.target);
+    Codelet codelet = loadCodelet({.kind = job.kind,
+                                   .entry = job.entry,
+                                   .fields = declareFields(job.state, buffers),
+                                   .stackBytes = job.stackBytes},
+                                  job.files, job.target);
     entry = codelet.name;
     // Under a built-in's name it would take that one's place, in setSeed for instance.
     if (std::ranges::count(builtinCodelets(), entry, &Codelet::name) > 0) codelet.name += " (exec)";

@@ -31,6 +31,7 @@ struct ExecJob : RunSettings {
   VertexKind kind = VertexKind::MultiVertex;
   std::vector<ExecBuffer> buffers;
   std::vector<StateField> state;
+  std::optional<std::uint32_t> stackBytes;
 };
 
 /// "vertex", "multi" or "supervisor".

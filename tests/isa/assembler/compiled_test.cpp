@@ -102,6 +102,17 @@ TEST(WeakSymbols, GiveWayToAGlobalOrElseToTheFirst) {
   expectErrors({{".weak k; k = 1; .if k; .endif", "1: 'k' is weak"}});
 }
 
+TEST(Libraries, GiveOnlyWhatIsLacking) {
+  const AssemblyOptions options = {.library = {{"g.S", ".globl g; g: trap 2"},
+                                               {"f.S", ".globl f; f: bri g"},
+                                               {"h.S", ".globl h; h: trap 3"}}};
+  const Program program = assembled("bri f; .weak h; bri h", options);
+  EXPECT_EQ(codeOf(program), "bri 0x4c008 / bri 0 / bri 0x4c00c / trap 2");
+  EXPECT_THAT(program.files, testing::ElementsAre("t.S", "f.S", "g.S"));
+  EXPECT_EQ(outcomeOf("f: bri f", options), "assembles to: bri 0x4c000");
+  EXPECT_EQ(outcomeOf("bri other", options), "t.S:1: undefined symbol 'other'");
+}
+
 TEST(CommonSymbols, ShareTheLargestUnlessTheyAreLocal) {
   const std::string uses = "setzi $m0, shared; setzi $m0, own; setzi $m0, mine";
   const Program program = assemble(std::vector<Source>{

@@ -84,6 +84,7 @@ TEST(Instructions, RegistersHaveSeveralNames) {
   expectCode({
       {"add $bp, $fp, $lr; br $sp", "add $m8, $m9, $m10 / br $m11"},
       {"xor $m15, $m12, $m13", "xor $mzero, $mworker_base, $mvertex_base"},
+      {"st64 $ap15, $m0, 0", "st64 $azeros, $m0, $mzero, 0"},
       {"f32v4tof16 $ap1, $aq1", "f32v4tof16 $a2:3, $a4:7"},
       {"not64 $a0:1, $a14:15", "not64 $a0:1, $azeros"},
       {"f32v2mul $a0:1, $a2:BL, $a4:5", "f32v2mul $a0:1, $a2:B, $a4:5"},
@@ -96,7 +97,7 @@ TEST(Instructions, RegistersHaveSeveralNames) {
       {"br $mzro", "1: unknown register '$mzro'; did you mean '$mzero'?"},
       {"urand64 $a1:2", "1: ':2' cannot follow $a1: a pair starts at an even register"},
       {"urand64 $a2:5", "1: ':5' cannot follow $a2"},
-      {"urand64 $aq4", "1: unknown register '$aq4'"},
+      {"urand64 $aq16", "1: unknown register '$aq16'"},
       {"setzi $m0, 1 + $m1", "1: the register '$m1' cannot be part of an expression"},
   });
 }

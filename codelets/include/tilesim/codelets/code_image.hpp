@@ -18,9 +18,11 @@ struct TileParameters {
   unsigned workers = 0;
   std::uint32_t memoryBytes = 0;
   bool generatorIsLfsr = false;
+  std::uint32_t workerStackBytes = 0;
 
-  /// The top of memory holds the workers' scratch, then the supervisor's stack, then
+  /// The top of memory holds each worker's stack and scratch, then the supervisor's stack, then
   /// `kMaxAlignment` bytes for the dispatch loop. It doubles as padding for read-ahead.
+  Address stackOf(unsigned worker) const { return scratchOf(worker) - workerStackBytes; }
   Address scratchOf(unsigned worker) const;
   Address stackTop() const;
 };
@@ -40,7 +42,8 @@ struct DispatchRecord {
   Address state = 0;
 };
 
-/// The code that all tiles share: the supervisor's dispatch loop, and some codelets.
+/// The code that all tiles share: the supervisor's dispatch loop, some codelets, and the run-time
+/// routines that they call.
 class CodeImage {
  public:
   /// Assembles them. Each codelet's name becomes a global symbol for its entry.
@@ -65,7 +68,7 @@ class CodeImage {
   std::vector<Unit> units_;
 };
 
-/// The codelet's sources with nothing else, and whatever its entry is.
+/// The codelet's sources and their run-time routines, with nothing else, and whatever its entry is.
 Program assembleAlone(const Codelet& codelet, const TileParameters& tile);
 
 }  // namespace tilesim

@@ -21,6 +21,8 @@ inline constexpr unsigned kQuadBytes = 16;
 inline constexpr unsigned kReadAheadBytes = 256;
 /// The bytes at each worker's $mworker_base.
 inline constexpr unsigned kWorkerScratchBytes = 128;
+/// The bytes below it that `loadCodelet` gives to code which reads that register.
+inline constexpr unsigned kWorkerStackBytes = 1024;
 /// The bytes below a supervisor vertex's $sp.
 inline constexpr unsigned kSupervisorStackBytes = 512;
 
@@ -119,6 +121,9 @@ struct Codelet {
   std::optional<Separation> separation;
   /// More files to link. They see the same predefined symbols, and may hold the entry.
   std::vector<Source> linked;
+  /// What each worker needs below $mworker_base, where compiled code keeps its stack: a multiple
+  /// of 8 below 65,536. If it is not set there is none, unless `loadCodelet` sets it.
+  std::optional<std::uint32_t> stackBytes = {};
 
   /// The index into `fields`, or an `Error` that lists them.
   std::size_t fieldIndex(std::string_view fieldName) const;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/program.hpp"
@@ -30,6 +31,8 @@ struct AssemblyOptions {
   /// Defined in every source.
   SymbolTable symbols;
   IncludeFinder include;
+  /// Each of these is linked, after the sources, only if it defines a symbol that they lack.
+  std::vector<Source> library = {};
 };
 
 /// Its message starts with the file and line: "update.S:12: ...".

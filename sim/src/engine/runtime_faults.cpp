@@ -1,0 +1,55 @@
+#include "engine/runtime_faults.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "tilesim/codelets/builtins.hpp"
+
+namespace tilesim {
+namespace {
+
+class RuntimeFault final : public TileFault {
+ public:
+  RuntimeFault(const TileFault& fault, const std::string& explanation)
+      : TileFault(fault), message_(fault.what() + explanation) {}
+
+  const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  Error message_;  // Unlike a string, it is copied without throwing.
+};
+
+}  // namespace
+
+void explainIfInRuntime(const TileFault& fault, const Executable& executable,
+                        const TileView& tile) {
+  const FaultReport& report = fault.report();
+  const std::string file = report.source.substr(0, report.source.rfind(':'));
+  if (!file.starts_with("runtime") || !findBuiltinSource(file)) return;
+  const Program& code = *executable.code;
+  const auto isAt = [&](std::string_view symbol) {
+    const auto found = code.globals.find(symbol);
+    return found != code.globals.end() && found->second == report.pc;
+  };
+
+  std::string explanation;
+  if (isAt("_stackoverflow") && report.context == ContextId::Supervisor) {
+    explanation =
+        fmt::format(": stack overflow; the supervisor has {} bytes", kSupervisorStackBytes);
+  } else if (isAt("_stackoverflow")) {
+    explanation = fmt::format(": stack overflow; a worker has {} bytes, so ask for more (--stack)",
+                              executable.tile.workerStackBytes);
+  }
+  if (isAt("__divide_by_zero")) explanation = ": integer division by zero";
+  if (isAt("abort")) explanation = ": abort was called";
+
+  const Address link = tile.reg(report.context, reg::kLink);
+  const auto call = std::ranges::lower_bound(code.bundles, link, {}, &Bundle::end);
+  if (call != code.bundles.end() && call->end() == link) {
+    explanation += fmt::format("; the last call was at {}", code.describe(call->first().location));
+  }
+  throw RuntimeFault(fault, explanation);
+}
+
+}  // namespace tilesim
