@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "assembler/not_modelled.hpp"
 #include "assembler/pseudo_instructions.hpp"
@@ -69,8 +70,8 @@ void tolerateAuxZeroDelta(const Opcode& opcode, std::span<Actual> actuals) {
 void convertVertexAddress(const Opcode& opcode, std::span<Actual> actuals) {
   if (opcode.mnemonic != "run" || actuals.empty()) return;
   std::int64_t& address = actuals.back().number;
-  if (address < kMemoryBase || address >= kAddressLimit) return;
-  constexpr Address kReach = kMemoryBase + (4 << 16);
+  if (std::cmp_less(address, kMemoryBase) || std::cmp_greater_equal(address, kAddressLimit)) return;
+  constexpr std::int64_t kReach = kMemoryBase + (4 << 16);
   if (address % 4 != 0 || address >= kReach) {
     fail("the address in a 'run' must be a multiple of 4 below 0x{:X}, not 0x{:X}", kReach,
          address);

@@ -1,6 +1,7 @@
 #include "engine/runtime_faults.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -30,7 +31,7 @@ void explainIfInRuntime(const TileFault& fault, const Executable& executable,
   const Program& code = *executable.code;
   const auto isAt = [&](std::string_view symbol) {
     const auto found = code.globals.find(symbol);
-    return found != code.globals.end() && found->second == report.pc;
+    return found != code.globals.end() && std::cmp_equal(found->second, report.pc);
   };
 
   std::string explanation;

@@ -93,8 +93,8 @@ TEST_F(GnuAssembler, Data) {
       ".space 2, later | .skip 1 | .zero 2 | later = 3",
       ".uleb128 0, 127, 128, 624485, -1 | .sleb128 0, -1, 63, 64, -64, -65, -123456",
       ".dc.b 1 | .dc.w 2 | .dc.l 3 | .dc 4 | .dc.s 1.5 | .dc.d 1.5",
-      ".dcb.b 2, 1 | .dcb.w 2, 3 | .dcb.l 1, 3 | .dcb 1, 5 | .dcb.s 2, 1.5 | .dcb.d 1, 2 | .dcb.b "
-      "1",
+      ".dcb.b 2, 1 | .dcb.w 2, 3 | .dcb.l 1, 3 | .dcb 1, 5 | .dcb.b 1",
+      ".dcb.s 2, 1.5 | .dcb.d 1, 2",
       ".ds.b 2 | .ds.w 1, 7 | .ds.l 1 | .ds 1, 1 | .ds.s 1 | .ds.d 1",
       R"(.incbin "bytes" | .incbin "bytes", 3 | .incbin "bytes", 1, 2)",
       ".equiv a, 1 | c = 1 | .eqv b, c + a | d == 2 * b | .byte b, d | c = 5 | .byte b, d",
@@ -106,13 +106,13 @@ TEST_F(GnuAssembler, Sections) {
       ".byte 1 | .p2align 3,,7 | .byte 2 | .p2align 3,5,6 | .byte 3 | .balign 4,9,0 | .byte 4",
       ".byte 1, 2 | .balignw 8, 0x1234 | .long 1 | .p2alignl 4, 0x01020304 | .byte 1 | .p2align 1,",
       ".byte 1 | .org 4, 7 | .byte 2 | . = . + 2 | .byte 3 | .org . + 1 | .set ., 12",
-      ".byte 1 | .data 2 | .byte 2 | .subsection 1 | .byte 3 | .data | .byte 4 | .previous | .byte "
-      "5",
+      (".byte 1 | .data 2 | .byte 2 | .subsection 1 | .byte 3 | "
+       ".data | .byte 4 | .previous | .byte 5"),
       ".byte 1 | .data 1 | .balign 4 | .byte 2 | .data 0 | .byte 3",
-      ".byte 1 | .pushsection .data, 3 | .byte 2 | .pushsection .text | .popsection | .byte 3 | "
-      ".popsection | .byte 4 | .text | .previous | .byte 5",
-      ".struct 4 | a: .space 4 | b: .struct b + 2 | c: .offset 16 | d: .skip 1 | .balign 8 | e: | "
-      ".data | .byte a, b, c, d, e",
+      (".byte 1 | .pushsection .data, 3 | .byte 2 | .pushsection .text | .popsection | .byte 3 | "
+       ".popsection | .byte 4 | .text | .previous | .byte 5"),
+      (".struct 4 | a: .space 4 | b: .struct b + 2 | c: .offset 16 | d: .skip 1 | .balign 8 | e: | "
+       ".data | .byte a, b, c, d, e"),
       R"(.section .debug_x, "", %progbits | a: .uleb128 b - a | .int nowhere | b: .data | .byte 1)",
   });
 }
@@ -121,8 +121,8 @@ TEST_F(GnuAssembler, ConditionsAndRepetition) {
   expectSameData({
       R"(.ifeqs "a,", "\x61," | .byte 1 | .endif | .ifnes "a", "b" | .byte 2 | .endif)",
       R"(.ifeqs "a", "A" | .byte 1 | .elsec | .byte 2 | .endc | .ifnotdef q | .byte 3 | .endif)",
-      R"(.if 0 | .ifeqs "a", "a" | .else | .byte 1 | .endif | .ifnes "a", "" | .endif | )"
-      ".ifnotdef q | .endif | we're not read | .else | .byte 2 | .endif",
+      (R"(.if 0 | .ifeqs "a", "a" | .else | .byte 1 | .endif | .ifnes "a", "" | .endif | )"
+       ".ifnotdef q | .endif | we're not read | .else | .byte 2 | .endif"),
       R"(.irpc c, 123 | .irpc d, 4 5 | .byte \c\d | .endr | .endr | .irpc c | .byte 1\c | .endr)",
       R"(.irpc c, "1 2," | .ascii "\c" | .endr)",
       R"(.rep 2 | .irep a, 1, 2 | .irepc b, 34 | .byte \a\b | .endr | .endr | .endr)",
