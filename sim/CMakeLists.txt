@@ -1,3 +1,5 @@
+find_package(Boost REQUIRED)
+
 tilesim_add_layer(sim
   src/check/checker.cpp
   src/check/ledger.cpp
@@ -7,10 +9,8 @@ tilesim_add_layer(sim
   src/check/vertex_memory.cpp
   src/compiler/allocator.cpp
   src/compiler/compiler.cpp
-  src/compiler/compute_set_checks.cpp
   src/compiler/compute_step.cpp
   src/compiler/copy_lists.cpp
-  src/compiler/copy_step.cpp
   src/compiler/memory_plan.cpp
   src/compiler/moves.cpp
   src/compiler/sequencer.cpp
@@ -31,17 +31,13 @@ tilesim_add_layer(sim
   src/graph/capacity.cpp
   src/graph/aliases.cpp
   src/graph/graph.cpp
-  src/graph/graph_data.cpp
   src/graph/graph_layout.cpp
   src/graph/mapping.cpp
   src/graph/program.cpp
-  src/graph/recycler.cpp
-  src/graph/run_list.cpp
   src/support/shape.cpp
   src/graph/tensor.cpp
   src/support/values.cpp
   src/graph/views.cpp
-  src/graph/write_set.cpp
   src/support/input_file.cpp
   src/support/process.cpp
   src/compiler/assembly_files.cpp
@@ -66,7 +62,7 @@ tilesim_add_layer(sim
   src/ops/random/uniform.cpp
   src/support/names.cpp
   src/support/parse.cpp)
-target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt)
+target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
 
 add_subdirectory(src)
 if(TILESIM_BUILD_PYTHON)

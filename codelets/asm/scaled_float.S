@@ -1,5 +1,7 @@
 // Uniform floats, or with NORMAL normal ones: sample * scale + centre, rounded after each step.
-// A worker draws once for each whole grain, and once more.
+// A worker draws once for each whole grain, and once more. With PART it leaves out that last draw,
+// so that another vertex can go on with the same stream. It then needs a whole grain or more for
+// each worker, and no leftover.
 //
 // f32v2axpy does both steps in one slot, but hands over its result only at the next f32v2axpy. So
 // each pass stores the grain of the pass before. The first has none, and stores to scratch.
@@ -41,6 +43,9 @@ entry:
   FIND_SHARE "urand64 $sample", "mov $centreHigh, $centreLow", "f32v2sufromui $sample, $sample"
 .endif
   { mov  $lagging, $mworker_base; f32v2axpy $result, $sample, $centre }
+.if PART
+  add    $share, $share, -1
+.endif
 
   FOR_EACH_GRAIN
 .if NORMAL
@@ -53,7 +58,12 @@ entry:
   NEXT_GRAIN
   STORE_PREVIOUS
 
+.if PART
+  { LAG_BEHIND_OUTPUT; f32v2axpy $result, $azeros, $azeros }
+  STORE_PREVIOUS
+.else
   EXIT_UNLESS_LEFTOVER
   { LAG_BEHIND_OUTPUT; f32v2axpy $result, $azeros, $azeros }
   STORE_LEFTOVER $resultLow, , $lagging
+.endif
   exitz  $mzero

@@ -32,6 +32,7 @@ add_library(tilesim_jobs STATIC
   run/model_job.cpp
   ir/placement.cpp
   ir/seeds.cpp
+  ir/vertex_count.cpp
   ops/formats/golden_formats.cpp
   run/job.cpp
   ops/measure_errors.cpp

@@ -68,7 +68,31 @@ Codelet declare(const ElementwiseKind& kind, Type type, unsigned scalars) {
   return codelet;
 }
 
+std::string sumName(Type type) { return fmt::format("Sum<{}>", spell(type)); }
+
+Codelet declareSum(Type type) {
+  const auto words = [](const char* name, unsigned count = 1) {
+    return field::scalar(name, Type::Int32, count);
+  };
+  Codelet codelet{
+      .name = sumName(type),
+      .source = builtinSource("sum.S", {{"ELEMENT_BYTES", sizeOf(type)}, {"REAL", isReal(type)}}),
+      .entry = "entry",
+      .fields = {field::shares("shares", "sums", 1),
+                 field::output("sums", isReal(type) ? Type::Float : type, Layout::Pointer, 4),
+                 field::input("terms", type, Layout::Pointer, sizeOf(type)),
+                 words("starts", kMostWorkers), words("columns", kMostWorkers), words("rows"),
+                 words("width"), words("pitch"), words("hop"), words("columnsInHop")}};
+  if (isReal(type)) {
+    codelet.fields.push_back(field::input("groups", Type::Int32, Layout::Pointer, 4));
+    codelet.fields.push_back(words("steps", kMaxSumTreeDepth));
+  }
+  return codelet;
+}
+
 }  // namespace
+
+const Codelet& sumCodelet(Type type) { return builtinCodelet(sumName(type)); }
 
 const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsigned scalars) {
   return builtinCodelet(nameOf(kind, type, scalars));
@@ -83,6 +107,7 @@ std::vector<Codelet> elementwiseCodelets() {
       }
     }
   }
+  for (const Type type : kNumbers) all.push_back(declareSum(type));
   return all;
 }
 

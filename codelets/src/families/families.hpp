@@ -16,6 +16,9 @@ std::vector<Codelet> elementwiseCodelets();
 std::vector<Codelet> fillCodelets();
 std::vector<Codelet> floatModeCodelets();
 
+/// For arrays with a word for each worker, on any target.
+inline constexpr unsigned kMostWorkers = 8;
+
 inline Type unsignedOfSize(unsigned bytes) {
   if (bytes <= 2) return bytes == 1 ? Type::UInt8 : Type::UInt16;
   return bytes == 4 ? Type::UInt32 : Type::UInt64;

@@ -5,9 +5,6 @@
 namespace tilesim {
 namespace {
 
-/// For arrays with a word for each worker, on any target.
-constexpr unsigned kMostWorkers = 8;
-
 Codelet onAllWorkers(std::string name, std::string_view file, SymbolTable variant,
                      std::vector<Field> fields) {
   return {.name = std::move(name),
@@ -79,8 +76,9 @@ void addRealCodelets(std::vector<Codelet>& all, Type type, const std::string& ty
 
   const std::string scaled = "scaled_" + typeName + ".S";
   const std::vector scaling = {wordOf("scale", Type::Float), wordOf("centre", Type::Float)};
-  add("Uniform", scaled, {{"NORMAL", 0}}, scaling);
-  add("Normal", scaled, {{"NORMAL", 1}}, scaling);
+  add("Uniform", scaled, {{"NORMAL", 0}, {"PART", 0}}, scaling);
+  add("Normal", scaled, {{"NORMAL", 1}, {"PART", 0}}, scaling);
+  if (type == Type::Float) add("UniformPart", scaled, {{"NORMAL", 0}, {"PART", 1}}, scaling);
 
   const Field in = field::input("in", type);
   const Field scale = wordOf("scale", type);

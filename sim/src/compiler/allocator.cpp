@@ -1,9 +1,14 @@
-#include "compiler/allocator.hpp"
+// Gives the buffers of a memory plan their addresses.
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
+#include <boost/icl/interval_set.hpp>
+#include <fmt/core.h>
+
+#include "compiler/memory_plan.hpp"
 #include "support/multiples.hpp"
 
 namespace tilesim {
@@ -16,79 +21,154 @@ struct Strategy {
   bool interleave = false;
 };
 
-/// Each is tried on the tiles where those before it left too many gaps. The last leaves none.
-/// Separation saves simulated cycles, so it outranks equal addresses, which only save host time.
+/// Each is tried on the tiles where those before it left too many gaps. The last leaves none of its
+/// own. Separation saves simulated cycles, so it outranks equal addresses, which only save host
+/// time.
 constexpr std::array<Strategy, 5> kStrategies = {
     {{true, true, true}, {true, true}, {false, true}, {true, false}, {false, false}}};
 
 constexpr Address kUnplaced = 0;
 
-Address clearOf(Address start, std::size_t bytes) {
+/// The start of the first memory element after those bytes and their read-ahead.
+std::size_t clearOf(std::size_t start, std::size_t bytes) {
   return endOfElement(static_cast<Address>(start + bytes + kReadAheadBytes - 1));
 }
 
-/// Stacks the blocks on some tiles, each above what is already there.
-class Attempt {
+bool shareNoElement(std::size_t a, std::size_t aBytes, std::size_t b, std::size_t bBytes) {
+  return clearOf(a, aBytes) <= b || clearOf(b, bBytes) <= a;
+}
+
+/// The addresses that are in use on one tile.
+class TileMemory {
  public:
-  Attempt(const MemoryPlan& plan, Strategy strategy, std::vector<TileAddress>& starts)
+  explicit TileMemory(std::size_t begin) : floor_(begin), top_(begin) {}
+
+  /// Leaves what is below the top to the pools so far.
+  void startPool() {
+    floor_ = top_;
+    taken_.clear();
+  }
+
+  /// The lowest address, from `address` on, that has room for the bytes.
+  std::size_t firstFit(std::size_t address, std::size_t bytes) const {
+    address = std::max(address, floor_);
+    if (address >= top_) return address;
+    for (auto next = taken_.lower_bound({address, address + 1});
+         next != taken_.end() && next->lower() < address + bytes; ++next) {
+      address = next->upper();
+    }
+    return address;
+  }
+
+  void take(std::size_t address, std::size_t bytes, bool isPermanent) {
+    top_ = std::max(top_, address + bytes);
+    if (isPermanent) {
+      floor_ = top_;
+    } else {
+      taken_.add(Range(address, address + bytes));
+    }
+  }
+
+  void release(std::size_t address, std::size_t bytes) {
+    taken_.subtract(Range(address, address + bytes));
+  }
+
+  std::size_t top() const { return top_; }
+
+ private:
+  using Range = boost::icl::right_open_interval<std::size_t>;
+
+  std::size_t floor_;
+  std::size_t top_;
+  boost::icl::interval_set<std::size_t, std::less, Range> taken_;  // Above the floor.
+};
+
+/// Places the blocks on some of the tiles, by one strategy.
+class Allocator {
+ public:
+  Allocator(const MemoryPlan& plan, Strategy strategy, std::vector<TileAddress>& starts)
       : plan_(plan),
         strategy_(strategy),
         starts_(starts),
-        levels_(plan.tiles(), Level(plan.begin())),
-        overflowed_(plan.tiles()) {}
+        memories_(plan.tiles(), TileMemory(plan.begin())) {}
 
   /// Returns the tiles on which it failed.
-  std::vector<bool> run(const std::vector<bool>& tiles) && {
+  std::vector<bool> run(const std::vector<MemoryPlan::Event>& events,
+                        const std::vector<bool>& tiles) && {
     for (TileAddress& start : starts_) {
       if (tiles[indexOf(start.tile)]) start.address = kUnplaced;
     }
+    std::size_t pool = Lifetime::kPermanentPool;
     std::vector<BufferId> buffers;
-    for (const Block* block : plan_.blocksByStep()) {
+    for (const auto [block, isRelease] : events) {
+      if (std::exchange(pool, block->lifetime.pool) != block->lifetime.pool) {
+        std::ranges::for_each(memories_, &TileMemory::startPool);
+      }
       buffers.clear();
       for (const auto& [tile, id] : block->buffers) {
         if (tiles[tile]) buffers.push_back(id);
       }
-      place(*block, buffers);
+      isRelease ? release(buffers) : place(buffers, pool == Lifetime::kPermanentPool);
     }
-    return std::move(overflowed_);
+    std::vector<bool> overflowed;
+    for (const TileMemory& memory : memories_) overflowed.push_back(memory.top() > plan_.end());
+    return overflowed;
   }
 
  private:
   Address& startOf(BufferId id) const { return starts_[static_cast<std::size_t>(id)].address; }
+  std::size_t bytesOf(BufferId id) const { return roundUp(plan_[id].bytes, kMaxAlignment); }
 
-  Address lowestFor(const Block& block, BufferId id) const {
-    auto lowest = static_cast<Address>(levels_[plan_[id].tile].before(block));
-    if (strategy_.keepApart && plan_[id].wantsOwnElements) {
-      lowest = std::max(clearOf(lowest, 0), strategy_.interleave ? kInterleavedBase : 0);
-    }
-    for (const BufferId other : plan_[id].apartFrom) {
-      if (strategy_.keepApart && startOf(other) != kUnplaced) {
-        lowest = std::max(lowest, clearOf(startOf(other), plan_[other].bytes));
+  /// Returns `address` if the buffer can start there, and otherwise a higher one to try.
+  std::size_t skipObstacles(BufferId id, std::size_t address) const {
+    const Buffer& buffer = plan_[id];
+    address = roundUp(memories_[buffer.tile].firstFit(address, bytesOf(id)), buffer.alignment);
+    if (!strategy_.keepApart) return address;
+    for (const BufferId other : buffer.apartFrom) {
+      const Address start = startOf(other);
+      if (start != kUnplaced && !shareNoElement(address, buffer.bytes, start, plan_[other].bytes)) {
+        address = clearOf(start, plan_[other].bytes);
       }
     }
-    return std::min(lowest, plan_.end());
+    return address;
   }
 
-  void place(const Block& block, const std::vector<BufferId>& buffers) {
-    Address common = 0;
-    if (strategy_.sameAddress) {
-      for (const BufferId id : buffers) common = std::max(common, lowestFor(block, id));
-    }
+  /// The lowest address that suits all the buffers, which are on different tiles.
+  std::size_t lowestFor(std::span<const BufferId> buffers) const {
+    std::size_t address = 0;
     for (const BufferId id : buffers) {
-      const Buffer& buffer = plan_[id];
-      startOf(id) =
-          static_cast<Address>(roundUp(std::max(common, lowestFor(block, id)), buffer.alignment));
-      const std::size_t end = startOf(id) + roundUp(buffer.bytes, kMaxAlignment);
-      levels_[buffer.tile].raise(block, end);
-      if (end > plan_.end()) overflowed_[buffer.tile] = true;
+      if (!strategy_.keepApart || !plan_[id].wantsOwnElements) continue;
+      address = std::max({address, clearOf(memories_[plan_[id].tile].top(), 0),
+                          std::size_t{strategy_.interleave ? kInterleavedBase : 0}});
     }
+    for (std::size_t suited = 0, i = 0; suited < buffers.size() && address < plan_.end();) {
+      const std::size_t next = skipObstacles(buffers[i], address);
+      if (std::exchange(address, next) != next) {
+        suited = 0;
+      } else {
+        ++suited;
+        i = (i + 1) % buffers.size();
+      }
+    }
+    return std::min<std::size_t>(address, plan_.end());
+  }
+
+  void place(std::span<const BufferId> buffers, bool isPermanent) {
+    const std::size_t common = strategy_.sameAddress ? lowestFor(buffers) : 0;
+    for (const BufferId& id : buffers) {
+      startOf(id) = static_cast<Address>(strategy_.sameAddress ? common : lowestFor({&id, 1}));
+      memories_[plan_[id].tile].take(startOf(id), bytesOf(id), isPermanent);
+    }
+  }
+
+  void release(std::span<const BufferId> buffers) {
+    for (const BufferId id : buffers) memories_[plan_[id].tile].release(startOf(id), bytesOf(id));
   }
 
   const MemoryPlan& plan_;
   Strategy strategy_;
   std::vector<TileAddress>& starts_;
-  std::vector<Level> levels_;
-  std::vector<bool> overflowed_;
+  std::vector<TileMemory> memories_;
 };
 
 }  // namespace
@@ -96,17 +176,21 @@ class Attempt {
 Addresses::Addresses(const MemoryPlan& plan) {
   starts_.reserve(plan.buffers().size());
   for (const Buffer& buffer : plan.buffers()) starts_.push_back({TileId{buffer.tile}, kUnplaced});
+  const std::vector<MemoryPlan::Event> events = plan.events();
   std::vector<bool> tiles(plan.tiles(), true);
   for (const Strategy& strategy : kStrategies) {
-    tiles = Attempt(plan, strategy, starts_).run(tiles);
-    if (std::ranges::count(tiles, true) == 0) break;
+    tiles = Allocator(plan, strategy, starts_).run(events, tiles);
+    if (std::ranges::count(tiles, true) == 0) return;
   }
+  throw Error(
+      fmt::format("the graph does not fit: on tile {}, the gaps that earlier values leave are too "
+                  "small for later ones",
+                  std::ranges::find(tiles, true) - tiles.begin()));
 }
 
 bool Addresses::areApart(const Region& first, const Region& second) const {
-  const Address a = (*this)[first.place].address;
-  const Address b = (*this)[second.place].address;
-  return clearOf(a, first.bytes) <= b || clearOf(b, second.bytes) <= a;
+  return shareNoElement((*this)[first.place].address, first.bytes, (*this)[second.place].address,
+                        second.bytes);
 }
 
 }  // namespace tilesim

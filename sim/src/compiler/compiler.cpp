@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "compiler/sequencer.hpp"
+#include "compiler/compilation.hpp"
 #include "support/multiples.hpp"
 #include "tilesim/codelets/copy.hpp"
 
@@ -53,7 +53,8 @@ std::vector<Message> multicast(std::vector<Send> sends, const Addresses& address
   return messages;
 }
 
-/// Between steps the workers' scratch is free.
+/// Sends a predicate to every other tile. It lands in the workers' scratch, which is free between
+/// steps.
 Message broadcast(TileAddress byte, const Compilation& compilation) {
   Message message{{byte.tile, byte.address & ~Address{kWordBytes - 1}}, 1, {}};
   for (unsigned tile = 0; tile < compilation.graph.target.tiles; ++tile) {
@@ -89,10 +90,10 @@ Superstep link(PlannedStep step, const Addresses& addresses, const Compilation& 
 
 std::vector<Interval> findDenseRanges(const MemoryPlan& memory, const Addresses& addresses) {
   std::vector<Interval> ranges;
-  for (const Block* block : memory.blocksByStep()) {
+  for (const Block& block : memory.blocks()) {
     Interval range{kAddressLimit, 0};
     std::size_t large = 0;
-    for (const auto& [tile, id] : block->buffers) {
+    for (const auto& [tile, id] : block.buffers) {
       if (memory[id].bytes < kDenseBytes) continue;
       const std::size_t start = addresses[{id, 0}].address;
       range = {std::min(range.begin, start), std::max(range.end, start + memory[id].bytes)};
@@ -123,15 +124,13 @@ Compilation::Compilation(const GraphData& source)
 
 Executable compile(const GraphData& graph, std::span<const program::Program> programs) {
   Compilation compilation(graph);
-  Sequencer sequencer(compilation);
-  std::vector<Sequencer::Order> orders;
-  for (const program::Program& main : programs) sequencer.append(main, orders.emplace_back());
+  PlannedPrograms planned = planPrograms(compilation, programs);
 
   std::vector<std::uint32_t> bytesUsed = compilation.memory.checkFit();
   Addresses addresses(compilation.memory);
-  Schedule schedule{.routines = std::move(sequencer.routines())};
+  Schedule schedule{.routines = std::move(planned.routines)};
   std::map<SuperstepId, program::CrossReplicaCopy> links;
-  for (PlannedStep& step : sequencer.steps()) {
+  for (PlannedStep& step : planned.steps) {
     if (step.link) links[static_cast<SuperstepId>(schedule.supersteps.size())] = *step.link;
     schedule.supersteps.push_back(link(std::move(step), addresses, compilation));
   }
@@ -141,7 +140,7 @@ Executable compile(const GraphData& graph, std::span<const program::Program> pro
           .initialBytes = std::move(compilation.data).link(addresses),
           .schedule = std::move(schedule),
           .links = std::move(links),
-          .programs = std::move(orders),
+          .programs = std::move(planned.programs),
           .denseRanges = findDenseRanges(compilation.memory, addresses),
           .bytesUsed = std::move(bytesUsed),
           .variables = std::move(compilation.variables),

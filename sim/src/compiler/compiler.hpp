@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "compiler/allocator.hpp"
 #include "compiler/footprints.hpp"
 #include "compiler/static_data.hpp"
 #include "compiler/variable_places.hpp"
@@ -24,7 +23,7 @@ struct Executable {
   Address lastDispatchAddress;
   TileParameters tile;
   std::vector<TileBytes> initialBytes;
-  /// A run sets its order to that of one of the programs.
+  /// Its order is empty. Each run puts that of one of the `programs` there.
   Schedule schedule;
   std::map<SuperstepId, program::CrossReplicaCopy> links;
   std::vector<std::vector<ScheduleItem>> programs;

@@ -2,15 +2,67 @@
 #include <set>
 #include <utility>
 
-#include "compiler/compute_set_checks.hpp"
-#include "compiler/steps.hpp"
-#include "compiler/transfer.hpp"
-#include "compiler/vertex_table.hpp"
+#include <fmt/core.h>
+
+#include "compiler/compilation.hpp"
+#include "graph/aliases.hpp"
 
 namespace tilesim {
 namespace {
 
-/// Keeps apart in time the single-worker vertices that write parts of one word.
+/// Throws unless the vertex has a tile, and something for each of its fields.
+void checkComplete(const GraphData& graph, const VertexSet& set, std::size_t index) {
+  const auto refuse = [&](std::string_view why) {
+    throw Error(
+        fmt::format("in compute set '{}', {} {}", set.name, graph.describeVertex(index), why));
+  };
+  const Vertex& vertex = graph.vertices[index];
+  if (!vertex.tile) refuse("is not mapped to a tile");
+  const std::vector<Field>& fields = graph.codelets[vertex.codelet].fields;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (!std::holds_alternative<std::monostate>(vertex.bindings[i])) continue;
+    if (std::holds_alternative<TensorField>(fields[i].kind)) {
+      refuse(fmt::format("has nothing connected to field '{}'", fields[i].name));
+    }
+    if (std::holds_alternative<ScalarField>(fields[i].kind)) {
+      refuse(fmt::format("has no value for field '{}'", fields[i].name));
+    }
+  }
+}
+
+/// Throws if an element is written twice, or written by one vertex and read by another.
+void checkIndependent(const GraphData& graph, const VertexSet& set) {
+  std::vector<Use> reads;
+  std::vector<Use> writes;
+  for (const std::size_t index : set.vertices) {
+    const Vertex& vertex = graph.vertices[index];
+    for (std::size_t i = 0; i < vertex.bindings.size(); ++i) {
+      const auto* field = std::get_if<TensorField>(&graph.codelets[vertex.codelet].fields[i].kind);
+      if (field == nullptr) continue;
+      for (const Tensor& tensor : std::get<std::vector<Tensor>>(vertex.bindings[i])) {
+        (field->access == Access::Input ? reads : writes).push_back({&tensor, index});
+      }
+    }
+  }
+  const auto refuse = [&](const Clash& clash, std::string_view other) {
+    throw Error(fmt::format("in compute set '{}', {} is written by {} and {}", set.name,
+                            graph.describeElement(clash.variable, clash.offset),
+                            graph.describeVertex(clash.writer), other));
+  };
+  const WriteSet written(writes);
+  if (const auto clash = written.findDoubleWrite()) {
+    refuse(*clash, clash->other == clash->writer ? "again by the same vertex"
+                                                 : "by " + graph.describeVertex(clash->other));
+  }
+  for (const Use& read : reads) {
+    if (const auto clash = written.findOtherWriter(read)) {
+      refuse(*clash, "read by " + graph.describeVertex(clash->other));
+    }
+  }
+}
+
+/// A store changes a whole word, so single-worker vertices that write parts of the same word must
+/// not run together. This sorts them into waves that run in turn.
 class Waves {
  public:
   /// Notes an output of the next vertex.
@@ -20,7 +72,7 @@ class Waves {
     }
   }
 
-  /// The first wave in which that vertex has its words to itself.
+  /// Returns the first wave in which no other vertex writes the same words as that one.
   unsigned assign() {
     unsigned wave = 0;
     const auto isTaken = [&](Place word) { return taken_.contains({word, wave}); };
@@ -112,7 +164,7 @@ class StateWriter {
   Region writeTensor(Place at, const TensorField& field, const Tensor& tensor) {
     const Region region = bufferFor(field, tensor);
     compilation_.footprints.addOperand({region, field_, field.access, sizeOf(field.type)});
-    compilation_.memory.suit(region.place.buffer, field);
+    compilation_.memory.meetNeedsOf(field, region.place.buffer);
     StaticData& data = compilation_.data;
     switch (field.layout) {
       case Layout::Span:
@@ -129,7 +181,7 @@ class StateWriter {
   Region bufferFor(const TensorField& field, const Tensor& tensor) {
     const std::size_t size = sizeOf(field.type);
     const std::size_t bytes = tensor.numElements() * size;
-    // Read-ahead needs some mapped address.
+    // A kernel may read ahead even from an empty buffer, so that needs a valid address too.
     if (bytes == 0) return {state_ - state_.offset % field.alignment, 0};
     if (bytes > compilation_.tile.memoryBytes) {
       addTemporary(bytes);
@@ -147,7 +199,8 @@ class StateWriter {
     return {copy.place, bytes};
   }
 
-  /// The nth temporary of each tile is in the nth block, so that like tiles use like addresses.
+  /// The nth temporary of each tile is in the nth block, so that tiles with the same work get the
+  /// same addresses.
   Place addTemporary(std::size_t bytes) {
     MemoryPlan& memory = compilation_.memory;
     if (temporariesUsed_ == temporaries_.size()) {
@@ -174,7 +227,7 @@ class StateWriter {
   std::vector<Move> stores_;
   Waves waves_;
 
-  // Of the vertex in hand, and its tile.
+  // These describe the current vertex and its tile.
   unsigned tile_ = 0;
   std::size_t temporariesUsed_ = 0;
   Place state_;
@@ -188,7 +241,7 @@ class StateWriter {
 std::vector<PlannedStep> planComputeSet(Compilation& compilation, const VertexSet& computeSet) {
   const GraphData& graph = compilation.graph;
   const std::string& name = computeSet.name;
-  checkComplete(graph, computeSet);
+  for (const std::size_t vertex : computeSet.vertices) checkComplete(graph, computeSet, vertex);
 
   const auto tileOf = [&](std::size_t vertex) { return *graph.vertices[vertex].tile; };
   std::vector<std::size_t> byTile = computeSet.vertices;
@@ -205,7 +258,8 @@ std::vector<PlannedStep> planComputeSet(Compilation& compilation, const VertexSe
     compute.vertexTables.push_back(addVertexTable(compilation, tables, launches));
     launches.clear();
   }
-  checkIndependent(graph, computeSet);  // Only now, when no view can be larger than a tile.
+  checkIndependent(graph,
+                   computeSet);  // It walks the views, so it waits until they are known to fit.
 
   PlannedStep fetch =
       planTransfer(compilation, states.fetches(), name + "/fetch", name + "/gather");

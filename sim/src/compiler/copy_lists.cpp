@@ -11,7 +11,7 @@ using Lists = std::vector<std::vector<PlannedPiece>>;
 
 /// A worker's slots for a piece, outside its loop.
 constexpr std::size_t kPieceSlots = 8;
-/// Less than this is not worth a piece of its own.
+/// Fewer units than this are not worth a piece of their own.
 constexpr std::size_t kFewUnits = 8;
 /// Rows of up to this many bytes may be copied by column.
 constexpr std::size_t kShortRowBytes = 32;

@@ -10,8 +10,8 @@
 
 namespace tilesim {
 
-/// The memory that each vertex was given, which is what a `Checker` holds it to. Every compilation
-/// records it, so the lists are flat.
+/// The memory that each vertex may use, for a `Checker`. Every compilation records it, so the lists
+/// are flat, to keep that cheap.
 class Footprints {
  public:
   struct Operand {
@@ -34,7 +34,7 @@ class Footprints {
   void addVertex(const Region& state, std::size_t codelet) {
     vertices_.push_back({state, codelet, operands_.size()});
   }
-  /// To the latest vertex.
+  /// Adds it to the latest vertex.
   void addOperand(const Operand& operand) { operands_.push_back(operand); }
 
   std::span<const Vertex> vertices() const { return vertices_; }

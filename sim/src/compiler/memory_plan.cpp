@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -13,12 +15,44 @@ namespace tilesim {
 namespace {
 
 constexpr std::size_t kLargestNamed = 5;
+constexpr std::size_t kTemporariesPool = std::numeric_limits<std::size_t>::max();
 
 /// The first buffer on that tile or a higher one. Tiles usually come in rising order.
 auto firstFrom(const std::vector<Block::OnTile>& parts, unsigned tile) {
   if (parts.empty() || parts.back().tile < tile) return parts.end();
   if (parts.back().tile == tile) return parts.end() - 1;
   return std::ranges::lower_bound(parts, tile, {}, &Block::OnTile::tile);
+}
+
+/// With the padding that may come before and after it.
+std::size_t roomFor(const Buffer& buffer) {
+  return roundUp(buffer.bytes, kMaxAlignment) + buffer.alignment - kMaxAlignment;
+}
+
+/// Follows the bytes that one tile needs, through the plan's events.
+class Usage {
+ public:
+  explicit Usage(std::size_t fixedBytes) : now_(fixedBytes), peak_(fixedBytes) {}
+
+  /// Returns whether that made a new peak.
+  bool add(const MemoryPlan::Event& event, const Buffer& buffer) {
+    if (std::exchange(pool_, event.block->lifetime.pool) != event.block->lifetime.pool)
+      now_ = peak_;
+    now_ = event.isRelease ? now_ - roomFor(buffer) : now_ + roomFor(buffer);
+    return std::exchange(peak_, std::max(peak_, now_)) < now_;
+  }
+
+  std::size_t peak() const { return peak_; }
+
+ private:
+  std::size_t now_;
+  std::size_t peak_;
+  std::size_t pool_ = Lifetime::kPermanentPool;
+};
+
+const Block::OnTile* findOn(const Block& block, unsigned tile) {
+  const auto part = firstFrom(block.buffers, tile);
+  return part != block.buffers.end() && part->tile == tile ? &*part : nullptr;
 }
 
 }  // namespace
@@ -29,15 +63,13 @@ MemoryPlan::MemoryPlan(const Target& target, Address codeEnd, Address reservedBe
       end_(reservedBegin),
       memoryBytes_(target.memoryBytes) {}
 
-BlockId MemoryPlan::addBlock(std::string description) {
-  blocks_.push_back({std::move(description), Block::kPermanent, {}});
+BlockId MemoryPlan::addBlock(std::string description, const Lifetime& lifetime) {
+  blocks_.push_back({std::move(description), lifetime, {}});
   return static_cast<BlockId>(blocks_.size() - 1);
 }
 
 BlockId MemoryPlan::addTemporary(std::string description) {
-  const BlockId block = addBlock(std::move(description));
-  blocks_.back().step = step_;
-  return block;
+  return addBlock(std::move(description), {kTemporariesPool, step_, step_});
 }
 
 Place MemoryPlan::reserve(BlockId block, unsigned tile, std::size_t bytes, std::size_t alignment) {
@@ -58,56 +90,66 @@ void MemoryPlan::keepApart(BufferId first, BufferId second) {
   buffers_[static_cast<std::size_t>(second)].apartFrom.push_back(first);
 }
 
-void MemoryPlan::suit(BufferId id, const TensorField& field) {
+void MemoryPlan::meetNeedsOf(const TensorField& field, BufferId id) {
   Buffer& buffer = buffers_[static_cast<std::size_t>(id)];
   buffer.wantsOwnElements |= field.ownElements;
   buffer.alignment = std::max(buffer.alignment, static_cast<std::uint8_t>(field.alignment));
 }
 
-std::vector<const Block*> MemoryPlan::blocksByStep() const {
-  std::vector<const Block*> order(blocks_.size());
-  std::ranges::transform(blocks_, order.begin(), [](const Block& block) { return &block; });
-  std::ranges::sort(order, {}, [this](const Block* block) {
-    return std::tuple(block->step, tiles_ - block->buffers.size(), block);
+std::vector<MemoryPlan::Event> MemoryPlan::events() const {
+  std::vector<Event> events;
+  for (const Block& block : blocks_) {
+    if (block.buffers.empty()) continue;
+    events.push_back({&block, false});
+    if (block.lifetime.last != Lifetime::kForever) events.push_back({&block, true});
+  }
+  std::ranges::sort(events, {}, [this](const Event& event) {
+    const auto [pool, first, last] = event.block->lifetime;
+    return std::tuple(pool, event.isRelease ? last : first, event.isRelease,
+                      tiles_ - event.block->buffers.size(), event.block);
   });
-  return order;
+  return events;
 }
 
 std::vector<std::uint32_t> MemoryPlan::checkFit() const {
-  struct Peak {
-    std::size_t bytes;
-    std::size_t step;
-  };
-  const std::size_t fixed = memoryBytes_ + begin_ - end_;
-  std::vector<Level> levels(tiles_, Level(fixed));
-  std::vector<Peak> peaks(tiles_, {fixed, Block::kPermanent});
-  for (const Block* block : blocksByStep()) {
-    for (const auto& [tile, id] : block->buffers) {
-      const Buffer& buffer = (*this)[id];
-      const std::size_t largestGap = buffer.alignment - kMaxAlignment;
-      const std::size_t to =
-          levels[tile].before(*block) + roundUp(buffer.bytes, kMaxAlignment) + largestGap;
-      levels[tile].raise(*block, to);
-      if (to > peaks[tile].bytes) peaks[tile] = {to, block->step};
-    }
+  std::vector<Usage> usage(tiles_, Usage(memoryBytes_ + begin_ - end_));
+  for (const Event& event : events()) {
+    for (const auto& [tile, id] : event.block->buffers) usage[tile].add(event, (*this)[id]);
   }
   std::vector<std::uint32_t> used(tiles_);
   for (unsigned tile = 0; tile < tiles_; ++tile) {
-    if (peaks[tile].bytes > memoryBytes_) refuse(tile, peaks[tile].bytes, peaks[tile].step);
-    used[tile] = static_cast<std::uint32_t>(peaks[tile].bytes);
+    if (usage[tile].peak() > memoryBytes_) refuse(tile, usage[tile].peak());
+    used[tile] = static_cast<std::uint32_t>(usage[tile].peak());
   }
   return used;
 }
 
-void MemoryPlan::refuse(unsigned tile, std::size_t bytes, std::size_t step) const {
+/// Of each pool, the blocks that are alive when the pool is fullest on that tile.
+std::vector<const Block*> MemoryPlan::blocksAtPeak(unsigned tile) const {
+  std::map<std::size_t, std::size_t> peakTimes;
+  Usage usage(0);
+  for (const Event& event : events()) {
+    const Block::OnTile* part = findOn(*event.block, tile);
+    const Lifetime& lifetime = event.block->lifetime;
+    if (part != nullptr && usage.add(event, (*this)[part->id]))
+      peakTimes[lifetime.pool] = lifetime.first;
+  }
+  std::vector<const Block*> blocks;
+  for (const Block& block : blocks_) {
+    const auto [pool, first, last] = block.lifetime;
+    if (findOn(block, tile) != nullptr && first <= peakTimes[pool] && peakTimes[pool] <= last) {
+      blocks.push_back(&block);
+    }
+  }
+  return blocks;
+}
+
+void MemoryPlan::refuse(unsigned tile, std::size_t bytes) const {
   using Item = std::pair<std::size_t, std::string_view>;
   std::vector<Item> items = {{begin_ - kMemoryBase, "code"},
                              {kMemoryBase + memoryBytes_ - end_, "scratch and stack"}};
-  for (const Block& block : blocks_) {
-    const auto found = std::ranges::find(block.buffers, tile, &Block::OnTile::tile);
-    if (found != block.buffers.end() && (block.step == Block::kPermanent || block.step == step)) {
-      items.emplace_back((*this)[found->id].bytes, block.description);
-    }
+  for (const Block* block : blocksAtPeak(tile)) {
+    items.emplace_back((*this)[findOn(*block, tile)->id].bytes, block->description);
   }
   std::ranges::sort(items, std::greater{});
   // In a long program, the vertices' states are each small, and together the most.

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "graph/lifetime.hpp"
 #include "tilesim/codelets/codelet.hpp"
 #include "tilesim/isa/memory_map.hpp"
+#include "tilesim/model/schedule.hpp"
 #include "tilesim/model/target.hpp"
 
 namespace tilesim {
@@ -39,35 +41,39 @@ struct Region {
 struct Buffer {
   unsigned tile;
   std::size_t bytes = 0;
-  /// Those that should be in other memory elements.
+  /// The buffers that should be in other memory elements.
   std::vector<BufferId> apartFrom;
-  /// Should start an element of interleaved memory, clear of what lies before it.
+  /// Whether it should start an element of interleaved memory, clear of what lies before it.
   bool wantsOwnElements = false;
   std::uint8_t alignment = kMaxAlignment;
 };
 
 /// One thing, such as a variable, that should have the same address on all of its tiles.
 struct Block {
-  static constexpr std::size_t kPermanent = 0;
-
   struct OnTile {
     unsigned tile;
     BufferId id;
   };
 
   std::string description;
-  /// A temporary lives for one step, and shares its space with those of other steps.
-  std::size_t step = kPermanent;
+  Lifetime lifetime;
   std::vector<OnTile> buffers;  // By rising tile.
 };
 
 /// Everything that needs room in tile memory, between the code and the reserved bytes at the top.
+/// The permanent blocks come first, and then each pool lies above the one before.
 class MemoryPlan {
  public:
+  /// A block gets or gives up its memory.
+  struct Event {
+    const Block* block;
+    bool isRelease;
+  };
+
   MemoryPlan(const Target& target, Address codeEnd, Address reservedBegin);
 
-  BlockId addBlock(std::string description);
-  /// The block lives until the next `endStep`.
+  BlockId addBlock(std::string description, const Lifetime& lifetime = {});
+  /// The block lives until the next `endStep`, in a pool that only such blocks use.
   BlockId addTemporary(std::string description);
   void endStep() { ++step_; }
 
@@ -76,54 +82,53 @@ class MemoryPlan {
                 std::size_t alignment = kMaxAlignment);
 
   void keepApart(BufferId first, BufferId second);
-  /// Notes what a field asks of the buffer that holds its tensor.
-  void suit(BufferId id, const TensorField& field);
+  /// Gives the buffer the alignment and the memory elements that the field asks for.
+  void meetNeedsOf(const TensorField& field, BufferId id);
 
-  /// What each tile needs, tightly packed. Throws, for the lowest tile that has too little.
+  /// Returns what each tile needs without gaps. Throws for the lowest tile that has too little.
   std::vector<std::uint32_t> checkFit() const;
 
   const Buffer& operator[](BufferId id) const { return buffers_[static_cast<std::size_t>(id)]; }
   unsigned tileOf(Place place) const { return (*this)[place.buffer].tile; }
   const std::vector<Buffer>& buffers() const { return buffers_; }
-  /// The permanent blocks, then the temporaries by step. Within each, those on most tiles are
-  /// first.
-  std::vector<const Block*> blocksByStep() const;
+  const std::vector<Block>& blocks() const { return blocks_; }
+  /// By pool, and then by time. Of blocks that start together, those on most tiles are first.
+  std::vector<Event> events() const;
 
   unsigned tiles() const { return tiles_; }
   Address begin() const { return begin_; }
   Address end() const { return end_; }
 
  private:
-  [[noreturn]] void refuse(unsigned tile, std::size_t bytes, std::size_t step) const;
+  std::vector<const Block*> blocksAtPeak(unsigned tile) const;
+  [[noreturn]] void refuse(unsigned tile, std::size_t bytes) const;
 
   unsigned tiles_;
   Address begin_;
   Address end_;
   std::uint32_t memoryBytes_;
-  std::size_t step_ = Block::kPermanent + 1;
+  std::size_t step_ = 0;
   std::vector<Block> blocks_;
   std::vector<Buffer> buffers_;
 };
 
-/// How high one tile's memory is filled, as blocks arrive in the order of `blocksByStep`.
-class Level {
+/// The address of each buffer of a plan.
+class Addresses {
  public:
-  explicit Level(std::size_t start) : permanent_(start), current_(start) {}
+  /// The plan must have passed `checkFit`. Throws if the gaps between buffers leave too little
+  /// room.
+  explicit Addresses(const MemoryPlan& plan);
 
-  std::size_t before(const Block& block) const {
-    return block.step == step_ ? current_ : permanent_;
+  TileAddress operator[](Place place) const {
+    const TileAddress& start = starts_[static_cast<std::size_t>(place.buffer)];
+    return {start.tile, static_cast<Address>(start.address + place.offset)};
   }
 
-  void raise(const Block& block, std::size_t to) {
-    if (block.step == Block::kPermanent) permanent_ = to;
-    current_ = to;
-    step_ = block.step;
-  }
+  /// Whether two regions of one tile, each with its read-ahead, have no memory element in common.
+  bool areApart(const Region& first, const Region& second) const;
 
  private:
-  std::size_t permanent_;
-  std::size_t current_;
-  std::size_t step_ = Block::kPermanent;
+  std::vector<TileAddress> starts_;
 };
 
 }  // namespace tilesim

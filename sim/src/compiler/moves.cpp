@@ -1,6 +1,7 @@
 #include "compiler/moves.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 
 namespace tilesim {
@@ -11,7 +12,7 @@ auto shapeOf(const Move& move) {
                   move.sourceStride, move.destinationStride);
 }
 
-/// The moves at the front that differ only by even steps forward, as if each were one row.
+/// Finds the moves at the front that are alike and evenly spaced, and returns a row for each.
 Move leadingSeries(std::span<const Move> moves) {
   const Move& first = moves.front();
   Move series{first.source, first.destination, first.bytes};
@@ -48,6 +49,7 @@ void appendMove(std::vector<Move>& moves, const Move& move) {
 
 void appendMoves(std::vector<Move>& moves, std::span<const Extent> from, std::span<const Extent> to,
                  std::size_t elementBytes) {
+  std::vector<Move> pairs;
   std::size_t read = 0;  // Elements of the first extent of each list that are done.
   std::size_t written = 0;
   while (!from.empty()) {
@@ -57,15 +59,16 @@ void appendMoves(std::vector<Move>& moves, std::span<const Extent> from, std::sp
     const Place start = source.place + read * source.stride;
     const Place target = destination.place + written * destination.stride;
     if (count == 1 || (source.stride == elementBytes && destination.stride == elementBytes)) {
-      appendMove(moves, {start, target, count * elementBytes});
+      appendMove(pairs, {start, target, count * elementBytes});
     } else {
-      appendMove(moves, {start, target, elementBytes, count, source.stride, destination.stride});
+      appendMove(pairs, {start, target, elementBytes, count, source.stride, destination.stride});
     }
     read = (read + count) % source.count;
     written = (written + count) % destination.count;
     if (read == 0) from = from.subspan(1);
     if (written == 0) to = to.subspan(1);
   }
+  std::ranges::copy(foldSeries(pairs), std::back_inserter(moves));
 }
 
 std::vector<Move> foldSeries(std::span<const Move> moves) {

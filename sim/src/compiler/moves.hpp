@@ -41,11 +41,11 @@ struct Move {
 /// Lengthens the last move where it can.
 void appendMove(std::vector<Move>& moves, const Move& move);
 
-/// Pairs off two lists that have equally many elements.
+/// Adds the moves that copy one list of elements to another of the same length.
 void appendMoves(std::vector<Move>& moves, std::span<const Extent> from, std::span<const Extent> to,
                  std::size_t elementBytes);
 
-/// Does the same in fewer moves, where there are series of like ones.
+/// Returns moves with the same effect, in which each evenly spaced series is one strided move.
 std::vector<Move> foldSeries(std::span<const Move> moves);
 
 }  // namespace tilesim

@@ -1,13 +1,50 @@
-#include "compiler/sequencer.hpp"
-
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "compiler/steps.hpp"
+#include "compiler/compilation.hpp"
 #include "graph/aliases.hpp"
 
 namespace tilesim {
+namespace {
+
+/// Turns programs into orders of planned steps.
+class Sequencer {
+ public:
+  using Order = std::vector<ScheduleItem>;
+
+  explicit Sequencer(Compilation& compilation) : compilation_(compilation) {}
+
+  PlannedPrograms run(std::span<const program::Program> programs) && {
+    for (const program::Program& main : programs) append(main, planned_.programs.emplace_back());
+    return std::move(planned_);
+  }
+
+ private:
+  void append(const program::Program& step, Order& order);
+  void appendKind(const program::Sequence& sequence, Order& order);
+  void appendKind(const program::Execute& execute, Order& order);
+  void appendKind(const program::Copy& copy, Order& order);
+  void appendKind(const program::Repeat& repeat, Order& order);
+  void appendKind(const program::If& branch, Order& order);
+  void appendKind(const program::RepeatWhileTrue& repeat, Order& order);
+  void appendKind(const program::Call& call, Order& order);
+  void appendKind(const program::Block& block, Order& order);
+  void appendKind(const program::CrossReplicaCopy& copy, Order& order);
+
+  Order orderOf(const program::Sequence& sequence);
+  SuperstepId addTest(const Tensor& predicate, const std::string& name);
+  SuperstepId keep(PlannedStep step);
+  void add(PlannedStep step, Order& order);
+
+  Compilation& compilation_;
+  PlannedPrograms planned_;
+  std::map<std::size_t, Order> computeSets_;
+  std::map<const program::Sequence*, RoutineId> calls_;
+  std::string prefix_;  // Of the steps' names.
+  unsigned depth_ = 0;
+};
 
 void Sequencer::append(const program::Program& step, Order& order) {
   constexpr unsigned kMaxNesting = 1000;
@@ -57,8 +94,8 @@ void Sequencer::appendKind(const program::RepeatWhileTrue& repeat, Order& order)
 void Sequencer::appendKind(const program::Call& call, Order& order) {
   if (!calls_.contains(call.body.get())) {
     Order body = orderOf(*call.body);
-    calls_[call.body.get()] = static_cast<RoutineId>(routines_.size());
-    routines_.push_back(std::move(body));
+    calls_[call.body.get()] = static_cast<RoutineId>(planned_.routines.size());
+    planned_.routines.push_back(std::move(body));
   }
   order.emplace_back(calls_[call.body.get()]);
 }
@@ -76,8 +113,7 @@ void Sequencer::appendKind(const program::CrossReplicaCopy& copy, Order& order) 
       source.rank() == 0 || source.dim(0) == 0 || stride == 0) {
     throw Error(
         fmt::format("the copy '{}' needs a stride, and tensors of one type and shape with a row "
-                    "for each member "
-                    "of a group",
+                    "for each member of a group",
                     name));
   }
   Views::checkGraph(source, compilation_.graph.id);
@@ -109,12 +145,18 @@ SuperstepId Sequencer::addTest(const Tensor& predicate, const std::string& name)
 SuperstepId Sequencer::keep(PlannedStep step) {
   step.exchangeName.insert(0, prefix_);
   step.computeName.insert(0, prefix_);
-  steps_.push_back(std::move(step));
-  return static_cast<SuperstepId>(steps_.size() - 1);
+  planned_.steps.push_back(std::move(step));
+  return static_cast<SuperstepId>(planned_.steps.size() - 1);
 }
 
 void Sequencer::add(PlannedStep step, Order& order) {
   if (!step.isEmpty()) order.emplace_back(keep(std::move(step)));
+}
+
+}  // namespace
+
+PlannedPrograms planPrograms(Compilation& compilation, std::span<const program::Program> programs) {
+  return Sequencer(compilation).run(programs);
 }
 
 }  // namespace tilesim

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "compiler/allocator.hpp"
+#include "compiler/memory_plan.hpp"
 
 namespace tilesim {
 

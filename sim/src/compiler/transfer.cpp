@@ -1,28 +1,31 @@
-#include "compiler/transfer.hpp"
+// Plans the movement of data: a program's copies, and those that vertices need.
 
 #include <cstddef>
 #include <map>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "compiler/compilation.hpp"
 #include "compiler/copy_lists.hpp"
-#include "compiler/vertex_table.hpp"
+#include "graph/aliases.hpp"
 
 namespace tilesim {
 namespace {
 
 /// Sorts moves into sends, and copies within a tile. The exchange moves only whole, aligned words,
-/// so anything else lands in a temporary and is copied on from there.
+/// so anything else is received in a staging buffer and is copied on from there.
 class Router {
  public:
   Router(MemoryPlan& memory, PlannedStep& step)
       : memory_(memory),
         sends_(step.sends),
-        landing_(memory.addTemporary("words received in '" + step.exchangeName + "'")) {}
+        staging_(memory.addTemporary("words received in '" + step.exchangeName + "'")) {}
 
   void route(const Move& move) {
     if (memory_.tileOf(move.source) == memory_.tileOf(move.destination)) return copy(move);
     // Rows that share source words are sent once.
-    if (move.rows > 1 && move.sourceStride < roundUp(move.bytes, kWordBytes)) return land(move);
+    if (move.rows > 1 && move.sourceStride < roundUp(move.bytes, kWordBytes)) return stage(move);
     for (std::size_t i = 0; i < move.rows; ++i) routeRow(move.row(i));
   }
 
@@ -30,27 +33,27 @@ class Router {
 
  private:
   void routeRow(const Move& row) {
-    if (row.source.offset % kWordBytes != row.destination.offset % kWordBytes) return land(row);
+    if (row.source.offset % kWordBytes != row.destination.offset % kWordBytes) return stage(row);
     auto [head, body, tail] = row.cutAtMultiplesOf(kWordBytes);
     // The padding after a buffer's last byte may be overwritten.
     if (row.destination.offset + row.bytes == memory_[row.destination.buffer].bytes) {
       body.bytes += std::exchange(tail.bytes, 0);
     }
-    if (head.bytes > 0) land(head);
+    if (head.bytes > 0) stage(head);
     if (body.bytes > 0) {
       sends_.push_back({body.source, body.destination, ceilDiv(body.bytes, kWordBytes)});
     }
-    if (tail.bytes > 0) land(tail);
+    if (tail.bytes > 0) stage(tail);
   }
 
-  void land(Move move) {
+  void stage(Move move) {
     const std::size_t lead = move.source.offset % kWordBytes;
     const std::size_t words =
         ceilDiv(lead + (move.rows - 1) * move.sourceStride + move.bytes, kWordBytes);
-    const Place landed =
-        memory_.reserve(landing_, memory_.tileOf(move.destination), words * kWordBytes, kWordBytes);
-    sends_.push_back({move.source - lead, landed, words});
-    move.source = landed + lead;
+    const Place staged =
+        memory_.reserve(staging_, memory_.tileOf(move.destination), words * kWordBytes, kWordBytes);
+    sends_.push_back({move.source - lead, staged, words});
+    move.source = staged + lead;
     copy(move);
   }
 
@@ -58,7 +61,7 @@ class Router {
 
   MemoryPlan& memory_;
   std::vector<Send>& sends_;
-  BlockId landing_;
+  BlockId staging_;
   std::map<unsigned, std::vector<Move>> copies_;
 };
 
@@ -108,6 +111,38 @@ Place addCopyState(Compilation& compilation, BlockId block, unsigned tile,
   return state;
 }
 
+enum Side : std::size_t { Reader, Writer };
+
+void checkSidesMatch(const GraphData& graph, const program::Copy& copy) {
+  const auto& [source, destination, name] = copy;
+  Views::checkGraph(source, graph.id);
+  Views::checkGraph(destination, graph.id);
+  if (source.elementType() != destination.elementType() ||
+      source.numElements() != destination.numElements()) {
+    throw Error(fmt::format("the sides of copy '{}' differ: {} {} cannot be copied to {} {}", name,
+                            nameOf(source.elementType()), describeShape(source.shape()),
+                            nameOf(destination.elementType()), describeShape(destination.shape())));
+  }
+}
+
+void checkAccesses(const GraphData& graph, const std::string& name, const std::vector<Use>& reads,
+                   const std::vector<Use>& writes) {
+  for (const Use& write : writes) {
+    graph.checkWritable(*write.tensor, [&] { return fmt::format("copy '{}'", name); });
+  }
+  const WriteSet written(writes);
+  if (const auto clash = written.findDoubleWrite()) {
+    throw Error(fmt::format("copy '{}' writes {} twice", name,
+                            graph.describeElement(clash->variable, clash->offset)));
+  }
+  for (const Use& read : reads) {
+    if (const auto clash = written.findOtherWriter(read)) {
+      throw Error(fmt::format("the sides of copy '{}' overlap, at {}", name,
+                              graph.describeElement(clash->variable, clash->offset)));
+    }
+  }
+}
+
 }  // namespace
 
 PlannedStep planTransfer(Compilation& compilation, const std::vector<Move>& moves,
@@ -115,7 +150,7 @@ PlannedStep planTransfer(Compilation& compilation, const std::vector<Move>& move
   PlannedStep step{.exchangeName = std::move(exchangeName), .computeName = std::move(computeName)};
   if (moves.empty()) return step;
   Router router(compilation.memory, step);
-  for (const Move& move : foldSeries(moves)) router.route(move);
+  for (const Move& move : moves) router.route(move);
 
   const BlockId states = compilation.memory.addBlock("copy lists of '" + step.computeName + "'");
   const BlockId tables = compilation.memory.addBlock("vertex table of '" + step.computeName + "'");
@@ -126,6 +161,27 @@ PlannedStep planTransfer(Compilation& compilation, const std::vector<Move>& move
     step.vertexTables.push_back(addVertexTable(compilation, tables, {&launch, 1}));
   }
   return step;
+}
+
+PlannedStep planCopy(Compilation& compilation, const program::Copy& copy) {
+  checkSidesMatch(compilation.graph, copy);
+  if (copy.source.numElements() == 0) return {};
+  std::vector<Use> reads = {{&copy.source, Reader}};
+  std::vector<Use> writes = {{&copy.destination, Writer}};
+  if (copy.source.elementType() == Type::Quarter &&
+      !Views::shareMetadata(copy.source, copy.destination)) {
+    reads.push_back({&copy.source.getMetadata(), Reader});
+    writes.push_back({&copy.destination.getMetadata(), Writer});
+  }
+  checkAccesses(compilation.graph, copy.name, reads, writes);
+
+  std::vector<Move> moves;
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    const Tensor& source = *reads[i].tensor;
+    appendMoves(moves, compilation.variables.locate(source),
+                compilation.variables.locate(*writes[i].tensor), sizeOf(source.elementType()));
+  }
+  return planTransfer(compilation, moves, copy.name, copy.name);
 }
 
 }  // namespace tilesim

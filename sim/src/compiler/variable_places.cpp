@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "graph/graph_data.hpp"
+
 namespace tilesim {
 
 VariablePlaces::VariablePlaces(const GraphData& graph, MemoryPlan& memory, StaticData& data)
@@ -17,24 +19,25 @@ VariablePlaces::VariablePlaces(const GraphData& graph, MemoryPlan& memory, Stati
 
 void VariablePlaces::place(const GraphData& graph, std::size_t index, MemoryPlan& memory) {
   const Variable& variable = graph.variables[index];
-  if (variable.predecessor) {
-    variables_.push_back({variable.name, false, variables_[*variable.predecessor].homes});
-    return;
-  }
-  const std::size_t size = sizeOf(variable.type);
-  const BlockId block = memory.addBlock('\'' + variable.name + '\'');
   Placed& placed =
       variables_.emplace_back(Placed{variable.name, variable.constant.has_value(), {}});
+  if (variable.isReference) return;
+  const std::size_t size = sizeOf(variable.type);
+  const bool isPermanent = placed.isConstant || graph.guardBytes > 0;
+  const BlockId block =
+      memory.addBlock('\'' + variable.name + '\'', isPermanent ? Lifetime() : variable.lifetime);
   std::set<unsigned> guarded;
-  variable.tiles.split({index, 0, variable.elements}, [&](const Run& run, auto tile) {
-    if (!tile) graph.refuseUnmapped(run);
-    if (graph.guardBytes > 0 && guarded.insert(*tile).second) {
-      memory.reserve(block, *tile, graph.guardBytes);
-    }
-    const Place start = memory.reserve(block, *tile, run.count * size, size);
-    placed.homes.assign({run.offset, run.offset + run.count},
-                        {start.buffer, run.offset - start.offset / size});
-  });
+  std::size_t end = 0;
+  placed.segments.reserve(variable.tiles.iterative_size());
+  for (const auto& [offsets, tile] : variable.tiles) {
+    if (offsets.lower() != end) break;
+    if (graph.guardBytes > 0 && guarded.insert(tile).second)
+      memory.reserve(block, tile, graph.guardBytes);
+    end = offsets.upper();
+    const std::size_t bytes = (end - offsets.lower()) * size;
+    placed.segments.push_back({end, memory.reserve(block, tile, bytes, size) + bytes});
+  }
+  if (end != variable.elements) graph.refuseUnmapped({index, end});
   for (const unsigned tile : guarded) memory.reserve(block, tile, graph.guardBytes);
 }
 
@@ -42,12 +45,19 @@ void VariablePlaces::fillConstant(std::size_t index, const Variable& variable,
                                   StaticData& data) const {
   const std::span<const std::byte> bytes = *variable.constant;
   const std::size_t size = sizeOf(variable.type);
-  const Run whole{index, 0, variable.elements};
-  variables_[index].homes.split(whole, [&](const Run& run, const Home& home) {
-    const Region region{home.placeOf(run, size), run.count * size};
-    data.fill(region,
-              bytes.size() == size ? bytes : bytes.subspan(run.offset * size, region.bytes));
-  });
+  std::size_t done = 0;
+  for (const auto& [end, after] : variables_[index].segments) {
+    const std::size_t count = end * size - done;
+    data.fill({after - count, count}, bytes.size() == size ? bytes : bytes.subspan(done, count));
+    done += count;
+  }
+}
+
+const std::vector<VariablePlaces::Segment>& VariablePlaces::segmentsOf(std::size_t variable) const {
+  const Placed& placed = variables_[variable];
+  if (!placed.segments.empty()) return placed.segments;
+  throw Error(
+      fmt::format("'{}' only lends its layout, so nothing can read or write it", placed.name));
 }
 
 std::vector<Extent> VariablePlaces::locate(const Tensor& tensor) const {

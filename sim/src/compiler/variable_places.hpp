@@ -1,14 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
 
 #include "compiler/static_data.hpp"
-#include "graph/graph_data.hpp"
 #include "graph/views.hpp"
 
 namespace tilesim {
+
+struct Variable;
 
 /// Evenly spaced elements in one buffer.
 struct Extent {
@@ -27,10 +29,14 @@ class VariablePlaces {
   /// Passes `visit` the view's extents, by rising flat index.
   void forEachExtent(const Tensor& tensor, auto&& visit) const {
     const std::size_t size = sizeOf(tensor.elementType());
-    Views::forEachRun(tensor, [&](const Run& whole) {
-      variables_[whole.variable].homes.split(whole, [&](const Run& run, const Home& home) {
-        visit(Extent{home.placeOf(run, size), run.count, run.stride * size});
-      });
+    Views::forEachRun(tensor, [&](Run run) {
+      const std::vector<Segment>& segments = segmentsOf(run.variable);
+      for (auto segment = segments.begin(); run.count > 0;) {
+        segment = std::ranges::upper_bound(segment, segments.end(), run.offset, {}, &Segment::end);
+        const Run part = run.takeBelow(segment->end);
+        visit(Extent{segment->after - (segment->end - part.offset) * size, part.count,
+                     part.stride * size});
+      }
     });
   }
 
@@ -41,23 +47,19 @@ class VariablePlaces {
   void checkHostAccess(const Tensor& tensor, Access access) const;
 
  private:
-  struct Home {
-    BufferId buffer{};
-    /// How many of the variable's earlier elements other tiles hold, less the room of any guard.
-    /// It may wrap round.
-    std::size_t elsewhere = 0;
-
-    Place placeOf(const Run& run, std::size_t elementBytes) const {
-      return {buffer, (run.offset - elsewhere) * elementBytes};
-    }
-    bool operator==(const Home&) const = default;
+  /// Consecutive elements on one tile.
+  struct Segment {
+    std::size_t end;  // An offset in the variable.
+    Place after;      // Where an element at that offset would lie.
   };
   struct Placed {
     std::string name;
     bool isConstant;
-    IntervalMap<Home> homes;
+    std::vector<Segment> segments;
   };
 
+  /// Throws for a reference, which has none.
+  const std::vector<Segment>& segmentsOf(std::size_t variable) const;
   void place(const GraphData& graph, std::size_t index, MemoryPlan& memory);
   void fillConstant(std::size_t index, const Variable& variable, StaticData& data) const;
 

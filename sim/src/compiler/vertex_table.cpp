@@ -1,8 +1,8 @@
-#include "compiler/vertex_table.hpp"
-
 #include <algorithm>
 #include <cstddef>
 #include <utility>
+
+#include "compiler/compilation.hpp"
 
 namespace tilesim {
 namespace {

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "engine/engine_parts.hpp"
-#include "engine/host_access.hpp"
 #include "engine/runtime_faults.hpp"
 #include "graph/capacity.hpp"
 
@@ -90,12 +89,12 @@ Engine::~Engine() = default;
 
 void Engine::writeTensor(const Tensor& tensor, std::span<const std::byte> bytes) {
   parts_->checkUsable();
-  writeToTiles(parts_->simulation, *parts_->executable, tensor, bytes);
+  parts_->write(tensor, bytes);
 }
 
 void Engine::readTensor(const Tensor& tensor, std::span<std::byte> bytes) const {
   parts_->checkUsable();
-  readFromTiles(parts_->simulation, *parts_->executable, tensor, bytes);
+  parts_->read(tensor, bytes);
 }
 
 TileAddress Engine::addressOf(const Tensor& tensor) const {

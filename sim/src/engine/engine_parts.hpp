@@ -13,10 +13,14 @@ struct Engine::Parts {
   Parts(std::shared_ptr<Executable> compiled, const Target& target,
         const SimulationOptions& options);
 
-  /// Tiles may have been abandoned part of the way through a step.
+  /// Throws after a run that did not finish, which may have left tiles in the middle of a step.
   void checkUsable() const;
 
-  /// As those of `Simulation`.
+  /// These check the view and the number of bytes first.
+  void write(const Tensor& tensor, std::span<const std::byte> bytes);
+  void read(const Tensor& tensor, std::span<std::byte> bytes);
+
+  /// These wrap the methods of `Simulation` with the same names.
   std::optional<LinkWait> start(std::size_t program);
   RunStatistics finish();
 

@@ -6,7 +6,7 @@
 
 #include "tilesim/sim/engine.hpp"
 
-// Every generator, in the order of `getHwSeeds`, but reached directly by the host.
+// The host reads and writes the states of all generators directly, in the order of `getHwSeeds`.
 namespace tilesim {
 
 inline constexpr unsigned kStateWords = 4;

@@ -1,10 +1,11 @@
-#include "engine/host_access.hpp"
+// Moves tensors between the host and the tiles.
 
 #include <algorithm>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include "engine/engine_parts.hpp"
 #include "support/bools.hpp"
 
 namespace tilesim {
@@ -85,20 +86,18 @@ class HostAccess {
 
 }  // namespace
 
-void writeToTiles(Simulation& simulation, const Executable& executable, const Tensor& tensor,
-                  std::span<const std::byte> bytes) {
+void Engine::Parts::write(const Tensor& tensor, std::span<const std::byte> bytes) {
   std::vector<std::byte> bools;
   if (tensor.elementType() == Type::Bool) {
     bools.assign(bytes.begin(), bytes.end());
     normaliseBools(bools);
     bytes = bools;
   }
-  HostAccess(simulation, bytes).run(executable, tensor);
+  HostAccess(simulation, bytes).run(*executable, tensor);
 }
 
-void readFromTiles(Simulation& simulation, const Executable& executable, const Tensor& tensor,
-                   std::span<std::byte> bytes) {
-  HostAccess(simulation, bytes).run(executable, tensor);
+void Engine::Parts::read(const Tensor& tensor, std::span<std::byte> bytes) {
+  HostAccess(simulation, bytes).run(*executable, tensor);
 }
 
 }  // namespace tilesim

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "engine/engine_parts.hpp"
-#include "engine/host_access.hpp"
 #include "engine/replica_groups.hpp"
 #include "support/multiples.hpp"
 
@@ -18,23 +17,23 @@ unsigned checkReplicaCount(unsigned count) {
       fmt::format("there must be from 1 to {} replicas, not {}", Replicas::kMaxCount, count));
 }
 
-/// What the replicas do when each has either reached a link or finished.
-class Replicas::Meeting {
+/// The barrier between replicas. Each comes to it when it reaches a link, or finishes.
+class Replicas::Barrier {
  public:
-  explicit Meeting(Replicas& replicas) : replicas_(replicas) {}
+  explicit Barrier(Replicas& replicas) : replicas_(replicas) {}
 
   void add(const std::optional<LinkWait>& wait) { merge({true, wait}); }
 
   /// Agrees with the other ranks, and returns the link and the cycle at which the last reached it.
   std::optional<LinkWait> agree() {
     Network& network = replicas_.network();
-    const std::string mine(reinterpret_cast<const char*>(&stand_), sizeof stand_);
+    const std::string mine(reinterpret_cast<const char*>(&position_), sizeof position_);
     for (const std::string& bytes : network.exchange(std::vector(network.size(), mine))) {
-      Stand theirs;
+      Position theirs;
       std::memcpy(&theirs, bytes.data(), sizeof theirs);
       merge(theirs);
     }
-    return stand_.wait;
+    return position_.wait;
   }
 
   void move(const program::CrossReplicaCopy& copy) {
@@ -60,26 +59,25 @@ class Replicas::Meeting {
       }
     }
     for (std::size_t i = 0; i < local.size(); ++i) {
-      writeToTiles(replicas_.engines_[i].parts_->simulation, *replicas_.executable_,
-                   copy.destination, std::as_bytes(std::span(received[i])));
+      replicas_.engines_[i].parts_->write(copy.destination, std::as_bytes(std::span(received[i])));
     }
   }
 
  private:
-  struct Stand {
+  struct Position {
     bool isKnown = false;  // A rank may have no replica.
     std::optional<LinkWait> wait;
   };
 
-  void merge(const Stand& other) {
+  void merge(const Position& other) {
     if (!other.isKnown) return;
-    if (!stand_.isKnown) stand_ = other;
-    if (stand_.wait.has_value() != other.wait.has_value() ||
-        (other.wait && stand_.wait->step != other.wait->step)) {
+    if (!position_.isKnown) position_ = other;
+    if (position_.wait.has_value() != other.wait.has_value() ||
+        (other.wait && position_.wait->step != other.wait->step)) {
       throw Error(
           "the replicas took different paths, so some wait at a link that others never reach");
     }
-    if (other.wait) stand_.wait->since = std::max(stand_.wait->since, other.wait->since);
+    if (other.wait) position_.wait->since = std::max(position_.wait->since, other.wait->since);
   }
 
   /// For each rank, the rows that go to its replicas.
@@ -89,8 +87,7 @@ class Replicas::Meeting {
     std::string rows(groups.size * rowBytes, '\0');
     std::size_t sender = replicas_.local().begin;
     for (const Engine& engine : replicas_.engines_) {
-      readFromTiles(engine.parts_->simulation, *replicas_.executable_, source,
-                    std::as_writable_bytes(std::span(rows)));
+      engine.parts_->read(source, std::as_writable_bytes(std::span(rows)));
       for (std::size_t place = 0; place < groups.size; ++place) {
         const std::size_t rank = groups.member(sender, place) * outgoing.size() / replicas_.count_;
         outgoing[rank].append(rows, place * rowBytes, rowBytes);
@@ -101,7 +98,7 @@ class Replicas::Meeting {
   }
 
   Replicas& replicas_;
-  Stand stand_;
+  Position position_;
 };
 
 Replicas::Replicas(const Graph& graph, std::span<const program::Program> programs, unsigned count,
@@ -139,7 +136,7 @@ Engine& Replicas::operator[](std::size_t replica) {
 std::vector<RunStatistics> Replicas::run(std::size_t index) {
   std::vector<RunStatistics> statistics;
   for (std::optional<LinkWait> last;;) {
-    Meeting meeting(*this);
+    Barrier barrier(*this);
     for (std::size_t i = 0; i < engines_.size(); ++i) {
       Engine::Parts& chip = *engines_[i].parts_;
       const auto wait = last ? chip.simulation.resume(last->since) : chip.start(index);
@@ -149,11 +146,11 @@ std::vector<RunStatistics> Replicas::run(std::size_t index) {
         if (count_ == 1) throw;
         throw TileFault(fault, static_cast<unsigned>(local().begin + i));
       }
-      meeting.add(wait);
+      barrier.add(wait);
     }
-    last = meeting.agree();
+    last = barrier.agree();
     if (!last) return statistics;
-    meeting.move(executable_->links.at(last->step));
+    barrier.move(executable_->links.at(last->step));
   }
 }
 

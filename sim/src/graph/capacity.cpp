@@ -29,4 +29,9 @@ void checkFitsHost(std::uint64_t bytes) {
                           bytes >> 20, present >> 20));
 }
 
+void checkVertexCount(std::size_t vertices) {
+  if (vertices <= kMaxVertices) return;
+  throw Error(fmt::format("a graph may have at most {} vertices", kMaxVertices));
+}
+
 }  // namespace tilesim

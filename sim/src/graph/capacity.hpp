@@ -7,7 +7,7 @@
 #include "tilesim/model/target.hpp"
 #include "tilesim/sim/tensor.hpp"
 
-// Refusals of what cannot fit, to be made before the memory is taken.
+// These throw an `Error` for what cannot fit. Call them before taking the memory.
 namespace tilesim {
 
 /// Returns the number of elements.
@@ -16,5 +16,10 @@ std::size_t checkFitsChip(const Target& target, Type type, const Shape& shape,
 
 /// Tile memory is mapped lazily, so without this the kernel would kill the process later.
 void checkFitsHost(std::uint64_t bytes);
+
+/// So many take about 4 GB of the host's memory.
+inline constexpr std::size_t kMaxVertices = std::size_t{1} << 23;
+
+void checkVertexCount(std::size_t vertices);
 
 }  // namespace tilesim

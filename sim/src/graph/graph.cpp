@@ -17,9 +17,6 @@
 namespace tilesim {
 namespace {
 
-/// So many take about 4 GB of the host's memory.
-constexpr std::size_t kMaxVertices = std::size_t{1} << 23;
-
 GraphId newGraphId() {
   static std::atomic<std::uint64_t> last = 0;
   return GraphId{++last};
@@ -148,7 +145,14 @@ Tensor Graph::addVariable(Type type, const Shape& shape, std::string name) {
 Tensor Graph::addConstant(Type type, const Shape& shape, const Values& values, std::string name) {
   const std::size_t elements = checkFitsChip(data_->target, type, shape, name);
   auto bytes = encodeFor(values, type, elements, [&] { return "constant '" + name + "'"; });
-  return addRowMajor(*data_, {std::move(name), type, elements, {}, std::move(bytes)}, shape);
+  return addRowMajor(*data_, {std::move(name), type, elements, std::move(bytes)}, shape);
+}
+
+Tensor Graph::addReference(Type type, const Shape& shape, std::string name) {
+  const std::size_t elements = checkFitsChip(data_->target, type, shape, name);
+  return addRowMajor(
+      *data_, {.name = std::move(name), .type = type, .elements = elements, .isReference = true},
+      shape);
 }
 
 void Graph::setGuardBytes(std::uint32_t bytes) {
@@ -183,9 +187,7 @@ VertexRef Graph::addVertex(ComputeSet computeSet, std::string_view codelet,
                            const std::vector<Connection>& connections) {
   GraphData& graph = *data_;
   graph.checkComputeSet(computeSet);
-  if (graph.vertices.size() == kMaxVertices) {
-    throw Error(fmt::format("a graph may have at most {} vertices", kMaxVertices));
-  }
+  checkVertexCount(graph.vertices.size() + 1);
   const std::size_t index = usedIndex(graph, codelet);
   const bool isNew = index == graph.codelets.size();
   const Codelet& declaration = isNew ? graph.findCodelet(codelet) : graph.codelets[index];
@@ -216,6 +218,64 @@ void Graph::connect(const FieldRef& field, std::vector<Tensor> tensors) {
 
 void Graph::setInitialValue(const FieldRef& field, const Values& values) {
   bindField(*data_, field, values);
+}
+
+Lifetime& lifetimeOf(Graph& graph, std::size_t variable) {
+  return GraphData::of(graph).variables[variable].lifetime;
+}
+
+const Codelet& GraphData::findCodelet(std::string_view name) const {
+  const auto found = userCodelets.find(name);
+  return found != userCodelets.end() ? found->second : builtinCodelet(name);
+}
+
+std::string GraphData::describeVertex(std::size_t vertex) const {
+  const Vertex& found = vertices[vertex];
+  return fmt::format("vertex {} ({}{})", vertex, codelets[found.codelet].name,
+                     found.tile ? fmt::format(", tile {}", *found.tile) : "");
+}
+
+std::string GraphData::describeElement(std::size_t variable, std::size_t offset) const {
+  return fmt::format("element {} of '{}'", offset, variables[variable].name);
+}
+
+void GraphData::checkTile(unsigned tile) const {
+  if (tile >= target.tiles) {
+    throw Error(fmt::format("there is no tile {}: the target has {}", tile, target.tiles));
+  }
+}
+
+void GraphData::checkComputeSet(ComputeSet computeSet) const {
+  if (computeSet.graph != id || computeSet.index >= computeSets.size()) {
+    throw Error("the compute set does not belong to this graph");
+  }
+}
+
+void GraphData::refuseUnmapped(const Run& run) const {
+  throw Error(describeElement(run.variable, run.offset) + " is not mapped to a tile");
+}
+
+void GraphData::checkWritable(const Tensor& tensor,
+                              const std::function<std::string()>& writer) const {
+  Views::forEachRun(tensor, [&](const Run& run) {
+    const Variable& variable = variables[run.variable];
+    if (variable.constant) {
+      throw Error(fmt::format("{} cannot write the constant '{}'", writer(), variable.name));
+    }
+  });
+}
+
+Tensor GraphData::addVariable(Variable variable, const Shape& shape, RunList runs) {
+  const Type type = variable.type;
+  variables.push_back(std::move(variable));
+  if (type != Type::Quarter) return Views::make(type, shape, std::move(runs));
+
+  Variable metadata{variables.back().name + "/metadata", Type::UInt8, 1};
+  metadata.map({0, 1}, 0);
+  RunList metadataRuns(id);
+  metadataRuns.append({variables.size(), 0, 1});
+  return Views::make(Type::UInt8, shape, std::move(runs))
+      .asQuarter(addVariable(std::move(metadata), {}, std::move(metadataRuns)));
 }
 
 }  // namespace tilesim

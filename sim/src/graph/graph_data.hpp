@@ -8,20 +8,45 @@
 #include <variant>
 #include <vector>
 
-#include "graph/interval_map.hpp"
+#include <boost/icl/interval_map.hpp>
+
+#include "graph/lifetime.hpp"
+#include "graph/views.hpp"
 #include "tilesim/sim/graph.hpp"
 
 namespace tilesim {
 
 struct Variable {
+  using Tiles =
+      boost::icl::interval_map<std::size_t, unsigned, boost::icl::partial_enricher, std::less,
+                               boost::icl::inplace_identity, boost::icl::inter_section,
+                               boost::icl::right_open_interval<std::size_t>>;
+
   std::string name;
   Type type;
   std::size_t elements;
-  IntervalMap<std::optional<unsigned>> tiles;
   /// A constant's bytes, as `Values::encode` gives them.
   std::optional<std::vector<std::byte>> constant;
-  /// An earlier variable with the same layout, whose memory this one takes over.
-  std::optional<std::size_t> predecessor;
+  /// It has a layout, but no memory.
+  bool isReference = false;
+  Lifetime lifetime;
+  Tiles tiles;  // By offset. Unmapped elements are left out.
+
+  void map(Interval offsets, unsigned tile);
+
+  /// Cuts the run wherever the tile changes, and passes `visit` each part and its tile, if any.
+  void splitByTile(Run run, auto&& visit) const {
+    while (run.count > 0) {
+      const auto next = tiles.lower_bound({run.offset, run.offset + 1});
+      std::optional<unsigned> tile;
+      std::size_t end = next == tiles.end() ? elements : next->first.lower();
+      if (end <= run.offset) {
+        tile = next->second;
+        end = next->first.upper();
+      }
+      visit(run.takeBelow(end), tile);
+    }
+  }
 };
 
 /// What a field was given: nothing yet, its tensors, or a scalar's bytes.
@@ -40,6 +65,8 @@ struct VertexSet {
 
 /// What a `Graph` holds, and the compiler reads.
 struct GraphData {
+  static GraphData& of(Graph& graph) { return *graph.data_; }
+
   GraphId id;
   Target target;
   std::vector<Variable> variables;
@@ -47,11 +74,11 @@ struct GraphData {
   Seeding seeding = Seeding::Poplar;
   std::vector<VertexSet> computeSets;
   std::vector<Vertex> vertices;
-  /// Those that vertices use, in order of first use.
+  /// The codelets that vertices use, in order of first use.
   std::vector<Codelet> codelets;
   std::map<std::string, Codelet, std::less<>> userCodelets;
 
-  /// The user's if there is one, or else the built-in.
+  /// The user's codelet of that name if there is one, or else the built-in.
   const Codelet& findCodelet(std::string_view name) const;
 
   /// "vertex 3 (Dropout<float>, tile 5)"
@@ -63,7 +90,7 @@ struct GraphData {
   void checkTile(unsigned tile) const;
   void checkComputeSet(ComputeSet computeSet) const;
   [[noreturn]] void refuseUnmapped(const Run& run) const;
-  /// `writer` starts the message.
+  /// If the tensor has a constant in it, the message starts with what `writer` returns.
   void checkWritable(const Tensor& tensor, const std::function<std::string()>& writer) const;
 
   /// `runs` must refer to the new variable, by the index that it is about to get.

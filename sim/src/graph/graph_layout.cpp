@@ -24,7 +24,7 @@ void forEachPiece(const GraphData& graph, const Tensor& tensor, auto&& visit) {
   Views::checkGraph(tensor, graph.id);
   std::size_t index = 0;
   Views::forEachRun(tensor, [&](const Run& whole) {
-    graph.variables[whole.variable].tiles.split(whole, [&](const Run& run, auto tile) {
+    graph.variables[whole.variable].splitByTile(whole, [&](const Run& run, auto tile) {
       visit(Piece{run, index, tile});
       index += run.count;
     });
@@ -71,11 +71,21 @@ void addToMapping(const GraphData& graph, TileMapping& mapping, const Piece& pie
 void mapInterval(GraphData& graph, const Tensor& tensor, Interval interval, unsigned tile) {
   Views::forEachRun(tensor, interval, [&](const Run& run) {
     run.forEachInterval(
-        [&](Interval offsets) { graph.variables[run.variable].tiles.assign(offsets, tile); });
+        [&](Interval offsets) { graph.variables[run.variable].map(offsets, tile); });
   });
 }
 
 }  // namespace
+
+void Variable::map(Interval offsets, unsigned tile) {
+  const Tiles::segment_type segment({offsets.begin, offsets.end}, tile);
+  // Most variables are mapped from the front to the back, and appending needs no search.
+  if (tiles.empty() || tiles.rbegin()->first.upper() <= offsets.begin) {
+    tiles.insert(tiles.end(), segment);
+  } else {
+    tiles.set(segment);
+  }
+}
 
 void Graph::setTileMapping(const Tensor& tensor, unsigned tile) {
   Views::checkGraph(tensor, data_->id);
@@ -158,7 +168,7 @@ Tensor Graph::clone(Type type, const Tensor& tensor, std::string name) {
   for (Piece& piece : pieces) {
     piece.run = {data_->variables.size(), offset, piece.run.count};
     offset += piece.run.count;
-    variable.tiles.assign({piece.run.offset, offset}, piece.tile);
+    if (piece.tile) variable.map({piece.run.offset, offset}, *piece.tile);
   }
   std::ranges::sort(pieces, {}, &Piece::index);
   RunList runs(data_->id);

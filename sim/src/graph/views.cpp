@@ -9,6 +9,20 @@
 namespace tilesim {
 namespace {
 
+constexpr std::size_t kMaxPieces = std::size_t{1} << 25;
+/// A broadcast may have more, provided that it is used a part at a time.
+constexpr std::size_t kMaxBroadcastPieces = std::size_t{1} << 31;
+
+bool extend(Run& last, const Run& next) {
+  if (next.variable != last.variable || next.offset < last.offset) return false;
+  const std::size_t stride = last.count > 1 ? last.stride : next.offset - last.offset;
+  if (next.offset != last.offset + last.count * stride) return false;
+  if (next.count > 1 && next.stride != stride) return false;
+  last.count += next.count;
+  last.stride = stride;
+  return true;
+}
+
 /// The fewest loops that make the same walk, and at least one.
 std::vector<Axis> coalesce(const std::vector<Axis>& axes) {
   std::vector<Axis> loops;
@@ -35,6 +49,33 @@ void appendWalk(RunList& to, const RunList& from, std::size_t first, std::span<c
 
 }  // namespace
 
+void checkPieceCount(std::size_t pieces) {
+  if (pieces > kMaxPieces) {
+    throw Error(fmt::format("a view may not be scattered into more than {} pieces", kMaxPieces));
+  }
+}
+
+void RunList::append(const Run& run) {
+  if (!runs_.empty() && extend(runs_.back(), run)) {
+    ends_.back() += run.count;
+    return;
+  }
+  checkPieceCount(runs_.size() + 1);
+  runs_.push_back(run);
+  ends_.push_back((ends_.empty() ? 0 : ends_.back()) + run.count);
+}
+
+RunList::RunList(std::shared_ptr<const RunList> source, std::size_t first, std::vector<Axis> loops)
+    : graph_(source->graph_), source_(std::move(source)), first_(first), loops_(std::move(loops)) {}
+
+std::size_t RunList::indexInSource(std::size_t index) const {
+  std::size_t inSource = first_;
+  for (std::size_t i = loops_.size(); i-- > 1; index /= loops_[i].count) {
+    inSource += index % loops_[i].count * loops_[i].step;
+  }
+  return inSource + index * loops_[0].step;
+}
+
 Tensor Views::make(Type type, Shape shape, RunList runs) {
   Tensor tensor;
   tensor.type_ = type;
@@ -59,7 +100,12 @@ Tensor Views::walk(const Tensor& tensor, Shape shape, std::size_t first,
   const std::vector<Axis> loops = coalesce(axes);
   if (view.elements_ == 0 || (loops.size() == 1 && loops[0].step == 1)) return view;
 
-  checkPieceCount(view.elements_ / loops.back().count);
+  const std::size_t pieces = view.elements_ / loops.back().count;
+  const bool repeats = std::ranges::find(loops, 0, &Axis::step) != loops.end();
+  if (repeats && pieces > 1 && pieces <= kMaxBroadcastPieces && tensor.runs_->isStored()) {
+    return makeLike(tensor, std::move(view.shape_), RunList(tensor.runs_, view.first_, loops));
+  }
+  checkPieceCount(pieces);
   RunList runs(graphOf(tensor));
   appendWalk(runs, *tensor.runs_, view.first_, loops);
   return makeLike(tensor, std::move(view.shape_), std::move(runs));

@@ -8,9 +8,8 @@
 #include <map>
 #include <ranges>
 
+#include <boost/icl/interval_set.hpp>
 #include <fmt/core.h>
-
-#include "graph/interval_map.hpp"
 
 namespace tilesim::ir {
 namespace {
@@ -19,27 +18,26 @@ namespace {
 class Marks {
  public:
   void set(Interval elements, bool differ) {
-    if (elements.size() != 0) differs_.assign(elements, differ);
+    differ ? differing_.add(rangeOf(elements)) : differing_.subtract(rangeOf(elements));
   }
 
   bool anyIn(Interval elements) const {
-    bool found = false;
-    differs_.split({0, elements.begin, elements.size()},
-                   [&](const Run& /*part*/, bool differs) { found |= differs; });
-    return found;
+    return boost::icl::intersects(differing_, rangeOf(elements));
   }
 
   /// Returns whether that marked anything new.
-  bool add(const Marks& other, std::size_t size) {
-    const IntervalMap<bool> before = differs_;
-    other.differs_.split({0, 0, size}, [&](const Run& part, bool differs) {
-      if (differs) set({part.offset, part.offset + part.count}, true);
-    });
-    return differs_ != before;
+  bool add(const Marks& other) {
+    if (boost::icl::contains(differing_, other.differing_)) return false;
+    differing_ += other.differing_;
+    return true;
   }
 
  private:
-  IntervalMap<bool> differs_;
+  using Range = boost::icl::right_open_interval<std::size_t>;
+
+  static Range rangeOf(Interval elements) { return {elements.begin, elements.end}; }
+
+  boost::icl::interval_set<std::size_t, std::less, Range> differing_;
 };
 
 using MarksByArray = std::map<ArrayId, Marks>;
@@ -111,12 +109,12 @@ class Analysis {
   }
 
   void include(const MarksByArray& known) {
-    for (const auto& [array, marks] : known) marks_[array].add(marks, model_.arrays[array].size);
+    for (const auto& [array, marks] : known) marks_[array].add(marks);
   }
 
   void remember(MarksByArray& known, const auto& arrays) {
     for (const ArrayId array : arrays) {
-      learnt_ |= known[array].add(marks_[array], model_.arrays[array].size);
+      learnt_ |= known[array].add(marks_[array]);
     }
   }
 

@@ -20,6 +20,7 @@ Lowering::Lowering(const ModelData& model, const Labelling& labelling,
       placement_(model, graph_),
       rounded_(model.nodeCount) {
   const DefaultFloatMode hostMode;
+  countVertices(model, options.target);
   graph_.setSeeding(options.seeding);
   const std::size_t seedWords = options.seeding == Seeding::Mixed ? 3 : 2;
   for (std::size_t slot = 0; slot < stores_.size(); ++slot) {
@@ -118,7 +119,8 @@ void Lowering::lowerNode(const Node& node, const Apply& apply, program::Sequence
   const Tensor seed = operation.takesSeed ? seedFor(apply, inputs.back()) : Tensor();
   inputs.resize(operation.inputs.size());
   const std::string& name = model_.arrayOf(*node.output).name;
-  const Tensor reference = inputs.empty() ? placement_.addLinear(apply.reference, name) : inputs[0];
+  const Tensor reference =
+      inputs.empty() ? placement_.addReference(apply.reference, name) : inputs[0];
   const auto build = [&] {
     return operation.build({graph_, steps, apply.options, inputs, reference,
                             operation.takesSeed ? &seed : nullptr,

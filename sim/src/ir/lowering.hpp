@@ -9,6 +9,9 @@
 
 namespace tilesim::ir {
 
+/// Throws if the model would have more vertices than a graph may.
+void countVertices(const ModelData& model, const Target& target);
+
 /// A model as a graph of codelets, and the programs that run it.
 class Lowering {
  public:

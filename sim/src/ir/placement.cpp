@@ -26,7 +26,6 @@ bool isSmall(const Tensor& tensor, const Target& target) {
 
 Placement::Placement(const ModelData& model, Graph& graph)
     : model_(model), graph_(graph), placed_(model.arrays.size()) {
-  beginFunction();
   for (ArrayId id = 0; id < model.arrays.size(); ++id) {
     const Array& array = model.arrays[id];
     if (array.role == Array::Role::Temporary) dying_[{*array.region, array.lastUse}].push_back(id);
@@ -35,6 +34,12 @@ Placement::Placement(const ModelData& model, Graph& graph)
 
 Tensor Placement::addLinear(const TensorType& type, const std::string& name) {
   Tensor tensor = graph_.addVariable(type.type, type.shape, name);
+  mapTensorLinearly(graph_, tensor, {.offset = home_});
+  return tensor;
+}
+
+Tensor Placement::addReference(const TensorType& type, const std::string& name) {
+  Tensor tensor = graph_.addReference(type.type, type.shape, name);
   mapTensorLinearly(graph_, tensor, {.offset = home_});
   return tensor;
 }
@@ -58,7 +63,7 @@ Tensor Placement::tensorOf(const Value& value) {
   placed = {addLinear({array.type, {array.size}}, array.name), {}, home_};
   if (array.role == Array::Role::Temporary) {
     placed->variable = variable;
-    recycler_->findMemoryFor(variable);
+    lifetimeOf(graph_, variable) = {pool_, now_};
   }
   return *find(value);
 }
@@ -79,10 +84,8 @@ void Placement::beginNode() { firstOfNode_ = graph_.getNumVariables(); }
 void Placement::endNode(const Value& output, const Tensor& result) {
   std::optional<std::size_t> own;
   Views::forEachRun(result, [&](const Run& run) { own = run.variable; });
-  for (std::size_t id = firstOfNode_; id < graph_.getNumVariables(); ++id)
-    recycler_->findMemoryFor(id);
   for (std::size_t id = firstOfNode_; id < graph_.getNumVariables(); ++id) {
-    if (id != own) recycler_->release(id);
+    lifetimeOf(graph_, id) = {pool_, now_, id == own ? Lifetime::kForever : now_};
   }
   placed_[ModelData::spanOf(output).array] = {result.flatten(), own, home_};
   countStep(result);
@@ -98,11 +101,13 @@ void Placement::countStep(const Tensor& result) {
 }
 
 void Placement::retire(RegionId region, std::size_t index) {
-  const auto dying = dying_.find({region, index});
-  if (dying == dying_.end()) return;
-  for (const ArrayId array : dying->second) {
-    if (placed_[array] && placed_[array]->variable) recycler_->release(*placed_[array]->variable);
+  if (const auto dying = dying_.find({region, index}); dying != dying_.end()) {
+    for (const ArrayId array : dying->second) {
+      if (!placed_[array] || !placed_[array]->variable) continue;
+      lifetimeOf(graph_, *placed_[array]->variable).last = now_;
+    }
   }
+  ++now_;
 }
 
 }  // namespace tilesim::ir

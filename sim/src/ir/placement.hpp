@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "graph/recycler.hpp"
+#include "graph/lifetime.hpp"
 #include "ir/model_data.hpp"
 #include "tilesim/sim/graph.hpp"
 #include "tilesim/sim/program.hpp"
@@ -24,6 +24,8 @@ class Placement {
   std::optional<Tensor> find(const Value& value) const;
 
   Tensor addLinear(const TensorType& type, const std::string& name);
+  /// The same layout, without memory.
+  Tensor addReference(const TensorType& type, const std::string& name);
   /// The tensor, or a copy at home if its own tiles have been left behind.
   Tensor bringHome(const Value& value, program::Sequence& program);
 
@@ -34,12 +36,12 @@ class Placement {
   /// Comes after each node of a region, and frees the arrays that it was the last to use.
   void retire(RegionId region, std::size_t index);
   /// A function runs while its callers' arrays are alive, so it shares no memory with them.
-  void beginFunction() { recycler_.emplace(graph_); }
+  void beginFunction() { ++pool_; }
 
  private:
   struct Placed {
     Tensor elements;
-    std::optional<std::size_t> variable;  // If it may be recycled.
+    std::optional<std::size_t> variable;  // If its lifetime may end.
     unsigned home;
   };
 
@@ -47,10 +49,12 @@ class Placement {
 
   const ModelData& model_;
   Graph& graph_;
-  std::optional<Recycler> recycler_;
   std::vector<std::optional<Placed>> placed_;
   std::map<std::pair<RegionId, std::size_t>, std::vector<ArrayId>> dying_;
   std::size_t firstOfNode_ = 0;
+  // Lifetimes have a pool for each function, and count the nodes that have been lowered.
+  std::size_t pool_ = Lifetime::kPermanentPool + 1;
+  std::size_t now_ = 0;
 
   unsigned home_ = 0;
   std::size_t computeSetsAtMove_ = 0;

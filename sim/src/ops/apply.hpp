@@ -9,9 +9,19 @@
 
 namespace tilesim {
 
-/// An elementwise step into a tensor that exists. Nothing is checked: the operands must have the
-/// result's type, broadcast to it, and not overlap it.
+// These add steps into a tensor that exists, and check nothing. The result may be one of the
+// inputs, but must not overlap them in any other way. Given a mapping, they work on just those
+// elements.
+
+/// The operands must have the result's type, and broadcast to it.
 void applyInto(Graph& graph, const ElementwiseKind& kind, std::span<const Tensor> operands,
                const Tensor& result, program::Sequence& program, const std::string& name);
+void applyInto(Graph& graph, const ElementwiseKind& kind, std::span<const Tensor> operands,
+               const Tensor& result, const TileMapping& mapping, program::Sequence& program,
+               const std::string& name);
+
+/// The cast must be one that changes the bits.
+void castInto(Graph& graph, const Tensor& source, const Tensor& result, const TileMapping& mapping,
+              program::Sequence& program, const std::string& name);
 
 }  // namespace tilesim

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "graph/aliases.hpp"
+#include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/tile_shares.hpp"
 #include "support/shape.hpp"
@@ -23,11 +24,22 @@ void checkSource(const ArgumentChecks& arguments, const Graph& graph, const Tens
 void addCast(Graph& graph, const Tensor& source, const Tensor& result, program::Sequence& program,
              const std::string& name) {
   if (result.numElements() == 0) return;
+  const Type to = result.elementType();
+  if (castCodelet(source.elementType(), to) == nullptr) {
+    return program.add(program::Copy{source.reinterpret(to), result, name});
+  }
+  for (const TileMapping& chunk : chunksFor(graph, result, {&source, 1})) {
+    castInto(graph, source, result, chunk, program, name);
+  }
+}
+
+}  // namespace
+
+void castInto(Graph& graph, const Tensor& source, const Tensor& result, const TileMapping& mapping,
+              program::Sequence& program, const std::string& name) {
   const Type from = source.elementType();
   const Type to = result.elementType();
   const Codelet* const codelet = castCodelet(from, to);
-  if (codelet == nullptr) return program.add(program::Copy{source.reinterpret(to), result, name});
-
   SharedOut fields{.output = {"result", result.reinterpret(codelet->typeOf("result"))},
                    .inputs = {{"source", source.reinterpret(codelet->typeOf("source"))}}};
   if (from == Type::Quarter) fields.parameters.push_back({"sourceMetadata", source.getMetadata()});
@@ -37,13 +49,11 @@ void addCast(Graph& graph, const Tensor& source, const Tensor& result, program::
   const std::size_t shortLimit =
       from == Type::Float && to == Type::Half ? kFloatsAWorker * graph.getTarget().workers : 0;
   const ComputeSet computeSet = graph.addComputeSet(name);
-  addVertexPerTile(graph, computeSet, fields, [&](std::size_t elements) {
+  addVertexPerTile(graph, computeSet, mapping, fields, [&](std::size_t elements) {
     return elements <= shortLimit ? kShortCastCodelet : codelet->name;
   });
   program.add(program::Execute{computeSet});
 }
-
-}  // namespace
 
 Tensor cast(Graph& graph, const Tensor& source, Type type, program::Sequence& program,
             const std::string& name) {

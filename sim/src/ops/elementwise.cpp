@@ -11,15 +11,14 @@
 #include "ops/tile_shares.hpp"
 #include "support/shape.hpp"
 #include "tilesim/codelets/variants.hpp"
-#include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim {
 namespace {
 
-/// Checks the operands, and returns them in the shape of the result.
-std::vector<Tensor> broadcastOperands(const ArgumentChecks& arguments, const Graph& graph,
-                                      const ElementwiseKind& kind, std::vector<Tensor> operands) {
+/// Checks the operands, and returns the shape of the result.
+Shape checkOperands(const ArgumentChecks& arguments, const Graph& graph,
+                    const ElementwiseKind& kind, const std::vector<Tensor>& operands) {
   const Type type = operands.front().elementType();
   arguments.requireType(kind.operands.front(), type, {kind.types.begin(), kind.types.end()});
   Shape shape;
@@ -36,25 +35,31 @@ std::vector<Tensor> broadcastOperands(const ArgumentChecks& arguments, const Gra
     shape = *common;
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    operands[i] = arguments.blame(kind.operands[i], [&] { return operands[i].broadcastTo(shape); });
+    arguments.blame(kind.operands[i], [&] { return operands[i].broadcastTo(shape); });
   }
-  return operands;
+  return shape;
 }
 
-Tensor addResult(Graph& graph, const std::vector<Tensor>& operands, const std::string& name) {
-  const auto model = std::ranges::find_if_not(operands, containsAliases);
-  if (model != operands.end()) return graph.clone(*model, name);
-  Tensor result = graph.addVariable(operands[0].elementType(), operands[0].shape(), name);
-  mapTensorLinearly(graph, result);
+/// It is laid out like the first operand that is not broadcast, or else linearly.
+Tensor addResult(Graph& graph, Type type, const Shape& shape, const std::vector<Tensor>& operands,
+                 const std::string& name) {
+  const std::size_t elements = countElements(shape);
+  for (const Tensor& operand : operands) {
+    if (operand.numElements() == elements && !containsAliases(operand)) {
+      return graph.clone(type, operand.reshape(shape), name);
+    }
+  }
+  Tensor result = graph.addVariable(type, shape, name);
+  graph.setTileMapping(
+      result, calcLinearTileMapping(graph.getTarget(), operands[0].elementType(), elements));
   return result;
 }
 
 Tensor apply(Graph& graph, std::string_view operation, const ElementwiseKind& kind,
-             const std::vector<Tensor>& given, program::Sequence& program,
+             const std::vector<Tensor>& operands, program::Sequence& program,
              const std::string& name) {
-  const std::vector<Tensor> operands =
-      broadcastOperands(ArgumentChecks(operation), graph, kind, given);
-  Tensor result = addResult(graph, operands, name);
+  const Shape shape = checkOperands(ArgumentChecks(operation), graph, kind, operands);
+  Tensor result = addResult(graph, operands[0].elementType(), shape, operands, name);
   applyInto(graph, kind, operands, result, program, name);
   return result;
 }
@@ -64,6 +69,14 @@ Tensor apply(Graph& graph, std::string_view operation, const ElementwiseKind& ki
 void applyInto(Graph& graph, const ElementwiseKind& kind, std::span<const Tensor> operands,
                const Tensor& result, program::Sequence& program, const std::string& name) {
   if (result.numElements() == 0) return;
+  for (const TileMapping& chunk : chunksFor(graph, result, operands)) {
+    applyInto(graph, kind, operands, result, chunk, program, name);
+  }
+}
+
+void applyInto(Graph& graph, const ElementwiseKind& kind, std::span<const Tensor> operands,
+               const Tensor& result, const TileMapping& mapping, program::Sequence& program,
+               const std::string& name) {
   SharedOut fields{.output = {"result", result}};
   unsigned scalars = 0;
   for (std::size_t i = operands.size(); i-- > 0;) {
@@ -78,7 +91,7 @@ void applyInto(Graph& graph, const ElementwiseKind& kind, std::span<const Tensor
   }
   const std::string_view codelet = elementwiseCodelet(kind, result.elementType(), scalars).name;
   const ComputeSet computeSet = graph.addComputeSet(name);
-  addVertexPerTile(graph, computeSet, fields, [&](std::size_t) { return codelet; });
+  addVertexPerTile(graph, computeSet, mapping, fields, [&](std::size_t) { return codelet; });
   program.add(program::Execute{computeSet});
 }
 
@@ -99,9 +112,21 @@ Tensor mul(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& pr
 
 Tensor less(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
             const std::string& name) {
-  const Tensor mask = apply(graph, "less", elementwise::kLess, {x, y}, program, name);
-  const Type bits = mask.elementType() == Type::Half ? Type::Int16 : Type::Int32;
-  return cast(graph, mask.reinterpret(bits), Type::Bool, program, name + "/narrow");
+  const std::vector operands = {x, y};
+  const Shape shape = checkOperands(ArgumentChecks("less"), graph, elementwise::kLess, operands);
+  Tensor result = addResult(graph, Type::Bool, shape, operands, name + "/narrow");
+  if (result.numElements() == 0) return result;
+
+  // The comparison gives masks as wide as its operands.
+  const Type type = x.elementType();
+  const std::vector<TileMapping> chunks = chunksFor(graph, result, operands, sizeOf(type));
+  const Tensor masks = addChunkBuffer(graph, type, result, chunks, name);
+  for (const TileMapping& chunk : chunks) {
+    applyInto(graph, elementwise::kLess, operands, masks, chunk, program, name);
+    castInto(graph, masks.reinterpret(type == Type::Half ? Type::Int16 : Type::Int32), result,
+             chunk, program, name + "/narrow");
+  }
+  return result;
 }
 
 Tensor exp(Graph& graph, const Tensor& x, program::Sequence& program, const std::string& name) {

@@ -13,10 +13,12 @@ Scalar valueOf(const OptionValues& options, Type type) {
   return isReal(type) ? Scalar(options.real("value")) : options.scalar("value");
 }
 
-/// The job's own tensor. A quarter one takes its metadata from the options.
+/// A probe fills its input, and the operation a new tensor. A quarter one takes its metadata from
+/// the options.
 Tensor tensorOf(const BuildCall& call) {
-  if (call.reference.elementType() != Type::Quarter) return call.reference;
-  return call.reference.asQuarter(addMetadata(call, kMetadataOption.name));
+  Tensor tensor = call.inputs.empty() ? call.graph.clone(call.reference, "fill") : call.reference;
+  if (tensor.elementType() != Type::Quarter) return tensor;
+  return tensor.asQuarter(addMetadata(call, kMetadataOption.name));
 }
 
 Tensor buildFill(const BuildCall& call) {

@@ -1,6 +1,10 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "ops/families.hpp"
+#include "support/shape.hpp"
+#include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "tilesim/sim/reduce.hpp"
 
@@ -47,6 +51,14 @@ TensorType sumResult(const OptionValues& options, std::span<const TensorType> op
   return result;
 }
 
+/// As much of the input as fits [outer, terms, inner]. Without `terms`, it is one block.
+Shape blocksOf(const OptionValues& options, std::size_t elements) {
+  const auto inner = static_cast<std::size_t>(options.real("inner"));
+  if (!options.has("terms")) return {1, elements / inner, inner};
+  const auto terms = static_cast<std::size_t>(options.real("terms"));
+  return {elements / (terms * inner), terms, inner};
+}
+
 }  // namespace
 
 std::vector<Operation> sumOperations() {
@@ -59,6 +71,31 @@ std::vector<Operation> sumOperations() {
            .golden = goldenSum,
            .result = sumResult,
            .draws = drawsToRoundHalves}};
+}
+
+Operation sumBlocksProbe() {
+  Operation probe = sumOperations().front();
+  probe.name = "sum of blocks";
+  probe.options = {{"terms", OptionKind::Real, ""}, {"inner", OptionKind::Real, "1"}};
+  probe.build = [](const BuildCall& call) {
+    const Shape shape = blocksOf(call.options, call.reference.numElements());
+    return sum(call.graph, call.reference.slice(0, countElements(shape)).reshape(shape), {1},
+               call.program);
+  };
+  probe.golden = [](const GoldenCall& call) {
+    golden::Array blocks(call.type, blocksOf(call.options, call.inputs[0].size()));
+    std::ranges::copy(call.inputs[0].bytes().first(blocks.bytes().size()), blocks.bytes().begin());
+    return golden::sum(call.chip, call.layout, blocks, {false, true, false});
+  };
+  probe.result = [](const OptionValues& options, std::span<const TensorType> operands) {
+    const Shape shape = blocksOf(options, countElements(operands[0].shape));
+    return TensorType{operands[0].type, {shape[0], shape[2]}};
+  };
+  const std::vector<Settings> settings = {
+      {}, {{"terms", "3"}}, {{"terms", "2"}, {"inner", "4"}}, {{"terms", "3"}, {"inner", "7"}}};
+  for (const Type type : probe.types)
+    probe.checks.push_back({sumCodelet(type).name, type, settings});
+  return probe;
 }
 
 }  // namespace tilesim

@@ -20,8 +20,8 @@ struct Plan {
       inputs.push_back(
           addLinear(job.inputs[i].type(), job.inputs[i].shape(), job.operation->inputs.at(i)));
     }
-    const Tensor reference =
-        inputs.empty() ? addLinear(job.type, job.shape, "reference") : inputs[0];
+    const Tensor reference = inputs.empty() ? graph.addReference(job.type, job.shape) : inputs[0];
+    mapTensorLinearly(graph, reference);
     const Tensor seed = job.addPrologue(graph, main, job.setsSeed());
     program::Sequence body;
     output = job.operation->build({graph, body, job.options, inputs, reference,

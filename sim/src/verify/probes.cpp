@@ -168,7 +168,7 @@ Operation fillSliceProbe() {
 std::span<const Operation> probes() {
   static const std::vector<Operation> all = {setSeedProbe(),    mixedSeedProbe(), getHwSeedsProbe(),
                                              setHwSeedsProbe(), copyProbe(),      fillRunsProbe(),
-                                             fillSliceProbe()};
+                                             fillSliceProbe(),  sumBlocksProbe()};
   return all;
 }
 

@@ -1,3 +1,4 @@
 tilesim_add_test(ops
-  SOURCES cast_test.cpp elementwise_test.cpp fill_test.cpp rig.cpp ../graph/support.cpp
+  SOURCES capacity_test.cpp cast_test.cpp elementwise_test.cpp fill_test.cpp rig.cpp
+          ../graph/support.cpp
   LIBRARIES tilesim::sim tilesim::golden)

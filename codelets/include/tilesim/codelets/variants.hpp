@@ -45,4 +45,9 @@ extern const ElementwiseKind kAdd, kSubtract, kMultiply, kLess, kExp, kClamp;
 /// operands and `result`. A tile's share is one vertex.
 const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsigned scalars);
 
+/// Sums the rows of blocks of floats, halves or int32. Its file, sum.S, describes the fields.
+const Codelet& sumCodelet(Type type);
+/// The depth of the largest tree that it adds up in registers.
+inline constexpr unsigned kMaxSumTreeDepth = 5;
+
 }  // namespace tilesim

@@ -76,6 +76,9 @@ class Graph {
   /// Like a variable, but nothing may write it.
   Tensor addConstant(Type type, const Shape& shape, const Values& values,
                      std::string name = "constant");
+  /// A tensor that only lends its layout, as the reference of a random operation or the source of
+  /// a clone. It must be mapped, but takes no memory, so nothing may read or write it.
+  Tensor addReference(Type type, const Shape& shape, std::string name = "reference");
   /// A new variable with the tensor's shape, mapping and memory order. Where the tensor names one
   /// element twice, the clone has two.
   Tensor clone(Type type, const Tensor& tensor, std::string name = "clone");
@@ -129,7 +132,7 @@ class Graph {
 
  private:
   friend class Engine;
-  friend class Recycler;
+  friend struct GraphData;
 
   std::unique_ptr<GraphData> data_;
 };

@@ -30,7 +30,7 @@ class Replicas {
   std::vector<RunStatistics> run(std::size_t index = 0);
 
  private:
-  class Meeting;
+  class Barrier;
 
   std::size_t firstOn(unsigned rank) const;
 

@@ -61,38 +61,48 @@ class GfloatCast::Builder {
   }
 
   void quantise(const Tensor& input, const Tensor& output, ComputeSet computeSet) const {
-    const RandomSettings random = randomSettings(cast_.rounding_);
-    const QuantiseVariant variant =
-        variants_.quantise(cast_.rounding_, random, input.elementType(), output.elementType());
-    for (const VertexRef vertex : add(quantiseCodelet(variant), input, output, computeSet)) {
-      for (const auto& [field, pair] : random.fields) graph_.setInitialValue(vertex[field], pair);
-    }
+    quantise(input, output, graph_.getTileMappingInMemoryOrder(output), computeSet);
   }
 
   void quantiseAndPack(const Tensor& input, const Tensor& codes, program::Sequence& program,
                        const std::string& name) const {
     if (variants_.roundsWhilePacking(cast_.rounding_, input.elementType())) {
       add(packCodelet({PackRoute::NearestBfloat16, Type::UInt16}), input, codes,
-          addStep(graph_, program, name));
+          graph_.getTileMappingInMemoryOrder(codes), addStep(graph_, program, name));
       return;
     }
     const PackVariant packing = variants_.pack(cast_.storage_, input.elementType());
-    const Tensor values = graph_.clone(packing.values, codes, name + "/values");
-    quantise(input, values, addStep(graph_, program, name));
-    add(packCodelet(packing), values, codes, addStep(graph_, program, name + "/pack"));
+    const std::vector<TileMapping> chunks =
+        chunksFor(graph_, codes, {&input, 1}, sizeOf(packing.values));
+    const Tensor values = addChunkBuffer(graph_, packing.values, codes, chunks, name + "/values");
+    for (const TileMapping& chunk : chunks) {
+      quantise(input, values, chunk, addStep(graph_, program, name));
+      add(packCodelet(packing), values, codes, chunk, addStep(graph_, program, name + "/pack"));
+    }
   }
 
   void unpack(const Tensor& codes, const Tensor& values, ComputeSet computeSet) const {
     add(unpackCodelet(variants_.unpack(cast_.storage_, values.elementType())), codes, values,
-        computeSet);
+        graph_.getTileMappingInMemoryOrder(values), computeSet);
   }
 
  private:
+  void quantise(const Tensor& input, const Tensor& output, const TileMapping& mapping,
+                ComputeSet computeSet) const {
+    const RandomSettings random = randomSettings(cast_.rounding_);
+    const QuantiseVariant variant =
+        variants_.quantise(cast_.rounding_, random, input.elementType(), output.elementType());
+    for (const VertexRef vertex :
+         add(quantiseCodelet(variant), input, output, mapping, computeSet)) {
+      for (const auto& [field, pair] : random.fields) graph_.setInitialValue(vertex[field], pair);
+    }
+  }
+
   std::vector<VertexRef> add(const Codelet& codelet, const Tensor& input, const Tensor& output,
-                             ComputeSet computeSet) const {
+                             const TileMapping& mapping, ComputeSet computeSet) const {
     if (!graph_.hasCodelet(codelet.name)) graph_.addCodelet(codelet);
     return addVertexPerTile(
-        graph_, computeSet,
+        graph_, computeSet, mapping,
         {{"out", asUnsigned(output)}, {{"in", asUnsigned(input)}}, {{"parameters", parameters_}}},
         [&](std::size_t) -> std::string_view { return codelet.name; });
   }

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "graph/aliases.hpp"
+#include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/broadcast.hpp"
 #include "ops/random/kernel.hpp"
@@ -27,6 +30,13 @@ void checkDropout(const ArgumentChecks& check, const Graph& graph, const Tensor&
 /// An infinite scale would turn the dropped elements into NaNs.
 double finiteScale(Type type, double scale) {
   return nearestIn(type, std::clamp(scale, -largestOf(type), largestOf(type)));
+}
+
+/// Whether the mask is laid out as the product would be, which can then take its place. A single
+/// element cannot, because every worker reads it.
+bool canHoldResult(const Graph& graph, const Tensor& mask, const Tensor& input) {
+  return mask.shape() == input.shape() && mask.numElements() > 1 && !containsAliases(input) &&
+         graph.getTileMappingInMemoryOrder(mask) == graph.getTileMappingInMemoryOrder(input);
 }
 
 }  // namespace
@@ -74,13 +84,21 @@ Tensor shapedDropout(Graph& graph, const Tensor* seed, std::uint32_t seedModifie
 
   const Type type = input.elementType();
   program::Sequence steps;
-  Tensor mask = input.flatten().slice(0, 0);
   Tensor factors = addScalar(graph, type, finiteScale(type, scale), name + "/scale");
+  Tensor mask = input.flatten().slice(0, 0);
   if (thresholdOf(keep) != kKeepAll) {
     mask = bernoulli(graph, nullptr, 0, reference, type, keep, steps, name);
-    factors = mul(graph, mask, factors, steps, name + "/scale");
+    applyInto(graph, elementwise::kMultiply, std::array{mask, factors}, mask, steps,
+              name + "/scale");
+    factors = mask;
   }
-  Tensor output = mul(graph, input, factors, steps, name + "/multiply");
+  Tensor output = mask;
+  if (canHoldResult(graph, mask, input)) {
+    applyInto(graph, elementwise::kMultiply, std::array{input, mask}, output, steps,
+              name + "/multiply");
+  } else {
+    output = mul(graph, input, factors, steps, name + "/multiply");
+  }
 
   // The multiplications can draw too.
   const TileMapping drawing = graph.getTileMapping(concat(output.flatten(), mask.flatten()));

@@ -30,7 +30,7 @@ Shape maskShapeOf(const OptionValues& options, const Shape& inputShape) {
 Tensor buildShapedDropout(const BuildCall& call) {
   const Tensor& input = call.inputs[0];
   const Shape shape = maskShapeOf(call.options, input.shape());
-  const Tensor mask = call.graph.addVariable(input.elementType(), shape, "mask reference");
+  const Tensor mask = call.graph.addReference(input.elementType(), shape, "mask reference");
   mapTensorLinearly(call.graph, mask);
   return shapedDropout(call.graph, call.seed, call.modifier, input, mask, call.options.real("keep"),
                        scaleOf(call.options), call.program);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ops/random/seeds.hpp"
+#include "ops/real_types.hpp"
 
 namespace tilesim {
 
@@ -26,6 +27,9 @@ struct RandomKernel {
 
 /// "Uniform<half>"
 std::string codeletName(std::string_view family, Type type);
+
+/// For floats or halves. Nothing is checked.
+RandomKernel uniformKernel(Type type, const Bounds& bounds);
 
 /// Steps that fill `output`: a vertex on each tile of `order` takes its elements in that order.
 program::Program generate(Graph& graph, const SeedArguments& seeding, const RandomKernel& kernel,

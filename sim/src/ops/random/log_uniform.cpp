@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -7,8 +8,8 @@
 #include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/random/kernel.hpp"
+#include "ops/tile_shares.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
-#include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/random.hpp"
 
 namespace tilesim {
@@ -33,6 +34,35 @@ void checkRange(const ArgumentChecks& check, Type type, const Bounds& given) {
 /// Correctly rounded, so that it does not depend on the host's `logf`.
 float logOf(double value) { return static_cast<float>(std::log(static_cast<long double>(value))); }
 
+struct ChunkSteps {
+  program::Program draw;
+  program::Program finish;  // A cast to half may draw too.
+};
+
+/// Runs the chunks one after another, with the bits that they would have if all of them drew their
+/// samples before any was finished. So the samples and the rounding each keep their own states.
+program::Sequence inTurn(Graph& graph, const SeedArguments& seeding,
+                         const std::vector<unsigned>& tiles, const std::vector<ChunkSteps>& chunks,
+                         const std::string& name) {
+  if (chunks.size() == 1)
+    return {seeded(graph, seeding, tiles, chunks[0].draw, name), chunks[0].finish};
+  const StateStore sampling = addStateStore(graph, tiles, name + "/sampling");
+  const StateStore rounding = addStateStore(graph, tiles, name + "/rounding");
+  program::Sequence steps;
+  if (seeding.seed != nullptr) {
+    steps = {rounding.save, seedTiles(graph, tiles, seeding, name + "/seed"), sampling.save};
+  } else {  // The rounding starts where the samples end, which only drawing them can tell.
+    steps.add(sampling.save);
+    for (const ChunkSteps& chunk : chunks) steps.add(chunk.draw);
+    steps.add(rounding.save);
+  }
+  for (const auto& [draw, finish] : chunks) {
+    steps.add(program::Sequence{sampling.load, draw, sampling.save, rounding.load, finish,
+                                rounding.save});
+  }
+  return steps;
+}
+
 }  // namespace
 
 Tensor logUniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
@@ -52,21 +82,32 @@ Tensor logUniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
   const float logBase = isNatural ? 1 : logOf(base);
   const auto [first, last] = std::minmax({logOf(drawn.min) / logBase, logOf(drawn.max) / logBase});
 
-  Tensor x = uniform(graph, seed, seedModifier, reference, Type::Float, first, last, program, name);
-  Tensor spare = graph.clone(x, name + "/spare");  // The steps go to and fro between the two.
-  const auto step = [&](const ElementwiseKind& kind, const char* role,
-                        std::initializer_list<double> scalars) {
-    std::vector operands = {x};
-    for (const double value : scalars) {
-      operands.push_back(addScalar(graph, Type::Float, value, name + role));
-    }
-    applyInto(graph, kind, operands, spare, program, name + role);
-    std::swap(x, spare);
-  };
-  if (!isNatural) step(elementwise::kMultiply, "/multiply", {logBase});
-  step(elementwise::kExp, "/exp", {});
-  step(elementwise::kClamp, "/clamp", {kept.min, kept.max});
-  return type == Type::Float ? x : cast(graph, x, type, program, name + "/cast");
+  // Samples of 32 bits are made where they will stay. Halves need floats beside them.
+  Tensor result = graph.clone(type, reference, name);
+  if (result.numElements() == 0) return result;
+  const bool isHalf = type == Type::Half;
+  const std::vector<TileMapping> chunks =
+      chunksFor(graph, result, {}, isHalf ? sizeOf(Type::Float) : 0);
+  const Tensor x = isHalf ? addChunkBuffer(graph, Type::Float, result, chunks, name + "/floats")
+                          : result.reinterpret(Type::Float);
+  const auto scalar = [&](double value) { return addScalar(graph, Type::Float, value, name); };
+  const std::vector factors = isNatural ? std::vector<Tensor>() : std::vector{x, scalar(logBase)};
+  const std::array bounded = {x, scalar(kept.min), scalar(kept.max)};
+
+  std::vector<ChunkSteps> steps;
+  for (const TileMapping& chunk : chunks) {
+    RandomKernel kernel = uniformKernel(Type::Float, {first, last});
+    if (&chunk != &chunks.back()) kernel.codelet = codeletName("UniformPart", Type::Float);
+    program::Sequence finish;
+    if (!isNatural)
+      applyInto(graph, elementwise::kMultiply, factors, x, chunk, finish, name + "/multiply");
+    applyInto(graph, elementwise::kExp, {&x, 1}, x, chunk, finish, name + "/exp");
+    applyInto(graph, elementwise::kClamp, bounded, x, chunk, finish, name + "/clamp");
+    if (type != Type::Float) castInto(graph, x, result, chunk, finish, name + "/cast");
+    steps.push_back({generate(graph, {}, kernel, chunk, x, name), std::move(finish)});
+  }
+  program.add(inTurn(graph, {seed, seedModifier}, tilesOf(chunks.back()), steps, name));
+  return result;
 }
 
 }  // namespace tilesim

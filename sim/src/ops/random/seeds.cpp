@@ -90,6 +90,18 @@ program::Execute saveHwSeeds(Graph& graph, const Tensor& states, std::string nam
   return moveStates(graph, allTiles(graph), "GetHwSeeds", states, std::move(name));
 }
 
+StateStore addStateStore(Graph& graph, const std::vector<unsigned>& tiles,
+                         const std::string& name) {
+  const Tensor states = addStates(graph, tiles, name);
+  return {moveStates(graph, tiles, "GetHwSeeds", states, name + "/save"),
+          moveStates(graph, tiles, "SetHwSeeds", states, name + "/load")};
+}
+
+program::Execute seedTiles(Graph& graph, const std::vector<unsigned>& tiles,
+                           const SeedArguments& arguments, std::string name) {
+  return seedTiles(graph, tiles, arguments, nullptr, std::move(name));
+}
+
 program::Program seeded(Graph& graph, const SeedArguments& seeding,
                         const std::vector<unsigned>& tiles, program::Program steps,
                         const std::string& name) {

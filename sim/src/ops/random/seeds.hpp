@@ -25,6 +25,18 @@ Tensor addHwSeeds(Graph& graph, std::string name);
 /// `getHwSeeds`, into such a tensor.
 program::Execute saveHwSeeds(Graph& graph, const Tensor& states, std::string name);
 
+/// A place for the generator states of some tiles, and the steps that move them.
+struct StateStore {
+  program::Execute save;
+  program::Execute load;
+};
+
+StateStore addStateStore(Graph& graph, const std::vector<unsigned>& tiles, const std::string& name);
+
+/// Seeds the generators of those tiles, and does not save them.
+program::Execute seedTiles(Graph& graph, const std::vector<unsigned>& tiles,
+                           const SeedArguments& arguments, std::string name);
+
 /// Given a seed, puts `steps` between NAME/seed, which saves and seeds the generators of `tiles`,
 /// and NAME/restore.
 program::Program seeded(Graph& graph, const SeedArguments& seeding,

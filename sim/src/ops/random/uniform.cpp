@@ -59,8 +59,7 @@ RandomKernel realKernel(const ArgumentChecks& check, Type type, const Bounds& gi
   check.require(ExactSum(given.max, -given.min) <= largestOf(type), "max - min",
                 given.max - given.min,
                 fmt::format("be at most {}, the largest {}", largestOf(type), nameOf(type)));
-  const auto [scale, centre] = safeScaling(type, given);
-  return {codeletName("Uniform", type), {{"scale", scale}, {"centre", centre}}};
+  return uniformKernel(type, given);
 }
 
 RandomKernel integerKernel(const ArgumentChecks& check, const Bounds& given) {
@@ -74,6 +73,11 @@ RandomKernel integerKernel(const ArgumentChecks& check, const Bounds& given) {
 }
 
 }  // namespace
+
+RandomKernel uniformKernel(Type type, const Bounds& bounds) {
+  const auto [scale, centre] = safeScaling(type, bounds);
+  return {codeletName("Uniform", type), {{"scale", scale}, {"centre", centre}}};
+}
 
 Tensor uniform(Graph& graph, const Tensor* seed, std::uint32_t seedModifier,
                const Tensor& reference, Type type, double min, double max,

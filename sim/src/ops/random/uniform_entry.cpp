@@ -100,7 +100,8 @@ Operation logUniformOperation() {
           .takesSeed = true,
           .build = buildLogUniform,
           .golden = goldenLogUniform,
-          .checks = {{"Uniform<float>", Type::Half, {{}, {{"base", "2"}}}}},
+          .checks = {{"Uniform<float>", Type::Half, {{}, {{"base", "2"}}}},
+                     {"UniformPart<float>", Type::Half}},
           .draws = drawsToRoundHalves,
           .warning = warnOfNarrowing,
           .law = logUniformLaw};
