@@ -2,23 +2,38 @@ find_package(SystemC REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
 
-tilesim_add_layer(model
+# The target, and one tile with its stepper. It needs no SystemC.
+tilesim_add_layer(core
   src/behaviour_marks.cpp
-  src/chip/decoupled_engine.cpp
-  src/chip/exchange_plan.cpp
-  src/chip/observers.cpp
-  src/chip/schedule_cursor.cpp
-  src/chip/step_ledger.cpp
-  src/chip/thread_pool.cpp
   src/core/code.cpp
   src/core/control.cpp
   src/core/core.cpp
   src/core/lane.cpp
   src/core/lazy_memory.cpp
   src/core/services.cpp
+  src/core/stepper.cpp
   src/core/tally.cpp
+  src/core/tile_image.cpp
   src/core/tile_store.cpp
   src/core/tile_view.cpp
+  src/statistics.cpp
+  src/target.cpp
+  src/tile_fault.cpp)
+target_link_libraries(tilesim_core PUBLIC tilesim::isa PRIVATE fmt::fmt)
+tilesim_optimise_hard(tilesim_core)
+
+# For those who drive the stepper. Its headers are not installed.
+add_library(tilesim_stepping INTERFACE)
+target_include_directories(tilesim_stepping INTERFACE src)
+target_link_libraries(tilesim_stepping INTERFACE tilesim::core)
+
+tilesim_add_layer(model
+  src/chip/decoupled_engine.cpp
+  src/chip/exchange_plan.cpp
+  src/chip/observers.cpp
+  src/chip/schedule_cursor.cpp
+  src/chip/step_ledger.cpp
+  src/chip/thread_pool.cpp
   src/lanes/cohort.cpp
   src/lanes/executor.cpp
   src/lanes/kernel_sets.cpp
@@ -27,18 +42,15 @@ tilesim_add_layer(model
   src/lanes/run_ahead.cpp
   src/lanes/vector_code.cpp
   src/simulation.cpp
-  src/statistics.cpp
   src/systemc/chip.cpp
   src/systemc/clocked_tiles.cpp
   src/systemc/exchange.cpp
   src/systemc/kernel.cpp
   src/systemc/tile.cpp
   src/systemc/tile_socket.cpp
-  src/systemc/units.cpp
-  src/target.cpp
-  src/tile_fault.cpp)
+  src/systemc/units.cpp)
 target_link_libraries(tilesim_model
-  PUBLIC tilesim::isa SystemC::systemc
+  PUBLIC tilesim::core SystemC::systemc
   PRIVATE fmt::fmt hwy::hwy Threads::Threads)
 tilesim_optimise_hard(tilesim_model)
 

@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(isa)
 add_subdirectory(model)
+add_subdirectory(model/stepper)
 add_subdirectory(codelets/declarations)
 add_subdirectory(codelets/golden)
 add_subdirectory(traces)

@@ -70,6 +70,26 @@ void Control::retirePasses(std::uint64_t passes, std::size_t bundles) {
   for (unsigned worker = 0; worker < workerCount_; ++worker) cursors_[worker].pc = stop;
 }
 
+bool Control::giveTurnTo(ContextId context) {
+  if (context != ContextId::Supervisor) {
+    position_ = indexOf(context);
+    cursors_[position_].wait = 0;
+    return true;
+  }
+  if (awaitsWorkers() || lowestIdleWorker() == workerCount_) return false;
+  position_ = lowestIdleWorker();
+  cycle_ = std::max(cycle_, supervisorReady());
+  return true;
+}
+
+void Control::moveTo(ContextId context, Address pc) {
+  if (context == ContextId::Supervisor) {
+    supervisorPc_ = pc;
+  } else {
+    skipTo(context, pc, cursor(context).wait);
+  }
+}
+
 void Control::retireSupervisor(const Decoded& decoded, Flow flow) {
   tally_->countSupervisorIssues(decoded, tiles_);
   const Cycles done = cycle_ + code_->target().supervisorLatency;

@@ -65,6 +65,7 @@ class Control {
 
   /// From now on, the tally counts each cycle that many times.
   void shareAmong(unsigned tiles) { tiles_ = tiles; }
+  void countIn(Tally& tally) { tally_ = &tally; }
 
   const Code& code() const { return *code_; }
   Tally& tally() const { return *tally_; }
@@ -146,6 +147,12 @@ class Control {
   void skipTo(ContextId worker, Address pc, std::uint32_t slots) {
     cursors_[indexOf(worker)] = {.pc = pc, .wait = slots};
   }
+
+  /// Makes an active context the issuer, out of turn. Returns false for a supervisor that must wait
+  /// for a worker to exit.
+  bool giveTurnTo(ContextId context);
+  /// The context goes on at `pc`, outside any repeat body.
+  void moveTo(ContextId context, Address pc);
 
  private:
   void advance(unsigned cycles) {

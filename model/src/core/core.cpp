@@ -6,8 +6,8 @@
 namespace tilesim {
 
 // This runs for every bundle outside lock step, where calls were a tenth of the work.
-[[gnu::flatten]] void Core::issue(ContextId issuer, Datapath& datapath) {
-  const Effects effects = lane_.issue(control_, issuer, datapath);
+[[gnu::flatten]] Effects Core::issue(ContextId issuer, Datapath& datapath) {
+  Effects effects = lane_.issue(control_, issuer, datapath);
   const Decoded& decoded = control_.code().at(control_.pc(issuer));
   if ((listener_ != nullptr || lane_.observer != nullptr) && decoded.bundle != nullptr) {
     tellObservers(issuer, *decoded.bundle, effects);
@@ -17,12 +17,13 @@ namespace tilesim {
   }
   if (!effects.fault) control_.retire(issuer, decoded, effects.flow);
   running_ = !endsPhase(effects.flow);
+  return effects;
 }
 
-void Core::issue(ContextId issuer) {
+Effects Core::issue(ContextId issuer) {
   DirectDatapath datapath(lane_.group->context(issuer), lane_.index,
                           control_.code().target().units);
-  issue(issuer, datapath);
+  return issue(issuer, datapath);
 }
 
 [[gnu::noinline]] void Core::tellObservers(ContextId issuer, const Bundle& bundle,

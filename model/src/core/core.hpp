@@ -15,19 +15,29 @@ class Core {
   Core(const Lane& lane, const Code& code, Address entry, ComputeRecord& record,
        const IssueListener* listener = nullptr)
       : lane_(lane), record_(&record), listener_(listener), control_(code, entry, record.tally) {}
+  /// Goes on from where another core's control was.
+  Core(const Lane& lane, const Control& control, bool isRunning, ComputeRecord& record)
+      : lane_(lane), running_(isRunning), record_(&record), listener_(nullptr), control_(control) {
+    control_.countIn(record.tally);
+  }
 
   bool isRunning() const { return running_; }
   std::optional<ContextId> issuer() const { return control_.issuer(); }
   unsigned position() const { return control_.position(); }
   Address pc(ContextId context) const { return control_.pc(context); }
+  Control& control() { return control_; }
+  const Control& control() const { return control_; }
 
   // Each of these takes one cycle.
   void idle() { control_.idle(); }
-  void issue(ContextId issuer);
-  void issue(ContextId issuer, Datapath& datapath);
+  Effects issue(ContextId issuer);
+  Effects issue(ContextId issuer, Datapath& datapath);
   void tick() {
-    const std::optional<ContextId> context = issuer();
-    context ? issue(*context) : idle();
+    if (const std::optional<ContextId> context = issuer()) {
+      issue(*context);
+    } else {
+      idle();
+    }
   }
 
   /// Takes all the cycles up to and with the next issue.

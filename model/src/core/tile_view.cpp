@@ -51,6 +51,13 @@ std::uint32_t& TileView::reg(ContextId context, Register r) const {
   return group_->contexts.at(indexOf(context)).registers(lane_)[r];
 }
 
+std::uint32_t& TileView::reg(TileRegister r) const {
+  if (indexOf(r) >= kTileRegisters) {
+    throw Error(fmt::format("there is no tile register number {}", indexOf(r)));
+  }
+  return group_->shared.registers(lane_)[indexOf(r)];
+}
+
 GeneratorState TileView::generator(ContextId worker) const {
   return group_->contexts.at(indexOf(worker)).generator(lane_);
 }

@@ -26,6 +26,7 @@ class TileView {
 
   /// Includes what software cannot write directly, such as a worker's `reg::kWorkerBase`.
   std::uint32_t& reg(ContextId context, Register r) const;
+  std::uint32_t& reg(TileRegister r) const;
 
   GeneratorState generator(ContextId worker) const;
   void setGenerator(ContextId worker, GeneratorState state) const;
