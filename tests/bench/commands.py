@@ -1,6 +1,6 @@
 """Compares whole commands, files included, by their wall time and their peak memory.
 
-Usage: python tests/bench/commands.py [numpy | small | scaling | models | traces]...
+Usage: python tests/bench/commands.py [numpy | watching | small | scaling | models | traces]...
 
 The Python must have NumPy and onnx, and build/ must hold tilesim and tilesim_bench. This process
 never imports them itself, since a child's peak memory starts from that of its parent.
@@ -131,6 +131,14 @@ def against_numpy() -> None:
         print(f"  which is {cost.megabytes / megabytes:.2f} times the input's {megabytes:.0f} MB")
 
 
+def watching() -> None:
+    """On all cores, as a user would run it."""
+    plain = [str(BUILD / "tilesim"), "run", "dropout", "--keep", "0.8", "--out", "y.npy", "--in"]
+    plain.append(save_input(18_000_000, "x.npy"))
+    for flags in "--profile", "--report run.html", "--check", "--verify":
+        compare(flags, plain, [*plain, *flags.split()])
+
+
 def small_run() -> None:
     print(f"{'1,000 elements':36} {median_costs(from_file(1000))[0]}")
 
@@ -170,6 +178,7 @@ def traces() -> None:
 def main() -> None:
     parts = {
         "numpy": against_numpy,
+        "watching": watching,
         "small": small_run,
         "scaling": scaling,
         "models": models,

@@ -1,19 +1,18 @@
-// Each benchmark times two things in turn and reports the median ratio of their rates, which holds
-// up on a busy host where the rates themselves do not.
+// Whole operations on the simulated chip, against native loops and against each other.
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <sstream>
 
-#include <benchmark/benchmark.h>
-
 #include "bench/empty_clock.hpp"
 #include "bench/native_loops.hpp"
-#include "bench/workload.hpp"
+#include "bench/race.hpp"
 #include "support/process.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"
+#include "tilesim/sim/checker.hpp"
 #include "tilesim/sim/engine.hpp"
 #include "tilesim/sim/float_mode.hpp"
 #include "tilesim/sim/gfloat_cast.hpp"
@@ -27,36 +26,6 @@ constexpr std::size_t kUneven = 18'000'001;
 /// So short that the tiles spend most of the step apart, in their leftovers and last grains.
 constexpr std::size_t kShort = kTiles * 67 + 1;
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-/// Does some work, and returns its rate.
-using Contender = std::function<double()>;
-
-/// `work` returns how much it did.
-template <typename Work>
-Contender timed(const Work& work) {
-  return [work] { return rateOf(work); };
-}
-
-void race(benchmark::State& state, const Contender& subject, const Contender& baseline) {
-  subject();  // The first run touches memory for the first time.
-  baseline();
-  std::vector<double> subjects;
-  std::vector<double> baselines;
-  std::vector<double> ratios;
-  while (state.KeepRunning()) {
-    subjects.push_back(subject());
-    baselines.push_back(baseline());
-    ratios.push_back(subjects.back() / baselines.back());
-  }
-  state.counters = {{"subject/s", median(subjects)},
-                    {"baseline/s", median(baselines)},
-                    {"ratio", median(ratios)}};
-}
-
 struct Operation {
   Type type;
   /// Gets the seed and the input, and returns the output.
@@ -64,6 +33,10 @@ struct Operation {
   /// The same as a native loop, where there is one.
   NativeLoop native = nullptr;
   FloatMode mode;
+  /// A quicker one, which does as much work but makes other draws.
+  NativeLoop singleStream = nullptr;
+  /// The bytes that it reads and writes for an element.
+  unsigned traffic = 0;
 };
 
 const Operation kDropout{
@@ -71,14 +44,14 @@ const Operation kDropout{
     [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
       return dropout(graph, &seed, 0, x, x, 0.8, 1.25, steps);
     },
-    dropoutLoop};
+    dropoutLoop, {}, singleStreamDropout, 8};
 
 const Operation kUniform{
     Type::Float,
     [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
       return uniform(graph, &seed, 0, x, Type::Float, -1, 5, steps);
     },
-    uniformLoop};
+    uniformLoop, {}, singleStreamUniform, 4};
 
 Operation stochasticCastToE4m3fn(Type storage) {
   return {Type::Float,
@@ -112,9 +85,9 @@ const Operation kTruncatedStochastic = truncatedNormalOf(Type::Half, {.stochasti
 class Simulated {
  public:
   Simulated(const Operation& operation, std::size_t elements, const SimulationOptions& options,
-            unsigned repeats = 4)
+            unsigned repeats = 4, const Target& target = {})
       : work_(static_cast<double>(elements) * repeats) {
-    Graph graph;
+    Graph graph(target);
     const Tensor seed = graph.addConstant(Type::UInt32, {2}, {kSeed, 0U});
     const Tensor input = graph.addVariable(operation.type, {elements});
     graph.setTileMapping(seed, 0);
@@ -122,7 +95,7 @@ class Simulated {
     program::Sequence steps;
     output_ = operation.build(graph, seed, input, steps);
     program::Sequence main;
-    if (operation.mode.stochasticRounding) setFloatMode(graph, operation.mode, main);
+    if (operation.mode != FloatMode{}) setFloatMode(graph, operation.mode, main);
     main.add(program::Repeat(repeats, steps));
     engine_ = std::make_shared<Engine>(graph, main, options);
 
@@ -143,11 +116,13 @@ class Simulated {
   double tileCycles() const {
     return static_cast<double>(engine_->run().cycles(Phase::Compute) * Target().tiles);
   }
+  void check() { checker_ = std::make_shared<Checker>(*engine_); }
   std::vector<float> output() const { return engine_->readTensor<float>(output_); }
 
  private:
   double work_;
   Tensor output_;
+  std::shared_ptr<Checker> checker_;
   std::shared_ptr<Engine> engine_;
 };
 
@@ -158,9 +133,16 @@ struct Native {
         input(inputValues(elements)),
         output(elements) {}
 
+  /// The rate of the faster loop. The one with the chip's own draws comes last, and leaves its result.
   double operator()() {
-    operation.native(shares, input, output);
-    return static_cast<double>(output.size());
+    const auto rateWith = [this](NativeLoop loop) {
+      return rateOf([&] {
+        loop(shares, input, output);
+        return static_cast<double>(output.size());
+      });
+    };
+    const double singleStream = rateWith(operation.singleStream);
+    return std::max(singleStream, rateWith(operation.native));
   }
 
   const Operation& operation;
@@ -169,18 +151,12 @@ struct Native {
   std::vector<float> output;
 };
 
-bool hasVectors(benchmark::State& state, unsigned bits) {
-  if (bits == 0 || std::ranges::count(vectorWidths(), bits) != 0) return true;
-  state.SkipWithError("skipped: this host has no vectors of that width");
-  return false;
-}
-
 void againstNative(benchmark::State& state, const Operation& operation, std::size_t elements,
                    unsigned vectorBits = 0) {
   if (!hasVectors(state, vectorBits)) return;
   const Simulated simulated(operation, elements, {.vectorBits = vectorBits, .threads = 1});
   Native native(operation, elements);
-  race(state, timed(simulated), timed(std::ref(native)));
+  race(state, timed(simulated), std::ref(native));
   if (simulated.output() != native.output) state.SkipWithError("the two results differ");
 }
 
@@ -189,29 +165,76 @@ void againstNativeDropout(benchmark::State& state, const Operation& operation,
   if (!hasVectors(state, vectorBits)) return;
   Native native(kDropout, kEven);
   race(state, timed(Simulated(operation, kEven, {.vectorBits = vectorBits, .threads = 1})),
-       timed(std::ref(native)));
+       std::ref(native));
 }
 
-/// The native loop again, compiled for RISC-V. It times itself, so starting qemu does not count.
-void againstQemu(benchmark::State& state, const Operation& operation, const std::string& name,
-                 unsigned vectorBits = 0) {
-  if (std::string_view(TILESIM_EMULATED_LOOPS).empty()) {
-    return state.SkipWithError(
-        "skipped: configure with qemu-user and g++-riscv64-linux-gnu installed");
-  }
-  if (!hasVectors(state, vectorBits)) return;
-  const Simulated simulated(operation, kEven, {.vectorBits = vectorBits, .threads = 1});
+/// The most that memory allows: the C library's copy, or for an operation with no input its fill.
+void againstMemory(benchmark::State& state, const Operation& operation) {
+  Native arrays(operation, kEven);
+  race(state, timed(Simulated(operation, kEven, {.threads = 1})), timed([&] {
+         const std::size_t bytes = kEven * sizeof(float);
+         operation.traffic > sizeof(float) ? std::memcpy(arrays.output.data(), arrays.input.data(), bytes)
+                                           : std::memset(arrays.output.data(), 1, bytes);
+         benchmark::ClobberMemory();
+         return static_cast<double>(kEven);
+       }));
+}
+
+/// The ratio is how many times slower dropout is for being watched, or for other hardware.
+struct Variation {
+  bool profile = false;
+  bool check = false;
+  std::string_view key;
+  std::int64_t value = 0;
+  FloatMode mode;
+};
+
+void plainAgainstVaried(benchmark::State& state, const Variation& variation) {
+  Operation operation = kDropout;
+  operation.mode = variation.mode;
+  Target target;
+  if (!variation.key.empty()) target.set(variation.key, variation.value);
+  Simulated varied(operation, kEven, {.threads = 1, .profile = variation.profile}, 4, target);
+  if (variation.check) varied.check();
+  race(state, timed(Simulated(kDropout, kEven, {.threads = 1})), timed(varied));
+}
+
+bool hasQemu(benchmark::State& state) {
+  if (!std::string_view(TILESIM_EMULATED_LOOPS).empty()) return true;
+  state.SkipWithError("skipped: configure with qemu-user and g++-riscv64-linux-gnu installed");
+  return false;
+}
+
+struct Emulated {
+  double rate = 0;
   std::uint64_t checksum = 0;
-  race(state, timed(simulated), [&] {
+};
+
+/// The native loops again, compiled for RISC-V. They time themselves, so starting qemu does not count.
+Emulated emulate(const std::string& name) {
     const ProcessResult result =
         runProcess({TILESIM_QEMU, TILESIM_EMULATED_LOOPS, name},
                    {.outputBytes = 4096, .memoryBytes = std::size_t{4} << 30, .cpuSeconds = 600});
     if (!result.succeeded) throw Error("qemu failed: " + result.errors);
-    double rate = 0;
-    std::istringstream(result.output) >> rate >> checksum;
-    return rate;
-  });
-  if (checksumOf(simulated.output()) != checksum) state.SkipWithError("the two results differ");
+  Emulated emulated;
+  std::istringstream(result.output) >> emulated.rate >> emulated.checksum;
+  return emulated;
+}
+
+void againstQemu(benchmark::State& state, const Operation& operation, const std::string& name,
+                 unsigned vectorBits = 0) {
+  if (!hasQemu(state) || !hasVectors(state, vectorBits)) return;
+  const Simulated simulated(operation, kEven, {.vectorBits = vectorBits, .threads = 1});
+  Emulated last;
+  race(state, timed(simulated), [&] { return (last = emulate(name)).rate; });
+  if (checksumOf(simulated.output()) != last.checksum) state.SkipWithError("the two results differ");
+}
+
+/// A lone tile has nobody to share its vectors with.
+void oneTileAgainstQemu(benchmark::State& state, const Operation& operation, const std::string& name) {
+  if (!hasQemu(state)) return;
+  race(state, timed(Simulated(operation, kEven / kTiles, {.threads = 1}, 100, {.tiles = 1})),
+       [&] { return emulate(name).rate; });
 }
 
 void twoThreadsAgainstOne(benchmark::State& state, const Operation& operation,
@@ -251,8 +274,6 @@ void chainOfSteps(benchmark::State& state) {
   }
 }
 
-#define RACE(...) BENCHMARK_CAPTURE(__VA_ARGS__)->Iterations(11)->Unit(benchmark::kMillisecond)
-
 RACE(againstNative, dropout_even, kDropout, kEven);
 RACE(againstNative, dropout_uneven, kDropout, kUneven);
 RACE(againstNative, uniform_even, kUniform, kEven);
@@ -263,6 +284,16 @@ RACE(againstQemu, dropout, kDropout, "dropout");
 RACE(againstQemu, uniform, kUniform, "uniform");
 RACE(againstQemu, dropout_256_bits, kDropout, "dropout", 256);
 RACE(againstQemu, uniform_256_bits, kUniform, "uniform", 256);
+RACE(oneTileAgainstQemu, dropout, kDropout, "dropout");
+RACE(oneTileAgainstQemu, uniform, kUniform, "uniform");
+RACE(againstMemory, dropout, kDropout);
+RACE(againstMemory, uniform, kUniform);
+RACE(plainAgainstVaried, profile, {.profile = true});
+RACE(plainAgainstVaried, check, {.check = true});
+RACE(plainAgainstVaried, traps, {.mode = {.trapInvalid = true}});
+RACE(plainAgainstVaried, rmask_bits, {.key = "rmask.bits", .value = 8});
+RACE(plainAgainstVaried, xoroshiro128_plus, {.key = "generator.kind", .value = 1});
+RACE(plainAgainstVaried, lfsr, {.key = "generator.kind", .value = 2});
 RACE(againstNativeDropout, e4m3fn_values, stochasticCastToE4m3fn(Type::Float));
 RACE(againstNativeDropout, e4m3fn_codes, stochasticCastToE4m3fn(Type::UInt8));
 RACE(againstNativeDropout, e4m3fn_values_256_bits, stochasticCastToE4m3fn(Type::Float), 256);
