@@ -64,7 +64,9 @@ function(tilesim_add_kernels name target)
   target_link_libraries(tilesim_kernels_${name} PRIVATE tilesim_semantics hwy::hwy)
   target_compile_definitions(tilesim_kernels_${name} PRIVATE
     TILESIM_INSTRUCTION_SET=${name} HWY_BASELINE_TARGETS=${target} HWY_COMPILE_ONLY_STATIC)
-  target_compile_options(tilesim_kernels_${name} PRIVATE -O2 -fno-tree-vectorize ${ARGN})
+  target_compile_options(tilesim_kernels_${name} PRIVATE -O2 -fno-tree-vectorize ${ARGN}
+    # Or GCC keeps arrays of vectors in memory.
+    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
   target_sources(tilesim_model PRIVATE $<TARGET_OBJECTS:tilesim_kernels_${name}>)
 endfunction()
 

@@ -62,7 +62,8 @@ bool isSingleSlotArithmetic(const Opcode& row) {
   // An issue of the matrix unit is dozens of multiplications, and has a benchmark of its own.
   const bool isMatrix = row.mnemonic.ends_with("amp") || row.mnemonic.ends_with("slic");
   return row.latency == LatencyClass::Single && !row.has(trait::kNotInRepeat) && !accessesMemory &&
-         (!isMatrix || row.mnemonic.ends_with("clamp")) && (row.generations & generation::kIpu2) != 0;
+         (!isMatrix || row.mnemonic.ends_with("clamp")) &&
+         (row.generations & generation::kIpu2) != 0;
 }
 
 /// Prints the ten slowest. The ratio is the slowest one's time over that of `f32v2mul`.

@@ -67,12 +67,14 @@ void nativeUniform(std::uint64_t seed, const TileMapping& shares, float scale, f
   });
 }
 
-void singleStreamDropout(const TileMapping& /*shares*/, std::span<const float> in, std::span<float> out) {
+void singleStreamDropout(const TileMapping& /*shares*/, std::span<const float> in,
+                         std::span<float> out) {
   generateInOneStream(out, droppedOut(in, 0.8F, 1.25F));
 }
 
 /// It rounds twice where the chip rounds once, which is quicker.
-void singleStreamUniform(const TileMapping& /*shares*/, std::span<const float> /*in*/, std::span<float> out) {
+void singleStreamUniform(const TileMapping& /*shares*/, std::span<const float> /*in*/,
+                         std::span<float> out) {
   generateInOneStream(out, [](std::size_t /*i*/, std::uint32_t bits) {
     return (static_cast<float>(static_cast<std::int32_t>(bits)) * 0x1p-32F + 0x1p-33F) * 6 + 2;
   });

@@ -17,9 +17,11 @@ void nativeDropout(std::uint64_t seed, const TileMapping& shares, std::span<cons
 void nativeUniform(std::uint64_t seed, const TileMapping& shares, float scale, float offset,
                    std::span<float> out);
 
-// The same work on one stream, whose state stays in registers. They ignore the shares, and an odd last
-// element.
-void singleStreamDropout(const TileMapping& shares, std::span<const float> in, std::span<float> out);
-void singleStreamUniform(const TileMapping& shares, std::span<const float> in, std::span<float> out);
+// The same work on one stream, whose state stays in registers. They ignore the shares, and an odd
+// last element.
+void singleStreamDropout(const TileMapping& shares, std::span<const float> in,
+                         std::span<float> out);
+void singleStreamUniform(const TileMapping& shares, std::span<const float> in,
+                         std::span<float> out);
 
 }  // namespace tilesim::bench

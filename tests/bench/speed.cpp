@@ -44,14 +44,20 @@ const Operation kDropout{
     [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
       return dropout(graph, &seed, 0, x, x, 0.8, 1.25, steps);
     },
-    dropoutLoop, {}, singleStreamDropout, 8};
+    dropoutLoop,
+    {},
+    singleStreamDropout,
+    8};
 
 const Operation kUniform{
     Type::Float,
     [](Graph& graph, const Tensor& seed, const Tensor& x, program::Sequence& steps) {
       return uniform(graph, &seed, 0, x, Type::Float, -1, 5, steps);
     },
-    uniformLoop, {}, singleStreamUniform, 4};
+    uniformLoop,
+    {},
+    singleStreamUniform,
+    4};
 
 Operation stochasticCastToE4m3fn(Type storage) {
   return {Type::Float,
@@ -133,7 +139,8 @@ struct Native {
         input(inputValues(elements)),
         output(elements) {}
 
-  /// The rate of the faster loop. The one with the chip's own draws comes last, and leaves its result.
+  /// The rate of the faster loop. The one with the chip's own draws comes last, and leaves its
+  /// result.
   double operator()() {
     const auto rateWith = [this](NativeLoop loop) {
       return rateOf([&] {
@@ -173,8 +180,9 @@ void againstMemory(benchmark::State& state, const Operation& operation) {
   Native arrays(operation, kEven);
   race(state, timed(Simulated(operation, kEven, {.threads = 1})), timed([&] {
          const std::size_t bytes = kEven * sizeof(float);
-         operation.traffic > sizeof(float) ? std::memcpy(arrays.output.data(), arrays.input.data(), bytes)
-                                           : std::memset(arrays.output.data(), 1, bytes);
+         operation.traffic > sizeof(float)
+             ? std::memcpy(arrays.output.data(), arrays.input.data(), bytes)
+             : std::memset(arrays.output.data(), 1, bytes);
          benchmark::ClobberMemory();
          return static_cast<double>(kEven);
        }));
@@ -210,12 +218,13 @@ struct Emulated {
   std::uint64_t checksum = 0;
 };
 
-/// The native loops again, compiled for RISC-V. They time themselves, so starting qemu does not count.
+/// The native loops again, compiled for RISC-V. They time themselves, so starting qemu does not
+/// count.
 Emulated emulate(const std::string& name) {
-    const ProcessResult result =
-        runProcess({TILESIM_QEMU, TILESIM_EMULATED_LOOPS, name},
-                   {.outputBytes = 4096, .memoryBytes = std::size_t{4} << 30, .cpuSeconds = 600});
-    if (!result.succeeded) throw Error("qemu failed: " + result.errors);
+  const ProcessResult result =
+      runProcess({TILESIM_QEMU, TILESIM_EMULATED_LOOPS, name},
+                 {.outputBytes = 4096, .memoryBytes = std::size_t{4} << 30, .cpuSeconds = 600});
+  if (!result.succeeded) throw Error("qemu failed: " + result.errors);
   Emulated emulated;
   std::istringstream(result.output) >> emulated.rate >> emulated.checksum;
   return emulated;
@@ -227,11 +236,13 @@ void againstQemu(benchmark::State& state, const Operation& operation, const std:
   const Simulated simulated(operation, kEven, {.vectorBits = vectorBits, .threads = 1});
   Emulated last;
   race(state, timed(simulated), [&] { return (last = emulate(name)).rate; });
-  if (checksumOf(simulated.output()) != last.checksum) state.SkipWithError("the two results differ");
+  if (checksumOf(simulated.output()) != last.checksum)
+    state.SkipWithError("the two results differ");
 }
 
 /// A lone tile has nobody to share its vectors with.
-void oneTileAgainstQemu(benchmark::State& state, const Operation& operation, const std::string& name) {
+void oneTileAgainstQemu(benchmark::State& state, const Operation& operation,
+                        const std::string& name) {
   if (!hasQemu(state)) return;
   race(state, timed(Simulated(operation, kEven / kTiles, {.threads = 1}, 100, {.tiles = 1})),
        [&] { return emulate(name).rate; });

@@ -25,14 +25,14 @@ auto total(auto& e, auto sum) {
 /// It is rounded before it is added to anything. A product of halves is exact, and never subnormal.
 template <typename Format>
 auto product(auto& e, auto x, auto y) {
-  const auto rounded = Format::kBits == 32 ? flush(x * y) : x * y;
+  const auto rounded = Format::kBits == 32 ? flushOperand(x * y) : x * y;
   return e.intermediate(rounded, productNotFinite, rounded, x, y);
 }
 
 /// An operand's lanes, each on its way into a `total`.
 template <typename Format>
 auto readTerms(auto& e, unsigned index) {
-  const auto values = Format::read(e, index);
+  const auto values = Format::readRaw(e, index);
   return generate<Format::kLanes>([&](unsigned lane) {
     const auto x = Format::forArithmetic(e, values[lane]);
     return e.intermediate(x, productNotFinite, x, x, x);
@@ -44,12 +44,13 @@ void setEntries(auto& e, const std::array<Float, Count>& values, unsigned first 
   unroll<Count>([&](unsigned lane) { e.set(entry(lane, first), bitsOf(values[lane])); });
 }
 
+auto runningSum(const auto& e, unsigned lane) { return flushOperand(floatOf(e.get(entry(lane)))); }
+
 /// Adds `term(lane)` to each of the first entries.
 template <unsigned Count>
 void addToEntries(auto& e, auto term) {
-  setEntries(e, generate<Count>([&](unsigned lane) {
-               return total(e, floatOf(e.get(entry(lane))) + term(lane));
-             }));
+  setEntries(e, generate<Count>(
+                    [&](unsigned lane) { return total(e, runningSum(e, lane) + term(lane)); }));
 }
 
 template <typename Format>
@@ -57,7 +58,7 @@ void readOut(auto& e, unsigned first = 0) {
   Format::writeRounded(e, generate<Format::kLanes>([&](unsigned lane) {
                          const auto value = floatOf(e.get(entry(lane, first)));
                          e.raiseIf(isInfinite(value), kOverflow);
-                         return value;
+                         return Format::kBits == 16 ? flush(value) : value;
                        }));
 }
 
@@ -65,8 +66,8 @@ inline constexpr auto getAccumulators = [](auto& e) { readOut<F16<4>>(e); };
 
 inline constexpr auto axpy = [](auto& e) {
   using Format = F32<2>;
-  const auto a = flush(floatOf(e.get(reg::kTas)));
-  const auto x = Format::read(e, 1);
+  const auto a = flushOperand(floatOf(e.get(reg::kTas)));
+  const auto x = readTerms<Format>(e, 1);
   const auto y = readTerms<Format>(e, 2);
   const auto next = generate<2>(
       [&](unsigned lane) { return total(e, product<Format>(e, a, x[lane]) + y[lane]); });
@@ -109,7 +110,7 @@ template <typename Format>
 inline constexpr auto accumulateMagnitudes = [](auto& e) {
   const auto x = readTerms<Format>(e, 0);
   setEntries(e, generate<Format::kLanes>([&](unsigned lane) {
-               return total(e, magnitude(floatOf(e.get(entry(lane)))) + magnitude(x[lane]));
+               return total(e, magnitude(runningSum(e, lane)) + magnitude(x[lane]));
              }));
 };
 

@@ -10,8 +10,8 @@ namespace tilesim::semantics {
 /// bits are at least twice 11, plus two.
 template <typename Format, auto Function>
 inline constexpr auto arithmetic = [](auto& e) {
-  const auto xs = Format::readOrBroadcast(e, 1);
-  const auto ys = Format::read(e, 2);
+  const auto xs = Format::readRaw(e, 1, true);
+  const auto ys = Format::readRaw(e, 2);
   Format::writeRounded(e, generate<Format::kLanes>([&](unsigned lane) {
                          const auto x = Format::forArithmetic(e, xs[lane]);
                          const auto y = Format::forArithmetic(e, ys[lane]);

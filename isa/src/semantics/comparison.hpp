@@ -9,11 +9,11 @@ namespace tilesim::semantics {
 template <typename Format, auto Relation>
 inline constexpr auto compare = [](auto& e) {
   constexpr Word kTrue = ~0U >> (32 - Format::kBits);
-  const auto x = Format::readOrBroadcast(e, 1);
+  const auto x = Format::readRaw(e, 1, true);
   const auto y = Format::read(e, 2);
   Format::writeBits(e, generate<Format::kLanes>([&](unsigned lane) {
                       e.raiseIf(isNan(x[lane]) || isNan(y[lane]), kInvalid);
-                      return select(Relation(x[lane], y[lane]), kTrue, 0U);
+                      return select(Relation(Format::flushed(x[lane]), y[lane]), kTrue, 0U);
                     }));
 };
 

@@ -51,13 +51,13 @@ struct F32 {
   static auto read(const auto& e, unsigned index) {
     return generate<Lanes>([&](unsigned lane) { return flush(floatOf(e.word(index, lane))); });
   }
-  static auto readOrBroadcast(const auto& e, unsigned index) {
-    const unsigned step = e.broadcast(index) == Broadcast::None ? 1 : 0;
-    return generate<Lanes>(
-        [&](unsigned lane) { return flush(floatOf(e.word(index, lane * step))); });
+  /// These must go through `flushed` or `forArithmetic`.
+  static auto readRaw(const auto& e, unsigned index, bool mayBroadcast = false) {
+    const unsigned step = mayBroadcast && e.broadcast(index) != Broadcast::None ? 0 : 1;
+    return generate<Lanes>([&](unsigned lane) { return floatOf(e.word(index, lane * step)); });
   }
-
-  static auto forArithmetic(auto& /*e*/, auto x) { return x; }
+  static auto flushed(auto x) { return flush(x); }
+  static auto forArithmetic(auto& /*e*/, auto x) { return flushOperand(x); }
   static auto beforeRounding(auto& e, auto result, auto x, auto y) {
     return settle(e, result, x, y);
   }
@@ -84,12 +84,13 @@ struct F16 {
     return generate<Lanes>(
         [&](unsigned lane) { return widenHalf(e.word(index, lane / 2) >> lane % 2 * 16); });
   }
-  static auto readOrBroadcast(const auto& e, unsigned index) {
-    if (e.broadcast(index) == Broadcast::None) return read(e, index);
+  static auto readRaw(const auto& e, unsigned index, bool mayBroadcast = false) {
+    if (!mayBroadcast || e.broadcast(index) == Broadcast::None) return read(e, index);
     const auto x = widenHalf(e.word(index) >> (e.broadcast(index) == Broadcast::Upper ? 16 : 0));
     return generate<Lanes>([&](unsigned /*lane*/) { return x; });
   }
 
+  static auto flushed(auto x) { return x; }
   /// Half arithmetic has no infinities: it takes one for a signalling NaN.
   static auto forArithmetic(auto& e, auto x) {
     constexpr auto kExact = [](auto value) {

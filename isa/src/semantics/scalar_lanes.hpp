@@ -62,6 +62,9 @@ constexpr float flush(float value) {
   return floatOf((bits & kExponentBits) == 0 ? bits & kSignBit : bits);
 }
 
+/// The same for a value that is used only as an operand of `+`, `-`, `*` or `/`.
+constexpr float flushOperand(float value) { return flush(value); }
+
 /// The half in the low 16 bits, exactly.
 constexpr float widenHalf(Word bits) {
   const Word sign = (bits & 0x8000) << 16;

@@ -27,6 +27,7 @@ CohortRunner::CohortRunner(Executor& executor, const Cohort& cohort,
 }
 
 void CohortRunner::run() {
+  const KernelFloatMode mode;
   const Cycles checkpoint = control_.cycle() + kCheckpointInterval;
   while (control_.cycle() < checkpoint) {
     if (control_.allStartAPass() && !repeatTogether(std::min(checkpoint, deadline_))) return;

@@ -11,9 +11,9 @@ Executor::Executor(GroupJob& job, const VectorCode& code) : job_(job), code_(cod
   frame_.firstSafe = std::min(code.code->firstSafeAddress(), group.memoryMap.end);
   frame_.safeBytes = group.memoryMap.end - frame_.firstSafe;
   frame_.designs = code.code->target().units;
-  frame_.hasMk2Generator = frame_.designs.generator == GeneratorDesign{};
   frame_.tally = &job.record.tally;
   frame_.units = job.record.tally.units();
+  frame_.hasUsualUnits = frame_.designs == UnitDesigns{} && frame_.units == nullptr;
   logTo(nullptr);
   noteTrapEnables();
 }
@@ -43,9 +43,9 @@ unsigned Executor::executeCarefully(const VectorBundle& bundle, unsigned first, 
   }
   unsigned safe = count;
   if ((bundle.auxTraits & carefulTraits_) != 0) {
-    frame_.writable = 0;
+    frame_.isTrial = true;
     safe = bundle.aux(frame_, contexts, count);
-    frame_.writable = frame_.active;
+    frame_.isTrial = false;
   }
   const unsigned regular = executeMain(bundle, contexts, safe);
   regular == safe ? executeAux(bundle, first, safe) : finishIrregular(bundle, first, regular);

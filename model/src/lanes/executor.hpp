@@ -52,7 +52,7 @@ class Executor {
   const VectorCode& code() const { return code_; }
 
   LaneMask lanes() const { return frame_.active; }
-  void select(LaneMask lanes) { frame_.active = frame_.writable = lanes; }
+  void select(LaneMask lanes) { frame_.active = lanes; }
   /// Null for none. A log holds one context's accesses.
   void logTo(AccessLog* log);
   /// Call it after anything but `execute` may have written a worker's $FP_CTL.

@@ -38,19 +38,19 @@ struct Outcome {
 /// What a kernel knows of the tiles that it is running.
 struct Frame {
   LaneMask active;
-  /// The active lanes, or none for a trial run that only finds what would be declined.
-  LaneMask writable;
+  /// A trial run writes nothing, and only finds what would be declined.
+  bool isTrial = false;
 
   TileGroup* group;
   std::uint32_t* memory;  // The group's.
   /// An aligned access in [firstSafe, firstSafe + safeBytes) cannot fault by itself.
   Address firstSafe;
   std::uint32_t safeBytes;
-  /// The same for the quickest way to memory, which a log closes.
+  /// The same for the usual way to memory, which a log closes.
   std::uint32_t unloggedBytes;
 
   UnitDesigns designs;
-  bool hasMk2Generator;
+  bool hasUsualUnits;  // They are the Mk2's, and nobody counts their work.
   Tally* tally;
   UnitActivity* units;  // Null without a profile.
   AccessLog* log;       // Null unless somebody watches.
@@ -74,6 +74,16 @@ struct KernelSet {
   /// Copies consecutive rows, in each context. A narrower copy would stall the loads that follow.
   void (*copyRows)(unsigned to, unsigned from, unsigned rows, ContextState* contexts,
                    unsigned count);
+};
+
+/// Kernels must run while one of these lives. On x86 it has the thread take subnormal operands for
+/// zeros, as the chip does, which spares them most of their flushing.
+class KernelFloatMode {
+ public:
+  KernelFloatMode();
+  KernelFloatMode(const KernelFloatMode&) = delete;
+  KernelFloatMode& operator=(const KernelFloatMode&) = delete;
+  ~KernelFloatMode();
 };
 
 /// Null if the host lacks that width. Zero asks for the widest.

@@ -2,6 +2,10 @@
 
 #include <hwy/targets.h>
 
+#if HWY_ARCH_X86
+#include <pmmintrin.h>
+#endif
+
 #include "lanes/kernel.hpp"
 #include "tilesim/model/simulation_options.hpp"
 
@@ -38,6 +42,14 @@ std::vector<InstructionSet> usableSets() {
 }
 
 }  // namespace
+
+#if HWY_ARCH_X86
+KernelFloatMode::KernelFloatMode() { _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON); }
+KernelFloatMode::~KernelFloatMode() { _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_OFF); }
+#else
+KernelFloatMode::KernelFloatMode() = default;
+KernelFloatMode::~KernelFloatMode() = default;
+#endif
 
 std::vector<unsigned> vectorWidths() {
   std::vector<unsigned> widths;

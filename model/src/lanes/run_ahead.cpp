@@ -132,6 +132,7 @@ class RunAhead {
   }
 
   bool takeTurn(WorkerRun& run, ContextId worker) {
+    const KernelFloatMode mode;
     Tally& tally = job_.record.tally;
     for (unsigned bundles = 0; bundles < kBundlesInTurn && !run.paths.empty();) {
       Path path = run.paths.back();

@@ -8,6 +8,9 @@
 namespace tilesim::TILESIM_INSTRUCTION_SET {
 namespace {
 
+/// An x86 host without AVX2 is too rare to be worth the time that this takes to compile.
+constexpr bool kHasUsualVariant = HWY_TARGET != HWY_SSE4;
+
 /// Whether all the lanes go one way, within the worker's code. If so, that is `flow`.
 bool isUnanimous(const Outcome& outcome, LaneMask active, Flow& flow) {
   flow = outcome.taken != 0 ? outcome.whenTaken : outcome.otherwise;
@@ -15,37 +18,63 @@ bool isUnanimous(const Outcome& outcome, LaneMask active, Flow& flow) {
 }
 
 template <typename Behaviour>
-[[gnu::flatten]] unsigned kernel(const KernelOperands& shared, Frame& frame, ContextState* contexts,
-                                 unsigned count) {
-  const KernelOperands operands = shared;  // A local copy stays in registers across the stores.
+unsigned generalKernel(const KernelOperands& operands, Frame& frame, ContextState* contexts,
+                       unsigned count, unsigned index, unsigned first);
+
+/// Runs the batch from that context and slice on. The usual variant hands over to the general one
+/// at the first slice that it declines.
+template <typename Behaviour, bool Usual>
+unsigned runBatch(const KernelOperands& operands, Frame& frame, ContextState* contexts,
+                  unsigned count, unsigned index, unsigned first) {
   const LaneMask active = frame.active;
-  const LaneMask writable = frame.writable;
-  for (unsigned i = 0; i < count; ++i) {
+  for (; index < count; ++index, first = 0) {
     Outcome outcome;
     bool branches = false;
     HWY_UNROLL(1)
-    for (unsigned first = 0; first < kLanes; first += kWidth) {
+    for (first = kWidth < kLanes ? first : 0; first < kLanes; first += kWidth) {
       if (kWidth < kLanes && (active >> first & kWholeSlice) == 0) continue;
-      VectorExecution execution(operands, frame, contexts[i], first, active, writable);
+      VectorExecution<Usual> execution(operands, frame, contexts[index], first, active);
       Behaviour{}(execution);
+      if (Usual && HWY_UNLIKELY(execution.declinedAny())) {
+        return generalKernel<Behaviour>(operands, frame, contexts, count, index, first);
+      }
       branches = execution.addTo(outcome);
     }
     Flow flow;
-    if (HWY_UNLIKELY(outcome.declined != 0 || (branches && (!isUnanimous(outcome, active, flow) ||
-                                                            (i != 0 && flow != frame.flow))))) {
+    const bool isRegular =
+        (Usual || outcome.declined == 0) &&
+        (!branches || (isUnanimous(outcome, active, flow) && (index == 0 || flow == frame.flow)));
+    if (HWY_UNLIKELY(!isRegular)) {
       frame.outcome = outcome;
-      return i;
+      return index;
     }
     if (branches) frame.flow = flow;
   }
   return count;
 }
 
+template <typename Behaviour>
+[[gnu::flatten]] HWY_NOINLINE unsigned generalKernel(const KernelOperands& operands, Frame& frame,
+                                                     ContextState* contexts, unsigned count,
+                                                     unsigned index, unsigned first) {
+  return runBatch<Behaviour, false>(operands, frame, contexts, count, index, first);
+}
+
+template <typename Behaviour>
+[[gnu::flatten]] unsigned kernel(const KernelOperands& __restrict operands, Frame& __restrict frame,
+                                 ContextState* contexts, unsigned count) {
+  if constexpr (kHasUsualVariant) {
+    if (!frame.isTrial) return runBatch<Behaviour, true>(operands, frame, contexts, count, 0, 0);
+  }
+  return generalKernel<Behaviour>(operands, frame, contexts, count, 0, 0);
+}
+
 struct VectorBehaviour {
   VectorBehaviour() = default;
   template <typename Behaviour>
   constexpr VectorBehaviour(Behaviour /*behaviour*/) {
-    if constexpr (std::is_invocable_v<Behaviour, VectorExecution&>) function = kernel<Behaviour>;
+    if constexpr (std::is_invocable_v<Behaviour, VectorExecution<false>&>)
+      function = kernel<Behaviour>;
   }
 
   Kernel function = nullptr;

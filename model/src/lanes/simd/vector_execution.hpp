@@ -29,29 +29,41 @@ inline Draws drawFrom(ContextState& context, unsigned first, LaneMask lanes,
   return draws;
 }
 
-[[gnu::flatten]] HWY_NOINLINE inline Draws drawFromOtherDesign(ContextState& context,
-                                                               unsigned first, LaneMask lanes,
-                                                               const GeneratorDesign& design) {
+[[gnu::flatten]] HWY_NOINLINE inline Draws drawAndCount(Frame& frame, ContextState& context,
+                                                        unsigned first, LaneMask lanes,
+                                                        unsigned bitsUsed) {
+  const GeneratorDesign& design = frame.designs.generator;
+  if (UnitActivity* units = frame.units) {
+    const std::uint64_t draws = std::popcount(lanes);
+    units->draws += draws;
+    units->bitsUsed += draws * freshBits(bitsUsed, design);
+  }
   return drawFrom(context, first, lanes, design);
 }
 
 /// One instruction in flight on a slice of a group's tiles: the counterpart of `Execution`, which
 /// says what each function does. It does only what raises no flag and no fault, and declines the
 /// other lanes, leaving them untouched. Writes take effect at once.
+///
+/// `Usual` is the quick variant, which makes no calls. It has the Mk2's units, counts nothing, and
+/// needs one address in all lanes. If it declines any lane, it leaves the whole slice untouched.
+template <bool Usual>
 class VectorExecution {
  public:
   VectorExecution(const KernelOperands& operands, Frame& frame, ContextState& context,
-                  unsigned first, LaneMask active, LaneMask writable)
+                  unsigned first, LaneMask active)
       : operands_(operands),
         frame_(frame),
         context_(context),
         first_(first),
         active_(active >> first & kWholeSlice),
-        writable_(writable >> first & kWholeSlice) {}
+        writable_(Usual || !frame.isTrial ? active_ : 0) {}
+
+  bool declinedAny() const { return declined() != 0; }
 
   /// Adds this slice's part, and returns whether the instruction has a say in the flow.
   bool addTo(Outcome& outcome) const {
-    outcome = {outcome.declined | (declined_ & active_) << first_,
+    outcome = {outcome.declined | declined() << first_,
                outcome.taken | (taken_ & active_) << first_, whenTaken_, otherwise_};
     return branches_;
   }
@@ -73,7 +85,7 @@ class VectorExecution {
   }
 
   void write(unsigned index, Words value, unsigned part = 0) const {
-    storeWords(value, slice(operand(index).destination, part), lanes());
+    put(value, slice(operand(index).destination, part));
   }
   void writeIf(Conditions condition, unsigned index, Words value) const {
     write(index, select(condition, value, word(index)));
@@ -82,12 +94,12 @@ class VectorExecution {
   // The registers that no operand names.
 
   Words get(Register r) const { return loadWords(slice(0, r)); }
-  void set(Register r, Words value) const { storeWords(value, slice(0, r), lanes()); }
+  void set(Register r, Words value) const { put(value, slice(0, r)); }
   void setIf(Conditions condition, Register r, Words value) const {
     set(r, select(condition, value, get(r)));
   }
   Words get(TileRegister r) const { return loadWords(slice(r)); }
-  void set(TileRegister r, Words value) const { storeWords(value, slice(r), lanes()); }
+  void set(TileRegister r, Words value) const { put(value, slice(r)); }
 
   // Rare values.
 
@@ -108,92 +120,81 @@ class VectorExecution {
   // Memory. Where every tile has the same address, a word is one row, and moves as a register does.
 
   struct Port {
-    DataAccess<Words> access;
-    std::uint32_t* shared;  // The slice of the first word, or null.
+    Words address;
+    std::uint8_t bytes;
+    std::uint32_t* slice;  // Of the first word, in the usual variant.
   };
 
   template <std::same_as<DataAccess<Words>>... Accesses>
   std::array<Port, sizeof...(Accesses)> claim(Accesses... accesses) {
     constexpr unsigned kCount = sizeof...(Accesses);
-    std::array ports{Port{accesses, nullptr}...};
-    const std::array leaders{wordInLane(accesses.address, lowestLane(active_))...};
-    bool isShared = true;
-    unroll<kCount>([&](unsigned i) {
-      const auto& [address, bytes, interleavedOnly] = ports[i].access;
-      isShared = isShared && (lanesOf(address != leaders[i]) & active_) == 0 &&
-                 leaders[i] % bytes == 0 && leaders[i] - frame_.firstSafe < frame_.unloggedBytes &&
-                 (!interleavedOnly || leaders[i] >= kInterleavedBase);
-    });
-    forEachPair<kCount>([&](unsigned i, unsigned j) {
-      isShared = isShared && elementOf(leaders[i]) != elementOf(leaders[j]);
-    });
-    if (HWY_LIKELY(isShared)) {
-      unroll<kCount>([&](unsigned i) { ports[i].shared = sharedSlice(leaders[i], ports[i]); });
+    if constexpr (Usual) {
+      std::array addresses{sharedAddress(accesses)...};
+      forEachPair<kCount>([&](unsigned i, unsigned j) {
+        if (elementOf(addresses[i]) == elementOf(addresses[j])) declineAll();
+      });
+      unsigned i = 0;
+      return {Port{accesses.address, accesses.bytes, sliceAt(addresses[i++], accesses.bytes)}...};
     } else {
+      std::array addresses{accesses.address...};
       declined_ |=
           (unsafeLanes(frame_, accesses.address, accesses.bytes, accesses.interleavedOnly) | ...);
-      forEachPair<kCount>([&](unsigned i, unsigned j) {
-        declined_ |= clashingLanes(ports[i].access.address, ports[j].access.address);
-      });
+      forEachPair<kCount>(
+          [&](unsigned i, unsigned j) { declined_ |= clashingLanes(addresses[i], addresses[j]); });
+      return {Port{accesses.address, accesses.bytes, nullptr}...};
     }
-    isShared_ = isShared;
-    return ports;
   }
 
   template <unsigned Count>
   std::array<Words, Count> load(const Port& port) {
-    const auto& [address, bytes, interleavedOnly] = port.access;
-    const std::uint32_t* from = port.shared;
-    if (HWY_UNLIKELY(!isShared_)) {
+    const std::uint32_t* from = declinedAny() ? context_.words.data() : port.slice;
+    if constexpr (!Usual) {
       log(port, false);
-      from = gather(frame_, first_, lanes(), address, Count);
+      from = gather(frame_, first_, lanes(), port.address, Count);
     }
     auto words = generate<Count>([&](std::size_t i) { return loadWords(from + i * kLanes); });
-    if (bytes < 4) words[0] = words[0] >> ((address & 3) << 3) & ((1U << 8 * bytes) - 1);
+    if (port.bytes < 4)
+      words[0] = words[0] >> ((port.address & 3) << 3) & ((1U << 8 * port.bytes) - 1);
     return words;
   }
 
   template <std::size_t Count>
   void store(const Port& port, const std::array<Words, Count>& words) {
-    if (HWY_UNLIKELY(!isShared_)) {
+    if constexpr (Usual) {
+      unroll<Count>([&](std::size_t i) { put(words[i], port.slice + i * kLanes); });
+    } else {
       log(port, true);
-      return scatter(frame_, first_, lanes(), port.access.address, Count, words[0],
-                     words[Count - 1]);
+      scatter(frame_, first_, lanes(), port.address, Count, words[0], words[Count - 1]);
     }
-    unroll<Count>([&](std::size_t i) { storeWords(words[i], port.shared + i * kLanes, lanes()); });
   }
 
   // Units.
 
-  Draws draw(unsigned bitsUsed) const {
-    if (UnitActivity* units = frame_.units) {
-      const unsigned draws = std::popcount(lanes());
-      units->draws += draws;
-      units->bitsUsed += std::uint64_t{draws} * freshBits(bitsUsed, frame_.designs.generator);
-    }
-    if (HWY_LIKELY(frame_.hasMk2Generator)) return drawFrom(context_, first_, lanes(), {});
-    const auto [r0, r1] = drawFromOtherDesign(context_, first_, lanes(), frame_.designs.generator);
-    return {r0, r1};
+  Draws draw(unsigned bitsUsed) {
+    if constexpr (!Usual) return drawAndCount(frame_, context_, first_, lanes(), bitsUsed);
+    if (!frame_.hasUsualUnits) declineAll();
+    return declinedAny() ? Draws{0, 0} : drawFrom(context_, first_, active_, {});
   }
   GeneratorStates generator() const {
     return {loadPairs(context_.s0.data() + first_), loadPairs(context_.s1.data() + first_)};
   }
   void setGenerator(Pairs s0, Pairs s1) const {
+    if (Usual && declinedAny()) return;
     storePairs(s0, context_.s0.data() + first_, lanes());
     storePairs(s1, context_.s1.data() + first_, lanes());
   }
 
   template <unsigned LaneBits>
-  std::array<Words, 2> mask(const std::array<Words, 2>& value, Words probability) const {
+  std::array<Words, 2> mask(const std::array<Words, 2>& value, Words probability) {
     constexpr unsigned kCount = 64 / LaneBits;
-    const unsigned bits = frame_.designs.rmask.bits;
+    const unsigned bits = designs().rmask.bits;
     const Words threshold = probability & (kMaskProbabilityBits & ~0U << (16 - bits));
     const Pairs r0 = draw(kCount * bits).r0;
     const std::array fields{lowWord(r0), highWord(r0)};
     const auto isKept = generate<kCount>([&](unsigned lane) {
       return lessSigned(fields[lane * LaneBits / 32] >> lane * LaneBits % 32 & 0xFFFF, threshold);
     });
-    if (UnitActivity* units = frame_.units) {
+    if (UnitActivity* units = Usual ? nullptr : frame_.units) {
       unsigned cleared = 0;
       unroll<kCount>([&](unsigned lane) { cleared += countLanes(!isKept[lane]); });
       units->maskLanes += std::uint64_t{kCount} * std::popcount(lanes());
@@ -218,10 +219,11 @@ class VectorExecution {
     const Conditions isStochastic = (get(reg::kFpControl) & kFpStochasticRounding) != 0;
     const bool anyStochastic = operands_.mayRound && (lanesOf(isStochastic) & active_) != 0;
     if (anyStochastic) decline(!isStochastic);
+    if (Usual && !frame_.hasUsualUnits) declineAll();
     const auto halves = anyStochastic
                             ? roundStochastically(values)
                             : generate<Count>([&](unsigned i) { return narrowToHalf(values[i]); });
-    if (frame_.units != nullptr) countRounding(values, halves, anyStochastic);
+    if (!Usual && frame_.units != nullptr) countRounding(values, halves, anyStochastic);
     return halves;
   }
 
@@ -242,12 +244,12 @@ class VectorExecution {
     set(TileRegister::ExitFailed, select(status, get(TileRegister::ExitFailed), 1));
     continueWith({Flow::Kind::Exit});
   }
-  void fault(Fault /*fault*/) { declined_ = kWholeSlice; }
+  void fault(Fault /*fault*/) { declineAll(); }
 
   /// Only a worker's number is read often enough to be worth having here.
   Words readCsr(unsigned index) {
     const auto worker = &context_ - frame_.group->contexts.data();
-    if (index != csr::kWorkerStatus || worker == indexOf(ContextId::Supervisor)) fault({});
+    if (index != csr::kWorkerStatus || worker == indexOf(ContextId::Supervisor)) declineAll();
     return worker;
   }
 
@@ -260,9 +262,19 @@ class VectorExecution {
     return frame_.group->shared.row(indexOf(r)) + first_;
   }
 
-  void decline(Conditions condition) { declined_ |= lanesOf(condition); }
+  void decline(Conditions condition) {
+    rare_ = mayBeRare_ ? rare_ || condition : condition;
+    mayBeRare_ = true;
+  }
+  LaneMask declined() const { return (declined_ | (mayBeRare_ ? lanesOf(rare_) : 0)) & active_; }
+  void declineAll() { declined_ = kWholeSlice; }
   /// Those that execute the instruction.
-  LaneMask lanes() const { return writable_ & ~declined_; }
+  LaneMask lanes() const { return Usual ? active_ : writable_ & ~declined(); }
+  void put(Words value, std::uint32_t* slice) const {
+    if (!Usual) return storeLanes(WordTag(), value.raw, slice, lanes());
+    if (HWY_LIKELY(!declinedAny())) storeWords(value, slice, active_);
+  }
+  UnitDesigns designs() const { return Usual ? UnitDesigns{} : frame_.designs; }
   unsigned countLanes(Conditions condition) const {
     return std::popcount(lanesOf(condition) & lanes());
   }
@@ -272,13 +284,26 @@ class VectorExecution {
     unroll<Count*(Count - 1) / 2>([&](unsigned pair) { function(pair, (pair + 1) % Count); });
   }
 
-  std::uint32_t* sharedSlice(Address address, const Port& port) const {
+  /// It declines unless all the lanes have one address, which is safe.
+  Address sharedAddress(const DataAccess<Words>& access) {
+    const Address address = wordInLane(access.address, lowestLane(active_));
+    decline(access.address != address);
+    if (HWY_UNLIKELY(address % access.bytes != 0 ||
+                     address - frame_.firstSafe >= frame_.unloggedBytes ||
+                     (access.interleavedOnly && address < kInterleavedBase))) {
+      declineAll();
+    }
+    return address;
+  }
+
+  std::uint32_t* sliceAt(Address address, unsigned bytes) const {
+    if (declinedAny()) return nullptr;
     // The host's own prefetcher gives up at each 4 KiB page, which is only 256 bytes of a tile.
     constexpr std::size_t kWordsAhead = 48;
     std::uint32_t* slice =
         frame_.memory + std::size_t{(address - kMemoryBase) / 4} * kLanes + first_;
-    if (first_ == 0 && (port.access.bytes >= 8 || operands_.isStream)) {
-      for (unsigned byte = 0; byte < port.access.bytes; byte += 4) {
+    if (first_ == 0 && (bytes >= 8 || operands_.isStream)) {
+      for (unsigned byte = 0; byte < bytes; byte += 4) {
         __builtin_prefetch(slice + (kWordsAhead + byte / 4) * kLanes);
       }
     }
@@ -287,16 +312,16 @@ class VectorExecution {
 
   void log(const Port& port, bool isStore) {
     if (frame_.log == nullptr) return;
-    logAccess(frame_, logged_++, first_, port.access.address, port.access.bytes, isStore);
+    logAccess(frame_, logged_++, first_, port.address, port.bytes, isStore);
   }
 
   template <std::size_t Count>
-  std::array<Words, Count> roundStochastically(const std::array<Floats, Count>& values) const {
+  std::array<Words, Count> roundStochastically(const std::array<Floats, Count>& values) {
     frame_.tally->noteStochasticRounding();
     const Draws bits = draw(0);
     const std::array low{lowWord(bits.r0), highWord(bits.r0)};
     const Words top = lowWord(bits.r1);
-    const RoundingDesign design = frame_.designs.rounding;
+    const RoundingDesign design = designs().rounding;
     return generate<Count>([&](unsigned i) {
       const Words noise = (low[i / 2] >> i % 2 * 16 & 0xFFFF) | (top >> 8 * i & 0xFF) << 16;
       return halfSign(values[i]) | semantics::halfMagnitude(bitsOf(values[i]), noise, design);
@@ -331,9 +356,11 @@ class VectorExecution {
   unsigned first_;  // The group's lane that is the slice's lane 0.
   LaneMask active_;
   LaneMask writable_;
+  // The declined lanes, in whichever form they came.
   LaneMask declined_ = 0;
+  Conditions rare_{};
+  bool mayBeRare_ = false;
 
-  bool isShared_ = false;  // All the ports have a shared slice.
   unsigned logged_ = 0;
 
   bool branches_ = false;

@@ -86,9 +86,16 @@ void storeLanes(Tag tag, hn::Vec<Tag> value, hn::TFromD<Tag>* slice, LaneMask la
   hn::Store(hn::IfThenElse(maskOf(tag, lanes), value, hn::Load(tag, slice)), tag, slice);
 }
 
-inline void storeWords(Words value, std::uint32_t* slice, LaneMask lanes = kWholeSlice) {
-  if (HWY_LIKELY(lanes == kWholeSlice)) return hn::Store(value.raw, WordTag(), slice);
-  storeLanes(WordTag(), value.raw, slice, lanes);
+/// AVX-512 masks a store for nothing. Elsewhere a test is cheaper, since it nearly always passes.
+inline bool skipsMask(LaneMask lanes) {
+  return HWY_TARGET != HWY_AVX3 && HWY_LIKELY(lanes == kWholeSlice);
+}
+
+inline void storeWords(Words value, std::uint32_t* slice) {
+  hn::Store(value.raw, WordTag(), slice);
+}
+inline void storeWords(Words value, std::uint32_t* slice, LaneMask lanes) {
+  skipsMask(lanes) ? storeWords(value, slice) : storeLanes(WordTag(), value.raw, slice, lanes);
 }
 
 inline std::uint32_t wordInLane(Words x, unsigned lane) {
@@ -136,7 +143,7 @@ inline Pairs loadPairs(const std::uint64_t* slice) {
 }
 
 inline void storePairs(Pairs value, std::uint64_t* slice, LaneMask lanes) {
-  if (HWY_LIKELY(lanes == kWholeSlice)) {
+  if (skipsMask(lanes)) {
     hn::Store(value.a, PairTag(), slice);
     return hn::Store(value.b, PairTag(), slice + kWidth / 2);
   }
@@ -208,27 +215,31 @@ inline Floats roundToZero(Floats x) { return hn::Trunc(x.raw); }
 inline Conditions isNan(Floats x) { return Floats::where(hn::IsNaN(x.raw)); }
 inline Conditions isInfinite(Floats x) { return Floats::where(hn::IsInf(x.raw)); }
 
-// Nearly every float instruction uses these two. AVX-512 has shorter forms than the compiler finds.
+inline Conditions isNanOrInfinite(Floats x) {
 #if HWY_TARGET == HWY_AVX3
-
-inline Conditions isNanOrInfinite(Floats x) { return {{_mm512_fpclass_ps_mask(x.raw.raw, 0x99)}}; }
-
-inline Floats flush(Floats x) {
-  const __m512 sign = _mm512_set1_ps(-0.0F);
-  const __mmask16 isSubnormal = _mm512_fpclass_ps_mask(x.raw.raw, 0x20);
-  return hn::Vec<FloatTag>{_mm512_mask_and_ps(x.raw.raw, isSubnormal, x.raw.raw, sign)};
+  return {{_mm512_fpclass_ps_mask(x.raw.raw, 0x99)}};
+#else
+  return lessSigned(semantics::kExponentBits - 1, bitsOf(magnitude(x)));
+#endif
 }
+
+#if HWY_ARCH_X86
+
+/// Kernels run in a `KernelFloatMode`, where any arithmetic takes a subnormal operand for a zero.
+inline Floats flush(Floats x) {
+  Floats zero = -0.0F;
+  asm("" : "+v"(zero.raw.raw));  // The compiler knows nothing of the mode, and would drop the sum.
+  return x + zero;
+}
+inline Floats flushOperand(Floats x) { return x; }
 
 #else
 
-inline Conditions isNanOrInfinite(Floats x) {
-  return (bitsOf(x) & semantics::kExponentBits) == semantics::kExponentBits;
-}
-
 inline Floats flush(Floats x) {
   const Conditions isTiny = (bitsOf(x) & semantics::kExponentBits) == 0;
-  return floatOf(bitsOf(x) & ~(Words(hn::VecFromMask(WordTag(), isTiny.raw)) >> 1));
+  return floatOf(select(isTiny, bitsOf(x) & semantics::kSignBit, bitsOf(x)));
 }
+inline Floats flushOperand(Floats x) { return flush(x); }
 
 #endif
 
