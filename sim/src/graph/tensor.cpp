@@ -97,9 +97,13 @@ Tensor Tensor::subSample(std::size_t stride, unsigned dimension) const {
 }
 
 Tensor Tensor::select(std::span<const Interval> intervals) const {
-  if (intervals.size() == 1) {  // Most vertices' shares are, and a slice needs no list of its own.
+  if (intervals.size() == 1) {  // Most vertices get one interval, which needs no new run list.
     Views::checkInterval(*this, intervals.front());
-    return flatten().slice(intervals.front());
+    Tensor view = *this;
+    view.first_ += intervals.front().begin;
+    view.elements_ = intervals.front().size();
+    view.shape_.assign(1, view.elements_);
+    return view;
   }
   RunList runs(Views::graphOf(*this));
   std::size_t count = 0;

@@ -25,9 +25,9 @@ struct Cost {
 Tensor addOperand(Graph& graph, const Operand& operand) {
   const auto& [type, shape, tiles] = operand;
   Tensor tensor = graph.addVariable(type, shape);
-  LinearMapping mapping;
-  if (tiles > 0) mapping.minElementsPerTile = tensor.numElements() / tiles;
-  mapTensorLinearly(graph, tensor, mapping);
+  const Target holders = {.tiles = static_cast<unsigned>(tiles)};
+  graph.setTileMapping(tensor, calcLinearTileMapping(tiles == 0 ? graph.getTarget() : holders, type,
+                                                     tensor.numElements()));
   return tensor;
 }
 

@@ -25,8 +25,8 @@ std::size_t largestShare(const TileMapping& mapping) {
 
 std::vector<unsigned> tilesOf(const TileMapping& mapping) {
   std::vector<unsigned> tiles;
-  for (unsigned tile = 0; tile < mapping.size(); ++tile) {
-    if (!mapping[tile].empty()) tiles.push_back(tile);
+  for (const std::vector<Interval>& share : mapping) {
+    if (!share.empty()) tiles.push_back(static_cast<unsigned>(&share - mapping.data()));
   }
   return tiles;
 }
@@ -35,8 +35,7 @@ std::vector<VertexRef> addVertexPerTile(
     Graph& graph, ComputeSet computeSet, const TileMapping& mapping, const SharedOut& fields,
     const std::function<std::string_view(std::size_t)>& codeletFor) {
   std::vector<VertexRef> vertices;
-  for (unsigned tile = 0; tile < mapping.size(); ++tile) {
-    if (mapping[tile].empty()) continue;
+  for (const unsigned tile : tilesOf(mapping)) {
     const Tensor share = fields.output.tensor.select(mapping[tile]);
     std::vector<Connection> connections = fields.parameters;
     connections.push_back({fields.output.field, share});
@@ -56,8 +55,8 @@ std::vector<TileMapping> splitIntoChunks(TileMapping mapping, std::size_t length
     return share < least ? 1 : (share - least) / length + 1;
   };
   const std::size_t count = countFor(largestShare(mapping));
-  std::vector<TileMapping> chunks(count - 1, TileMapping(count > 1 ? mapping.size() : 0));
-  for (std::size_t tile = 0; tile < mapping.size() && count > 1; ++tile) {
+  std::vector<TileMapping> chunks(count - 1, TileMapping(mapping.size()));
+  for (std::size_t tile = 0; tile < mapping.size(); ++tile) {
     std::vector<Interval>& share = mapping[tile];
     auto next = share.begin();
     for (std::size_t chunk = count - countFor(sizeOfShare(share)); chunk < count - 1; ++chunk) {
@@ -79,7 +78,9 @@ std::vector<TileMapping> chunksFor(const Graph& graph, const Tensor& result,
                                    std::span<const Tensor> inputs, std::size_t bufferBytes) {
   const Target& target = graph.getTarget();
   TileMapping mapping = graph.getTileMappingInMemoryOrder(result);
-  const std::size_t largest = largestShare(mapping);
+  // For a small tensor, a bound is as good and saves a pass over the tiles.
+  const std::size_t largest =
+      result.numElements() < target.tiles ? result.numElements() : largestShare(mapping);
   std::size_t bytes = bufferBytes;
   for (const Tensor& input : inputs) {
     // The exchange may need to stage the copy too.
@@ -91,9 +92,14 @@ std::vector<TileMapping> chunksFor(const Graph& graph, const Tensor& result,
       bytes += copyBytes;
     }
   }
+  if (largest * bytes <= temporaryBytes(target)) {
+    std::vector<TileMapping> whole;
+    whole.push_back(std::move(mapping));
+    return whole;
+  }
   // Each worker gets a whole number of grains, whatever the type.
   const std::size_t round = std::size_t{target.workers} * kMaxAlignment;
-  const std::size_t length = bytes == 0 ? largest : temporaryBytes(target) / bytes / round * round;
+  const std::size_t length = temporaryBytes(target) / bytes / round * round;
   return splitIntoChunks(std::move(mapping), std::max(length, round), round);
 }
 
