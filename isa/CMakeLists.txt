@@ -15,7 +15,6 @@ tilesim_add_layer(isa
   src/assembler/loops.cpp
   src/assembler/macro.cpp
   src/assembler/matching.cpp
-  src/assembler/not_modelled.cpp
   src/assembler/operands.cpp
   src/assembler/pseudo_instructions.cpp
   src/assembler/register_names.cpp
@@ -28,6 +27,8 @@ tilesim_add_layer(isa
   src/half.cpp
   src/instruction.cpp
   src/instruction_table.cpp
+  src/matrix.cpp
+  src/program.cpp
   src/registers.cpp
   src/rounding.cpp
   src/semantics/elementary.cpp

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "tilesim/isa/registers.hpp"
 #include "tilesim/isa/rounding.hpp"
 
 namespace tilesim {
@@ -37,8 +38,9 @@ constexpr auto kCauses = std::to_array<CauseRow>({
     {"INVALID_INSTR", "a repeat body holds only bundles, with no branch or CSR access"},
     {"INVALID_INSTR", "a worker is still active"},
     {"CYCLE_LIMIT", "the step reached its limit of cycles; does the codelet never exit?"},
+    {"INVALID_OP", "weight word {} is above 63, or is odd in a load of two"},
 });
-static_assert(kCauses.size() == static_cast<std::size_t>(FaultCause::CycleLimit) + 1);
+static_assert(kCauses.size() == static_cast<std::size_t>(FaultCause::BadWeightIndex) + 1);
 
 const CauseRow& rowOf(Fault fault) { return kCauses.at(static_cast<std::size_t>(fault.cause)); }
 
@@ -55,6 +57,14 @@ std::string describe(Fault fault) {
     if (fault.detail & kInvalid) text += " INV";
     if (fault.detail & kDivideByZero) text += " DIV0";
     if (fault.detail & kOverflow) text += " OFLO";
+  }
+  for (const csr::Name& known : csr::names()) {
+    if (fault.cause == FaultCause::UnknownCsr && known.index == fault.detail &&
+        known.generations != generation::kAll) {
+      text += fmt::format("; only {} of {} has ${}",
+                          known.onlyIn == ContextKind::Worker ? "a worker" : "the supervisor",
+                          describe(known.generations), known.name);
+    }
   }
   return text;
 }

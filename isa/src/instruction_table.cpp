@@ -45,10 +45,10 @@ OperandForm parseOperand(std::string_view text) {
     operand.written = true;
     text.remove_prefix(1);
   }
-  if (text.ends_with("+=") || text.ends_with("++")) {
+  if (const std::size_t suffix = text.find_first_of("+>@"); suffix != std::string_view::npos) {
     operand.written = true;
-    operand.suffix = text.substr(text.size() - 2);
-    text.remove_suffix(2);
+    operand.suffix = text.substr(suffix);
+    text = text.substr(0, suffix);
   }
   operand.shapes = parseList(text, '|', parseShape);
   return operand;
@@ -77,7 +77,7 @@ struct Table {
   Table() {
     for (const auto& row : semantics::kTable<ScalarBehaviour>) {
       rows.push_back({row.mnemonic, row.syntax, row.pipe, row.behaviour.function, row.summary,
-                      row.traits, row.latency, row.generations});
+                      row.traits, row.latency, row.generations, row.matrix});
       forms.push_back(parseList(row.syntax, ';', parseForm));
     }
   }

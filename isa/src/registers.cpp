@@ -6,6 +6,10 @@
 
 namespace tilesim {
 
+std::string_view describe(Generations only) {
+  return only == generation::kIpu21 ? "the ipu21 (target c600)" : "the ipu2 (targets mk2 and bow)";
+}
+
 std::string reg::nameOf(Register first, unsigned count) {
   if (first == a(14) && count == 2) return "$azeros";
   if (count > 1)
@@ -18,6 +22,8 @@ std::string reg::nameOf(Register first, unsigned count) {
     case kFpStatus: return "$FP_STS";
     case kFpControl: return "$FP_CTL";
     case kTas: return "$TAS";
+    case kFpFormats: return "$FP_NFMT";
+    case kFpScale: return "$FP_SCL";
     case kRepeatCount: return "$REPEAT_COUNT";
     case kRepeatFirst: return "$REPEAT_FIRST";
     case kRepeatEnd: return "$REPEAT_END";
@@ -51,11 +57,15 @@ std::span<const csr::Name> csr::names() {
       {"PRNG_1_1", kPrng + 3, Worker},
       {"PRNG_SEED", kPrngSeed, Worker},
       {"TAS", kTas, Worker},
+      {"FP_NFMT", kFpFormats, Worker, generation::kIpu21},
+      {"FP_SCL", kFpScale, Worker, generation::kIpu21},
 
       {"SSR", kSupervisorStatus, Supervisor},
       {"CR", kControl, Supervisor},
       {"TILE_ID", kTileId, Supervisor},
       {"FP_ICTL", kFpInitialControl, Supervisor},
+      {"FP_INFMT", kFpInitialFormats, Supervisor, generation::kIpu21},
+      {"FP_ISCL", kFpInitialScale, Supervisor, generation::kIpu21},
       {"WORKER0_BASE", kFirstWorkerBase, Supervisor},
       {"WORKER1_BASE", kFirstWorkerBase + 1, Supervisor},
       {"WORKER2_BASE", kFirstWorkerBase + 2, Supervisor},

@@ -33,6 +33,7 @@ UnitActivity& UnitActivity::operator+=(const UnitActivity& other) {
   roundingLanes += other.roundingLanes;
   roundedUp += other.roundedUp;
   roundedDown += other.roundedDown;
+  matrix += other.matrix;
   return *this;
 }
 

@@ -67,6 +67,7 @@ std::span<const TargetParameter> targetParameters() {
   using enum LatencyClass;
   // clang-format off
   static const std::vector<TargetParameter> parameters = {
+    choice("generation", "The instruction set: ipu2, or ipu21 with FP8", Documented, {"ipu2", "ipu21"}, &Target::generation),
     number("tiles", "Tiles on the chip", Documented, 1, 16384, &Target::tiles),
     number("workers", "Worker contexts on a tile", Documented, 1, kMaxWorkers, &Target::workers),
     number("memory.bytes", "Memory on a tile, in whole 16 KiB elements", Documented, 2 * kElementBytes, kAddressLimit - kMemoryBase, &Target::memoryBytes),
@@ -95,6 +96,16 @@ std::span<const TargetParameter> targetParameters() {
   };
   // clang-format on
   return parameters;
+}
+
+std::span<const NamedTarget> namedTargets() {
+  // The clocks are those that the published peak rates imply.
+  static constexpr auto kTargets = std::to_array<NamedTarget>({
+      {"mk2", {}},
+      {"bow", {.clockMegahertz = 1850}},
+      {"c600", {.clockMegahertz = 1500, .generation = Generation::Ipu21}},
+  });
+  return kTargets;
 }
 
 std::string TargetParameter::textIn(const Target& target) const {

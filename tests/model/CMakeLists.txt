@@ -11,6 +11,7 @@ tilesim_add_test(model
     fault_test.cpp
     hardware_counts_test.cpp
     isolation_test.cpp
+    matrix_test.cpp
     one_answer_test.cpp
     random_programs.cpp
     timing_test.cpp

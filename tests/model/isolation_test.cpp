@@ -14,6 +14,9 @@ constexpr Address kMemoryEnd = MemoryMap().end;
 
 /// The instruction, with $m0 as its address or $m2:3 as its packed pointers.
 std::string accessThrough(const Opcode& opcode) {
+  if (opcode.has(trait::kSupervisorOnly)) {
+    return fmt::format("put $CCCSLOAD, $m0; {} 0", opcode.mnemonic);
+  }
   constexpr std::array kData = {"$m4", "$a0", "$a0:1", "$a0:3"};
   constexpr std::array kAddresses = {"$m0, $mzero, 0",
                                      "$mzero, $m0+=, 1",
@@ -21,7 +24,10 @@ std::string accessThrough(const Opcode& opcode) {
                                      "$m0+=, $mzero",
                                      "$m0++, $m1, $mzero",
                                      "$m2:3+=, $mzero, 0",
-                                     "$a4:5, $m2:3+=, $mzero, 0"};
+                                     "$a4:5, $m2:3+=, $mzero, 0",
+                                     "$a4, $m2:3+=, $mzero, 0",
+                                     "$m1++, $m0, $m6@",
+                                     "$m0, $m6++, $m7>>"};
   for (const char* data : kData) {
     for (const char* address : kAddresses) {
       const std::string text = fmt::format("{} {}, {}", opcode.mnemonic, data, address);
@@ -41,7 +47,9 @@ std::string accessThrough(const Opcode& opcode) {
 std::vector<FaultReport> faultsOf(const std::shared_ptr<const Program>& program, const Way& way,
                                   Address wild, unsigned firstWild) {
   constexpr unsigned kTiles = 3;
-  TestChip chip(smallTarget(kTiles, 1), program, way.options);
+  Target target = smallTarget(kTiles, 1);
+  target.generation = Generation::Ipu21;  // It has every load and store.
+  TestChip chip(target, program, way.options);
   for (unsigned tile = 0; tile < kTiles; ++tile) {
     chip.write(tile, kData, {tile < firstWild ? kData + 0x10000 : wild});
   }
@@ -52,13 +60,16 @@ std::vector<FaultReport> faultsOf(const std::shared_ptr<const Program>& program,
 TEST(Isolation, EveryLoadAndStoreFaultsOutsideTheTile) {
   for (const Opcode& opcode : instructionTable()) {
     if (!opcode.mnemonic.starts_with("ld") && !opcode.mnemonic.starts_with("st")) continue;
-    const bool isPacked = opcode.mnemonic.ends_with("pace");
+    const bool loadsWeights = opcode.has(trait::kSupervisorOnly);
+    const bool isPacked = opcode.mnemonic.ends_with("pace") || loadsWeights;
     const auto program = assembleFor(
         smallTarget(1, 1),
-        onAllWorkers(fmt::format("ld32 $m0, $mvertex_base, 0; setzi $m1, DATA; setzi $m5, 0xA0000;"
-                                 "tapack $m2:3, {}; {}; exitz $mzero",
-                                 opcode.mnemonic == "st64pace" ? "$m1, $m1, $m0" : "$m0, $m1, $m5",
-                                 accessThrough(opcode))));
+        loadsWeights ? ".supervisor; ld32 $m0, $m0, 0; " + accessThrough(opcode) + "; sync 3"
+                     : onAllWorkers(fmt::format(
+                           "ld32 $m0, $mvertex_base, 0; setzi $m1, DATA; setzi $m5, 0xA0000;"
+                           "setzi $m6, 8; tapack $m2:3, {}; {}; exitz $mzero",
+                           opcode.mnemonic == "st64pace" ? "$m1, $m1, $m0" : "$m0, $m1, $m5",
+                           accessThrough(opcode))));
     for (const Address wild : {0U, kMemoryBase - 16, kMemoryEnd, kAddressLimit + kData,
                                0x80000000 + kData, 0xFFFFFFF0}) {
       if (isPacked && wild % kAddressLimit == kData) continue;  // It is cut to a good address.

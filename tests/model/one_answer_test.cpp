@@ -42,6 +42,7 @@ void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::si
   ASSERT_EQ(actual.statistics.instructions, expected.statistics.instructions);
   ASSERT_TRUE(actual.statistics.accounts() == expected.statistics.accounts());
   ASSERT_TRUE(actual.statistics.profile == expected.statistics.profile);
+  ASSERT_TRUE(actual.statistics.matrix == expected.statistics.matrix);
   ASSERT_TRUE(actual.statistics.usage == expected.statistics.usage);
   ASSERT_EQ(actual.statistics.accounts().total(), actual.statistics.cycles() * tiles);
   // The tiles above one that never finishes are abandoned.
@@ -114,9 +115,11 @@ TEST(OneAnswer, RandomPrograms) {
   unsigned halted = 0;
   for (unsigned seed = 0; seed < kPrograms && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
-    ProgramMaker maker(seed, seed % 5 == 4);
+    const Generation generation = seed % 7 < 3 ? Generation::Ipu21 : Generation::Ipu2;
+    ProgramMaker maker(seed, seed % 5 == 4, generation);
     Target target =
         smallTarget(16 + maker.below(6), std::array{6U, 6U, 1U, 4U, 8U}.at(maker.below(5)));
+    target.generation = generation;
     if (maker.oneIn(4)) target.set("latency.get", 2);
     if (maker.oneIn(4)) target.set("latency.supervisor", 1 + maker.below(9));
     if (seed % 8 == 7) {
@@ -184,11 +187,15 @@ TEST(OneAnswer, EveryInstructionOnEveryKindOfOperand) {
   constexpr unsigned kCases = 4 * ProgramMaker::kKindsOfWord;
   constexpr unsigned kCaseWords = 16;
   constexpr unsigned kFirstCase = ProgramMaker::kSettings + ProgramMaker::kArenaWords;
-  const Target target = smallTarget(16, 2);
+  Target target = smallTarget(16, 2);
   ProgramMaker maker(1);
   std::vector<std::vector<std::uint32_t>> data = dataFor(maker, target.tiles);
   for (std::vector<std::uint32_t>& own : data) {
     own[0] = 0;
+    for (unsigned i = 0; i < ProgramMaker::kArenaWords; ++i) {
+      own[ProgramMaker::kSettings + i] =
+          maker.word(i / kWeightRegisters % ProgramMaker::kKindsOfWord);
+    }
     for (unsigned i = 0; i < target.workers * kCases * kCaseWords; ++i) {
       own.push_back(maker.word(i / kCaseWords % ProgramMaker::kKindsOfWord));
     }
@@ -214,14 +221,25 @@ TEST(OneAnswer, EveryInstructionOnEveryKindOfOperand) {
     .endr
     .endr
     exitz $mzero)";
+  // Each tile has weights of one kind, and its own FP8 modes.
+  const std::string weights = fmt::format(R"(.supervisor
+    get $m1, $TILE_ID; mul $m2, $m1, 512; setzi $m3, DATA + {}; add $m2, $m2, $m3; put $CCCSLOAD, $m2
+    .set WORD, 0; .rept 32; ld128putcs WORD; .set WORD, WORD + 2; .endr
+  )",
+                                          4 * ProgramMaker::kSettings);
+  const std::string fp8Modes = "put $FP_INFMT, $m1; sub $m1, $m1, 10; put $FP_ISCL, $m1\n";
   for (const Opcode* row : ProgramMaker::straightRows()) {
+    target.generation = row->isOn(Generation::Ipu2) ? Generation::Ipu2 : Generation::Ipu21;
     const std::string variants = fmt::format(".if \\kind % 2; {}; .else; {}; .endif",
                                              maker.instruction(*row), maker.instruction(*row));
-    expectOneAnswer(target,
-                    onAllWorkers(fmt::format(fmt::runtime(text), 4 * kCases * kCaseWords,
-                                             kData + 4 * kFirstCase, kCases,
-                                             ProgramMaker::aimAtArena(), variants)),
-                    data);
+    const std::vector<FaultReport> faults =
+        expectOneAnswer(target,
+                        (target.generation == Generation::Ipu2 ? weights : weights + fp8Modes) +
+                            onAllWorkers(fmt::format(fmt::runtime(text), 4 * kCases * kCaseWords,
+                                                     kData + 4 * kFirstCase, kCases,
+                                                     ProgramMaker::aimAtArena(), variants)),
+                        data);
+    EXPECT_TRUE(faults.empty() || row->has(trait::kNotInRepeat));  // A CSR may turn traps on.
     ASSERT_FALSE(HasFailure()) << row->mnemonic;
   }
 }

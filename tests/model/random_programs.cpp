@@ -17,6 +17,10 @@ using Kind = OperandShape::Kind;
 bool isMemoryAccess(std::string_view name) {
   return name.starts_with("ld") || name.starts_with("st");
 }
+bool isSparseLoad(std::string_view name) {
+  return name.starts_with("ldd16") || name == "ldb16b16" || name.starts_with("ld64a32") ||
+         name == "ld64b16pace";
+}
 bool isCsrAccess(std::string_view name) { return name.ends_with("get") || name.ends_with("put"); }
 
 bool assembles(const std::string& text) {
@@ -33,6 +37,7 @@ bool assembles(const std::string& text) {
 std::vector<const Opcode*> ProgramMaker::straightRows() {
   std::vector<const Opcode*> rows;
   for (const Opcode& row : instructionTable()) {
+    if (row.has(trait::kSupervisorOnly)) continue;
     if (!row.has(trait::kNotInRepeat) || isCsrAccess(row.mnemonic)) rows.push_back(&row);
   }
   return rows;
@@ -88,8 +93,12 @@ std::string ProgramMaker::instruction(const Opcode& opcode, bool wild) {
     operands[last - 1] = "$m11";
   } else if (name.starts_with("stm32")) {
     operands = {operands[0], "$m6", "$m11"};
+  } else if (name.starts_with("ldd16")) {
+    operands = {operands[0], "$m9", "$m6", "$m11"};
+  } else if (name == "ldb16b16") {
+    operands = {operands[0], "$m6", "$m7", operands[3]};
   } else if (name == "ld64a32") {
-    operands = {operands[0], "$m6", "$m6", "$m11"};
+    operands = {operands[0], "$m6", "$m9", "$m11"};
   } else if (isMemoryAccess(name)) {
     const bool byRegister = form[last].shapes.size() == 2 && oneIn(3);
     const int immediate =
@@ -98,14 +107,19 @@ std::string ProgramMaker::instruction(const Opcode& opcode, bool wild) {
   } else if (isCsrAccess(name)) {
     static constexpr std::array kLower{0, 1, 1, 2, 4, 5, 6, 0x60, 0x70};
     operands[name.ends_with("get") ? 1 : 0] =
-        std::to_string(opcode.pipe == Pipe::Main ? kLower.at(below(kLower.size())) : below(9));
+        std::to_string(opcode.pipe == Pipe::Main ? kLower.at(below(kLower.size()))
+                                                 : below(generation_ == Generation::Ipu2 ? 9 : 11));
   }
 
   std::string text(name);
   for (std::size_t i = 0; i < form.size(); ++i) {
     text += fmt::format("{} {}{}", i == 0 ? "" : ",", operands[i], form[i].suffix);
   }
-  return assembles(text) ? text : instruction(opcode, wild);
+  if (!assembles(text)) return instruction(opcode, wild);
+  if (!isSparseLoad(name)) return text;
+  // Its second access must be in the other element, and it spoils the reserved registers.
+  if (!name.ends_with("pace")) text = "setzi $m7, 8; setzi $m9, DATA + 8; " + text;
+  return text + aimAtArena();
 }
 
 std::string ProgramMaker::aimAtArena() {
@@ -122,6 +136,7 @@ std::string ProgramMaker::anyInstruction(Pipe pipe, bool inRepeat, bool wild) {
   const bool wantsMemory = pipe == Pipe::Main && oneIn(2);
   for (;;) {
     const Opcode& row = *rows[below(static_cast<unsigned>(rows.size()))];
+    if (!row.isOn(generation_)) continue;
     if (row.pipe != pipe || (inRepeat && isCsrAccess(row.mnemonic))) continue;
     if (wantsMemory && !isMemoryAccess(row.mnemonic)) continue;
     const bool needsExactTurn = row.mnemonic.starts_with("st") ||
@@ -185,11 +200,27 @@ std::string ProgramMaker::block(bool wild) {
   }
 }
 
+std::string ProgramMaker::prepareMatrixUnit() {
+  std::string text = fmt::format("setzi $m2, DATA + {}; put $CCCSLOAD, $m2\n",
+                                 4 * kSettings + 16 * below(kArenaWords / 8));
+  for (unsigned left = below(40); left != 0; --left) {
+    text += oneIn(2) ? fmt::format("ld128putcs {}\n", 2 * below(32))
+                     : fmt::format("ld64putcs {}; ld64putcs {}\n", below(64), below(64));
+  }
+  if (oneIn(4)) text += fmt::format("ld32 $m2, $m0, {}; put $CR, $m2\n", below(kSettings));
+  if (generation_ == Generation::Ipu21) {
+    text +=
+        fmt::format("ld32 $m2, $m0, {}; put $FP_INFMT, $m2; sub $m2, $m2, 2; put $FP_ISCL, $m2\n",
+                    below(kSettings));
+  }
+  return text;
+}
+
 std::string ProgramMaker::launch(bool wild) {
   const auto setting = [this] { return fmt::format("ld32 $m2, $m0, {}\n", below(kSettings)); };
   const std::string skip = label();
   // A setting's low two bits switch on stochastic rounding and NaN on overflow.
-  std::string text = setting() + "shl $m2, $m2, 19\n";
+  std::string text = prepareMatrixUnit() + setting() + "shl $m2, $m2, 19\n";
   text += fmt::format("or $m2, $m2, {}; put $FP_ICTL, $m2\n", wild && oneIn(2) ? below(8) : 0);
   text += fmt::format("setzi $m1, routine{}\n", below(2));
   if (oneIn(3)) text += setting() + "brz $m2, " + skip + '\n';
@@ -201,6 +232,7 @@ std::string ProgramMaker::launch(bool wild) {
   } else {
     text += fmt::format("runall $m1, $m0, {}\n", oneIn(4) ? 1 : 0);
   }
+  if (oneIn(8)) text += "ld64putcs 0; ld64putcs 1\n";  // Under the workers' feet.
   text += skip + (isDivergent_ ? ": ld32 $m4, $m0, 1; add $m5, $m4, 1"
                                : ": get $m4, $CTXT_STS; get $m5, $SCOUNT_L");
   return text + "; sync 2; get $m6, $SSR\n";

@@ -19,8 +19,8 @@ class ProgramMaker {
   static constexpr unsigned kArenaWords = 2048;
 
   /// The workers of a `divergent` program branch on their own random bits, and never race.
-  explicit ProgramMaker(unsigned seed, bool divergent = false)
-      : random_(seed), isDivergent_(divergent) {}
+  explicit ProgramMaker(unsigned seed, bool divergent = false, Generation tile = Generation::Ipu2)
+      : random_(seed), isDivergent_(divergent), generation_(tile) {}
 
   unsigned below(unsigned limit) { return static_cast<unsigned>(random_() % limit); }
   bool oneIn(unsigned odds) { return below(odds) == 0; }
@@ -33,7 +33,11 @@ class ProgramMaker {
   /// Sets the registers that such accesses use.
   static std::string aimAtArena();
 
-  /// Rows that do not change the flow of control.
+  /// Supervisor code, with DATA in $m0, that loads some weights from the arena and sets FP8's
+  /// modes.
+  std::string prepareMatrixUnit();
+
+  /// A worker's rows that do not change the flow of control.
   static std::vector<const Opcode*> straightRows();
 
   static constexpr unsigned kKindsOfWord = 6;
@@ -52,6 +56,7 @@ class ProgramMaker {
 
   std::mt19937 random_;
   bool isDivergent_;
+  Generation generation_;
   unsigned labels_ = 0;
 };
 

@@ -42,6 +42,13 @@ class TileWaves {
     noise_ = vcd.addBits("noise", 24);
     result_ = vcd.addBits("result", 16);
     vcd.endScope();
+
+    vcd.beginScope("matrix");
+    macs_ = vcd.addBits("macs", 64);
+    matrixInput_ = vcd.addBits("input", 64);
+    weights_ = vcd.addBits("weights", 64);
+    term_ = vcd.addReal("term");
+    vcd.endScope();
     vcd.endScope();
   }
 
@@ -61,6 +68,10 @@ class TileWaves {
     vcd_.setReal(input_, event.roundingInput);
     vcd_.setBits(noise_, event.roundingNoise);
     vcd_.setBits(result_, event.roundingResult);
+    vcd_.setBits(macs_, event.macs);
+    vcd_.setBits(matrixInput_, event.matrixInput);
+    vcd_.setBits(weights_, event.matrixWeights);
+    vcd_.setReal(term_, event.matrixTerm);
   }
 
   void showIdle() {
@@ -74,6 +85,7 @@ class TileWaves {
   Variable draws_, r0_, r1_, s0_, s1_;
   Variable maskLanes_, probability_, kept_;
   Variable roundingLanes_, input_, noise_, result_;
+  Variable macs_, matrixInput_, weights_, term_;
 };
 
 class Waveform final : public Trace {

@@ -3,3 +3,6 @@
 #pragma once
 
 #include "arch/gc_tile_defines.h"
+
+// clang-format off
+.include "matrix_flags.inc"

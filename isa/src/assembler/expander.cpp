@@ -10,7 +10,6 @@
 #include "assembler/expression_parser.hpp"
 #include "assembler/limits.hpp"
 #include "assembler/macro.hpp"
-#include "assembler/not_modelled.hpp"
 #include "assembler/pseudo_instructions.hpp"
 #include "assembler/text.hpp"
 
@@ -172,7 +171,9 @@ class Expander {
   [[noreturn]] void failUnknown(const Command& command) const {
     if (command.keyword == ".endm") fail("'.endm' has no '.macro' before it");
     if (command.keyword == ".endr") fail("'.endr' has no '.rept' or '.irp' before it");
-    refuseIfNotModelled(command.keyword);
+    if (command.keyword == "send" || command.keyword == "sans" || command.keyword == "delay") {
+      fail("'{}' is an exchange instruction, which is not modelled", command.keyword);
+    }
     Suggestion suggestion(command.name);
     for (const auto& macro : macros_) suggestion.consider(macro.first);
     if (!command.name.starts_with('.')) {

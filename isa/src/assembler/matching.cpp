@@ -4,7 +4,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "assembler/not_modelled.hpp"
 #include "assembler/pseudo_instructions.hpp"
 #include "assembler/text.hpp"
 
@@ -157,9 +156,6 @@ class Matcher {
   }
 
   [[noreturn]] void failToMatch(std::optional<std::size_t> misfit) const {
-    if (!actuals_.empty() && takesRegisters({Kind::AuxRegister, 1}, actuals_.front().registers)) {
-      refuseIfAuxFormNotModelled(written_.mnemonic);
-    }
     std::string name = fmt::format("'{}'", written_.mnemonic);
     if (!written_.pseudo.empty())
       name += fmt::format(" (which this '{}' becomes)", written_.pseudo);

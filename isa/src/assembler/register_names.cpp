@@ -4,8 +4,6 @@
 #include <array>
 #include <charconv>
 
-#include "assembler/not_modelled.hpp"
-
 namespace tilesim::assembly {
 namespace {
 
@@ -87,7 +85,6 @@ Operand qualified(Operand operand, std::string_view qualifier) {
 [[noreturn]] void failUnknown(std::string_view name, const Scope& scope) {
   const std::string written = quote("$" + std::string(name));
   if (findRegister(name, scope)) fail("the register {} cannot be part of an expression", written);
-  refuseIfNotModelled("$" + std::string(name));
   Suggestion suggestion(name);
   for (const auto& alias : scope.aliases) suggestion.consider(alias.first);
   for (const NamedRegister& named : kNamed) suggestion.consider(named.name);

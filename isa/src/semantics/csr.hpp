@@ -18,13 +18,21 @@ auto generatorWords(const auto& e) {
   return std::array{lowWord(s0), highWord(s0), lowWord(s1), highWord(s1)};
 }
 
+/// Whether the tile is too old to have this upper CSR.
+bool lacks(const auto& e, unsigned index) {
+  return e.generation() == Generation::Ipu2 && index >= csr::kFpFormats;
+}
+
 inline constexpr auto getUpper = [](auto& e) {
   const unsigned index = csr::kUpper + e.immediate(1);
+  if (lacks(e, index)) return e.fault({FaultCause::UnknownCsr, index});
   if (isGeneratorWord(index)) return e.write(0, generatorWords(e)[index - csr::kPrng]);
   switch (index) {
     case csr::kFpStatus: return e.write(0, e.get(reg::kFpStatus));
     case csr::kFpControl: return e.write(0, e.get(reg::kFpControl));
     case csr::kTas: return e.write(0, e.get(reg::kTas));
+    case csr::kFpFormats: return e.write(0, e.get(reg::kFpFormats));
+    case csr::kFpScale: return e.write(0, e.get(reg::kFpScale));
     case csr::kFpClear:
     case csr::kPrngSeed: return e.write(0, 0U);
     default: return e.fault({FaultCause::UnknownCsr, index});
@@ -45,6 +53,7 @@ void seedGenerator(auto& e, auto seed) {
 
 inline constexpr auto putUpper = [](auto& e) {
   const unsigned index = csr::kUpper + e.immediate(0);
+  if (lacks(e, index)) return e.fault({FaultCause::UnknownCsr, index});
   const auto value = e.word(1);
   if (isGeneratorWord(index)) {
     auto words = generatorWords(e);
@@ -57,6 +66,10 @@ inline constexpr auto putUpper = [](auto& e) {
     case csr::kFpControl: return e.set(reg::kFpControl, value & kFpControlBits);
     case csr::kPrngSeed: return seedGenerator(e, value);
     case csr::kTas: return e.set(reg::kTas, value);
+    case csr::kFpFormats:  // The weights' format is the supervisor's to set.
+      return e.set(reg::kFpFormats,
+                   (e.get(reg::kFpFormats) & kFpWeightFormat) | (value & kFpOperandFormat));
+    case csr::kFpScale: return e.set(reg::kFpScale, value & kFpScaleBits);
     default: return e.fault({FaultCause::UnknownCsr, index});
   }
 };

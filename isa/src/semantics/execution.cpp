@@ -58,14 +58,31 @@ void Execution::checkClashes(std::span<const Port> ports) {
 }
 
 semantics::Pair Execution::round(RoundingRequest& request) {
-  const Word control = get(reg::kFpControl);
-  request.stochastic =
-      instruction_->opcode->has(trait::kRounds) && (control & kFpStochasticRounding) != 0;
-  request.nanOnOverflow = (control & kFpNanOnOverflow) != 0;
+  request.stochastic = roundsStochastically();
+  request.nanOnOverflow = (get(reg::kFpControl) & kFpNanOnOverflow) != 0;
   const RoundingResult result =
       context_.datapath.round(request, request.stochastic ? draw(0) : Draw{});
   flags_ |= result.flags;
   return result.halves;
+}
+
+std::array<float, kMatrixUnits> Execution::multiply(MatrixShape shape,
+                                                    std::array<unsigned, 2> columns,
+                                                    std::array<Word, 2> input) {
+  const bool isFloat = shape.type == MatrixInput::Float;
+  MatrixRequest request{shape};
+  for (unsigned set = 0; set < shape.sets; ++set) {
+    request.inputs[set] = isFloat ? input[set] : semantics::pairOf(input[0], input[1]);
+  }
+  shape.forEachUnit([&](unsigned set, unsigned unit) {
+    const auto weight = [&](unsigned i) { return get(weightRegister(unit, columns[set] + i)); };
+    request.weights[unit] = semantics::pairOf(weight(0), isFloat ? 0 : weight(1));
+  });
+  request.fp8Formats = get(reg::kFpFormats);
+  request.fp8Scale = get(reg::kFpScale);
+  const MatrixResult result = context_.datapath.multiply(request);
+  flags_ |= result.flags;
+  return result.terms;
 }
 
 Execution::Word Execution::readCsr(unsigned index) {

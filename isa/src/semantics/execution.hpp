@@ -38,6 +38,8 @@ class Execution {
   }
   void commit();
 
+  Generation generation() const { return context_.generation; }
+
   // Operands.
 
   Word immediate(unsigned index) const { return operand(index).value; }
@@ -85,6 +87,8 @@ class Execution {
     return unlessRare(semantics::isNanOrInfinite(value), value, exact, arguments...);
   }
   void raiseIf(bool condition, FpFlags flags) { flags_ |= condition ? flags : 0; }
+  /// For a case that might raise a flag after a draw, when it is too late to hand a lane back.
+  static void expectNone(bool /*isRare*/) {}
 
   /// For a function that has no vector form.
   static float map(float (*function)(float), float x) { return function(x); }
@@ -140,7 +144,12 @@ class Execution {
     const semantics::Pair kept = context_.datapath.mask(request, draw(0));
     return {semantics::lowWord(kept), semantics::highWord(kept)};
   }
-  /// Each half in the low bits of a word. It rounds as $FP_CTL and the row's traits say.
+  /// As $FP_CTL and the row's traits say.
+  bool roundsStochastically() const {
+    return (instruction_->opcode->traitsOn(generation()) & trait::kRounds) != 0 &&
+           (get(reg::kFpControl) & kFpStochasticRounding) != 0;
+  }
+  /// Each half in the low bits of a word.
   template <std::size_t Count>
   std::array<Word, Count> roundToHalves(const std::array<float, Count>& values) {
     RoundingRequest request{.lanes = Count};
@@ -149,6 +158,13 @@ class Execution {
     std::array<Word, Count> words{};
     for (unsigned lane = 0; lane < Count; ++lane) words[lane] = halves >> 16 * lane & 0xFFFF;
     return words;
+  }
+  /// The terms of the units in use, each on its way into a `total`. A set's weights start at its
+  /// column. The input is 64 bits for both sets, or a float for each.
+  template <MatrixInput Type>
+  std::array<float, kMatrixUnits> multiply(MatrixShape shape, std::array<unsigned, 2> columns,
+                                           std::array<Word, 2> input) {
+    return multiply(shape, columns, input);
   }
 
   // Control.
@@ -190,6 +206,8 @@ class Execution {
   }
 
   semantics::Pair round(RoundingRequest& request);
+  std::array<float, kMatrixUnits> multiply(MatrixShape shape, std::array<unsigned, 2> columns,
+                                           std::array<Word, 2> input);
 
   const Bundle& bundle_;
   const ExecutionContext& context_;

@@ -54,6 +54,18 @@ inline constexpr auto kPermuteRows = std::to_array<Row<B>>({
     {"sort4x32hi", "=A, A, A",      Aux, permuteWords<x(1), y(1)>, "32-bit lanes x1 y1"},
     {"roll32",     "=A, A, A",      Aux, permuteWords<x(1), y(0)>, "32-bit lanes x1 y0"},
 });
+
+template <typename B>
+inline constexpr auto kAuxByteRows = onlyOn(generation::kIpu21, std::to_array<Row<B>>({
+    {"shuf8x8lo",  "=a, a, a", Aux, permute<x(0), y(0), x(1), y(1)>, "Bytes x0 y0 x1 y1"},
+    {"shuf8x8hi",  "=a, a, a", Aux, permute<x(2), y(2), x(3), y(3)>, "Bytes x2 y2 x3 y3"},
+    {"sort8x8lo",  "=a, a, a", Aux, permute<x(0), x(2), y(0), y(2)>, "Bytes x0 x2 y0 y2"},
+    {"sort8x8hi",  "=a, a, a", Aux, permute<x(1), x(3), y(1), y(3)>, "Bytes x1 x3 y1 y3"},
+    {"roll8r",     "=a, a, a", Aux, permute<x(1), x(2), x(3), y(0)>, "Bytes x1 x2 x3 y0"},
+    {"roll8l",     "=a, a, a", Aux, permute<x(3), y(0), y(1), y(2)>, "Bytes x3 y0 y1 y2"},
+    {"sort8",      "=a, a",    Aux, permute<x(0), x(2), x(1), x(3)>, "Bytes x0 x2 x1 x3"},
+    {"swap8",      "=a, a",    Aux, permute<x(1), x(0), x(3), x(2)>, "Bytes x1 x0 x3 x2"},
+}));
 // clang-format on
 
 }  // namespace tilesim::semantics

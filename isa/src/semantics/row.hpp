@@ -24,7 +24,14 @@ struct Row {
   Traits traits = 0;
   LatencyClass latency = LatencyClass::Single;
   Generations generations = generation::kAll;
+  MatrixShape matrix = {};
 };
+
+template <typename Behaviour, std::size_t Count>
+constexpr auto onlyOn(Generations generations, std::array<Row<Behaviour>, Count> rows) {
+  for (Row<Behaviour>& row : rows) row.generations = generations;
+  return rows;
+}
 
 using enum Pipe;
 using enum LatencyClass;

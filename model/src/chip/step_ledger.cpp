@@ -19,6 +19,7 @@ RunStatistics StepLedger::close(const Code* profiled) && {
   if (sync_.count != 0) statistics_.steps.push_back(sync_);
   statistics_.instructions = tally_.instructions();
   statistics_.usage = tally_.usage();
+  statistics_.matrix = tally_.matrix();
   if (profiled != nullptr) statistics_.profile = tally_.profile(*profiled);
   return std::move(statistics_);
 }

@@ -18,8 +18,12 @@ Decoded decode(const Bundle& bundle, const Target& target) {
                                     : target.slots.at(static_cast<std::size_t>(opcode.latency));
     decoded.slots = std::max(decoded.slots, static_cast<std::uint8_t>(slots));
     ++decoded.instructions;
-    decoded.usage |=
-        {opcode.traits, static_cast<std::uint16_t>(1U << static_cast<int>(opcode.latency))};
+    decoded.usage |= {opcode.traitsOn(target.generation),
+                      static_cast<std::uint16_t>(1U << static_cast<int>(opcode.latency))};
+  }
+  if (bundle.aux) {
+    decoded.matrixUnits = static_cast<std::uint8_t>(bundle.aux->matrixShape().units());
+    decoded.macs = static_cast<std::uint8_t>(bundle.aux->matrixShape().macs());
   }
   const Instruction& first = bundle.first();
   decoded.reads = first.reads();
@@ -44,6 +48,7 @@ Address lastFetched(const Bundle& bundle) {
 
 Code::Code(std::shared_ptr<const Program> program, const Target& target)
     : program_(std::move(program)), target_(target) {
+  program_->requireRunsOn(target.generation);
   if (program_->end > target.memoryMap().end) {
     throw Error(fmt::format("the program needs {} bytes, and a tile has {}",
                             program_->end - kMemoryBase, target.memoryBytes));

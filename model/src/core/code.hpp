@@ -20,6 +20,9 @@ struct Decoded {
   Usage usage;
   std::uint8_t slots = 1;
   std::uint8_t instructions = 0;
+  // Its work in the matrix unit.
+  std::uint8_t matrixUnits = 0;
+  std::uint8_t macs = 0;
 
   // The supervisor's interlocks.
   RegisterSet reads = 0;
@@ -38,7 +41,7 @@ struct Decoded {
 /// A program decoded for a target. Every tile of a chip shares one.
 class Code {
  public:
-  /// Throws an `Error` if the program does not fit the target's memory.
+  /// Throws an `Error` if the program does not fit the target's memory or instruction set.
   Code(std::shared_ptr<const Program> program, const Target& target);
 
   const Program& program() const { return *program_; }

@@ -71,6 +71,8 @@ class CountingDatapath final : public Datapath {
     return result;
   }
 
+  MatrixResult multiply(const MatrixRequest& request) override { return inner_.multiply(request); }
+
  private:
   Datapath& inner_;
   const UnitDesigns& designs_;

@@ -21,7 +21,8 @@ Fault checkFetch(const Lane& lane, const Control& control, ContextId issuer,
   CountingDatapath counting(context.datapath, designs, units);
   const Effects effects =
       execute(bundle, {context.registers, context.memory, context.memoryMap, context.fetchFirst,
-                       context.fetchLast, counting, context.tile, context.tileRegisters});
+                       context.fetchLast, counting, context.tile, context.tileRegisters,
+                       context.generation});
   units.bitsUsed += freshBits(effects.directBits, designs.generator);
   return effects;
 }
@@ -40,7 +41,8 @@ Effects executeOn(const Lane& lane, const Control& control, ContextId context, c
                                                     : bundle.address + fetchReach(kindOf(context)),
                                    .datapath = datapath,
                                    .tile = services,
-                                   .tileRegisters = lane.group->shared.registers(lane.index)};
+                                   .tileRegisters = lane.group->shared.registers(lane.index),
+                                   .generation = control.code().target().generation};
   UnitActivity* units = control.tally().units();
   const Effects effects =
       units == nullptr ? execute(bundle, execution)

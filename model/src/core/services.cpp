@@ -6,6 +6,11 @@ namespace {
 /// The chip keeps 20 bits of these pointers. One more serves a target with more memory.
 constexpr std::uint32_t kPointerBits = kAddressLimit - 1;
 
+// What a 1 in each bit of $CR does.
+constexpr std::uint32_t kClearExitStatus = 1;
+constexpr std::uint32_t kSetExitStatus = 2;
+constexpr std::uint32_t kZeroWeights = 4;
+
 }  // namespace
 
 std::optional<std::uint32_t> Services::readCsr(unsigned index) {
@@ -35,12 +40,18 @@ std::optional<std::uint32_t> Services::readWorkerCsr(unsigned index) const {
 }
 
 std::optional<std::uint32_t> Services::readSupervisorCsr(unsigned index) const {
+  const auto ifIpu21 = [&](std::uint32_t value) {
+    const bool hasIt = control_.code().target().generation == Generation::Ipu21;
+    return hasIt ? std::optional(value) : std::nullopt;
+  };
   if (const auto worker = ownerOfBase(index)) return registersOf(*worker)[reg::kWorkerBase];
   switch (index) {
     case csr::kSupervisorStatus: return shared(TileRegister::ExitFailed) ^ 1;
     case csr::kControl: return 0;
     case csr::kTileId: return indexOf(lane_.tile());
     case csr::kFpInitialControl: return registersOf(context_)[reg::kFpControl];
+    case csr::kFpInitialFormats: return ifIpu21(registersOf(context_)[reg::kFpFormats]);
+    case csr::kFpInitialScale: return ifIpu21(registersOf(context_)[reg::kFpScale]);
     case csr::kWeightPointer: return shared(TileRegister::WeightPointer);
     case csr::kContextStatus: {
       std::uint32_t status = 1;  // Two bits a context, the supervisor's lowest.
@@ -65,10 +76,25 @@ Fault Services::writeCsr(unsigned index, std::uint32_t value) {
     shared(TileRegister::ExitFailed) = ~value & 1;
   } else if (index == csr::kFpInitialControl) {
     registersOf(context_)[reg::kFpControl] = value & kFpControlBits;
+  } else if (index == csr::kFpInitialFormats) {
+    registersOf(context_)[reg::kFpFormats] = value & (kFpWeightFormat | kFpOperandFormat);
+  } else if (index == csr::kFpInitialScale) {
+    registersOf(context_)[reg::kFpScale] = value & kFpScaleBits;
+  } else if (index == csr::kControl) {
+    writeControl(value);
   } else if (index == csr::kWeightPointer) {
     shared(TileRegister::WeightPointer) = value & kPointerBits;
   }
   return {};
+}
+
+void Services::writeControl(std::uint32_t value) const {
+  if ((value & kClearExitStatus) != 0) shared(TileRegister::ExitFailed) = 1;
+  if ((value & kSetExitStatus) != 0) shared(TileRegister::ExitFailed) = 0;
+  if ((value & kZeroWeights) != 0) {
+    for (unsigned i = 0; i < kWeightRegisters; ++i) shared(weightRegister(i)) = 0;
+    ++shared(TileRegister::WeightVersion);
+  }
 }
 
 std::optional<ContextId> Services::ownerOfBase(unsigned index) const {
@@ -92,7 +118,9 @@ void Services::prepare(ContextId worker, Address vertexBase) const {
   const StridedWords registers = registersOf(worker);
   registers[reg::kVertexBase] = vertexBase & kPointerBits;
   registers[reg::kFpStatus] = 0;
-  registers[reg::kFpControl] = registersOf(ContextId::Supervisor)[reg::kFpControl];
+  for (const Register mode : {reg::kFpControl, reg::kFpFormats, reg::kFpScale}) {
+    registers[mode] = registersOf(ContextId::Supervisor)[mode];
+  }
 }
 
 void Services::recordExit(bool status) { shared(TileRegister::ExitFailed) |= status ? 0 : 1; }

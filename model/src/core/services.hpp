@@ -19,6 +19,7 @@ class Services final : public TileServices {
  private:
   std::optional<std::uint32_t> readWorkerCsr(unsigned index) const;
   std::optional<std::uint32_t> readSupervisorCsr(unsigned index) const;
+  void writeControl(std::uint32_t value) const;
   std::optional<ContextId> ownerOfBase(unsigned index) const;
   void prepare(ContextId worker, Address vertexBase) const;
 

@@ -19,6 +19,7 @@ Tally& Tally::operator+=(const Tally& other) {
     charge(i, other.charges_[i].issues, other.charges_[i].cycles);
   }
   units_ += other.units_;
+  matrix_ += other.matrix_;
   return *this;
 }
 
@@ -47,6 +48,7 @@ Profile Tally::profile(const Code& code) const {
   }
   Profile profile{.units = units_};
   profile.units.bitsMade = units_.draws * bitsInDraw(code.target().units.generator);
+  profile.units.matrix = matrix_;
   for (auto& entry : lines) profile.lines.push_back(std::move(entry.second));
   return profile;
 }

@@ -20,6 +20,7 @@ class Tally {
     instructions_ += issues * decoded.instructions;
     usage_.traits |= decoded.usage.traits;
     usage_.latencies |= decoded.usage.latencies;
+    if (decoded.macs != 0) matrix_ += {issues, issues * decoded.matrixUnits, issues * decoded.macs};
     if (wait != 0) [[unlikely]] {
       multiSlotWaits_ += issues * (decoded.slots - 1U);
       branchPenalties_ += issues * (wait - (decoded.slots - 1U));
@@ -46,6 +47,7 @@ class Tally {
 
   std::uint64_t bundles() const { return bundles_; }
   std::uint64_t instructions() const { return instructions_; }
+  MatrixActivity matrix() const { return matrix_; }
   Usage usage() const { return usage_; }
   Accounts accounts() const;
   Profile profile(const Code& code) const;
@@ -73,6 +75,7 @@ class Tally {
   std::uint64_t idleTurns_ = 0;
   std::vector<Charge> charges_;  // Indexed as the `Code` is.
   UnitActivity units_;
+  MatrixActivity matrix_;
 };
 
 }  // namespace tilesim

@@ -10,6 +10,7 @@ Executor::Executor(GroupJob& job, const VectorCode& code) : job_(job), code_(cod
   frame_.memory = group.words;
   frame_.firstSafe = std::min(code.code->firstSafeAddress(), group.memoryMap.end);
   frame_.safeBytes = group.memoryMap.end - frame_.firstSafe;
+  frame_.generation = code.code->target().generation;
   frame_.designs = code.code->target().units;
   frame_.tally = &job.record.tally;
   frame_.units = job.record.tally.units();

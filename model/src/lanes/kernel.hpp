@@ -35,6 +35,15 @@ struct Outcome {
   Flow otherwise;
 };
 
+/// One weight word of every unit, as the dot products want it. The first to need it fills it in.
+struct WideWeights {
+  alignas(64) std::array<Row<double>, std::size_t{8} * kMatrixUnits> values;
+  Row<std::uint32_t> spread;
+  // What it was made from: `TileRegister::WeightVersion`, and the shape and format of the issue.
+  Row<std::uint32_t> version{};
+  Row<std::uint32_t> reading{};
+};
+
 /// What a kernel knows of the tiles that it is running.
 struct Frame {
   LaneMask active;
@@ -49,6 +58,7 @@ struct Frame {
   /// The same for the usual way to memory, which a log closes.
   std::uint32_t unloggedBytes;
 
+  Generation generation;
   UnitDesigns designs;
   bool hasUsualUnits;  // They are the Mk2's, and nobody counts their work.
   Tally* tally;
@@ -60,6 +70,7 @@ struct Frame {
   Outcome outcome;
   /// Scattered words pass through these rows.
   alignas(64) std::array<Row<std::uint32_t>, 4> staging;
+  std::array<WideWeights, 4> wideWeights;
 };
 
 /// One row's behaviour, compiled for vectors. It runs a batch of contexts in order, and stops after

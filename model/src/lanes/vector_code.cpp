@@ -14,8 +14,8 @@ bool doesNothing(const Instruction& instruction) {
          !reg::isWritable(static_cast<Register>(result.value));
 }
 
-KernelOperands prepareOperands(const Instruction& instruction, Address next) {
-  KernelOperands prepared{.next = next, .mayRound = instruction.opcode->has(trait::kRounds)};
+KernelOperands prepareOperands(const Instruction& instruction, const Decoded& decoded) {
+  KernelOperands prepared{.next = decoded.next, .mayRound = decoded.usage.has(trait::kRounds)};
   for (std::size_t i = 0; i < instruction.form->size(); ++i) {
     const Operand& operand = instruction.operands[i];
     const bool isKept =
@@ -41,12 +41,13 @@ void saveOperands(const Instruction& main, Instruction& aux, VectorBundle& resul
   }
 }
 
-VectorBundle vectorise(const Bundle& bundle, const KernelSet& kernels) {
+VectorBundle vectorise(const Decoded& decoded, const KernelSet& kernels) {
+  const Bundle& bundle = *decoded.bundle;
   VectorBundle result{.hasKernels = true};
   const auto prepare = [&](const Instruction& instruction) -> VectorInstruction {
     const Kernel kernel = kernels.rows[instruction.opcode - instructionTable().data()];
     result.hasKernels &= kernel != nullptr;
-    return {kernel, prepareOperands(instruction, bundle.end())};
+    return {kernel, prepareOperands(instruction, decoded)};
   };
   if (bundle.main && !doesNothing(*bundle.main)) result.main = prepare(*bundle.main);
   if (bundle.aux && !doesNothing(*bundle.aux)) {
@@ -63,7 +64,7 @@ VectorBundle vectorise(const Bundle& bundle, const KernelSet& kernels) {
 VectorCode::VectorCode(const Code& decoded, const KernelSet& set) : code(&decoded), kernels(&set) {
   bundles.reserve(decoded.all().size());
   for (const Decoded& entry : decoded.all()) {
-    bundles.push_back(entry.bundle != nullptr ? vectorise(*entry.bundle, set) : VectorBundle{});
+    bundles.push_back(entry.bundle != nullptr ? vectorise(entry, set) : VectorBundle{});
   }
 }
 

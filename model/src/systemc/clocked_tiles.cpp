@@ -55,7 +55,11 @@ void ClockedTiles::sample(Cycles cycle, const Code& code,
               .roundingLanes = tile->rounding.lanesSeen(),
               .roundingInput = tile->rounding.input,
               .roundingNoise = tile->rounding.noise,
-              .roundingResult = tile->rounding.result});
+              .roundingResult = tile->rounding.result,
+              .macs = tile->matrix.macs(),
+              .matrixInput = tile->matrix.input,
+              .matrixWeights = tile->matrix.weights,
+              .matrixTerm = tile->matrix.term});
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/core.hpp"
+#include "tilesim/model/matrix_unit.hpp"
 #include "tilesim/model/prng.hpp"
 #include "tilesim/model/rmask_unit.hpp"
 #include "tilesim/model/rounding_unit.hpp"
@@ -40,6 +41,7 @@ class Worker final : public sc_core::sc_module, public Datapath, public Probed {
   sc_core::sc_port<PrngInterface> prng{"prng"};
   sc_core::sc_port<RmaskInterface> rmask{"rmask"};
   sc_core::sc_port<RoundingInterface> rounding{"rounding"};
+  sc_core::sc_port<MatrixInterface> matrix{"matrix"};
 
  private:
   void end_of_elaboration() override {
@@ -57,6 +59,7 @@ class Worker final : public sc_core::sc_module, public Datapath, public Probed {
   RoundingResult round(const RoundingRequest& request, const Draw& bits) override {
     return rounding_->round(request, bits);
   }
+  MatrixResult multiply(const MatrixRequest& request) override { return matrix->multiply(request); }
 };
 
 }  // namespace tilesim

@@ -43,6 +43,7 @@ struct Tile::Parts {
       workers[i]->prng(tile.prng);
       workers[i]->rmask(tile.rmask);
       workers[i]->rounding(tile.rounding);
+      workers[i]->matrix(tile.matrix);
     }
   }
 
@@ -107,7 +108,7 @@ void Tile::start(const Core& core) {
 void Tile::setProbing(bool on) {
   parts_->probing = on;
   for (Probed* module :
-       std::initializer_list<Probed*>{&prng, &rmask, &rounding, &parts_->supervisor}) {
+       std::initializer_list<Probed*>{&prng, &rmask, &rounding, &matrix, &parts_->supervisor}) {
     module->setProbing(on);
   }
   for (std::optional<Worker>& worker : parts_->workers) {

@@ -1,4 +1,5 @@
 #include "core/unit_counts.hpp"
+#include "tilesim/model/matrix_unit.hpp"
 #include "tilesim/model/prng.hpp"
 #include "tilesim/model/rmask_unit.hpp"
 #include "tilesim/model/rounding_unit.hpp"
@@ -49,6 +50,17 @@ RoundingResult RoundingUnit::round(const RoundingRequest& request, const Draw& d
     result = static_cast<HalfBits>(rounded.halves);
   }
   return rounded;
+}
+
+MatrixResult MatrixUnit::multiply(const MatrixRequest& request) {
+  const MatrixResult result = matrixTerms(request);
+  macs_ += request.shape.macs();
+  if (isProbing()) {
+    input = request.inputs[0];
+    weights = request.weights[0];
+    term = result.terms[0];
+  }
+  return result;
 }
 
 }  // namespace tilesim

@@ -24,7 +24,9 @@ DataFlow::DataFlow(const Bundle& bundle) {
   if (!bundle.main) return;
   main = flowThrough(*bundle.main);
   for (std::size_t i = 0; i < bundle.main->form->size(); ++i) {
-    if (!(*bundle.main->form)[i].written) continue;
+    const OperandForm& form = (*bundle.main->form)[i];
+    // Of the registers that an instruction updates, only a sparse load's delta comes from memory.
+    if (!form.written || (form.read && form.suffix != "@")) continue;
     const Operand& operand = bundle.main->operands[i];
     forEachRegister(((1U << operand.registers) - 1) << operand.value & main.writes,
                     [&](Register r) { destinations.push(r); });

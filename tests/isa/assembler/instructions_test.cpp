@@ -225,13 +225,7 @@ TEST(Instructions, ErrorsShowTheAcceptedForms) {
 
 TEST(Instructions, RealOnesThatAreMissingAreNotSyntaxErrors) {
   expectErrors({
-      {"f16v4sisoamp $a0:1, $a2:3, $a4:5, FLAGS",
-       "1: 'f16v4sisoamp' is a matrix instruction, which is not modelled"},
-      {"LDD16A32 $a0, $m0++, $m1, $m2@", "1: 'ldd16a32' is a sparse load, which is not modelled"},
-      {"ldb8 $a0, $m0, 0", "1: 'ldb8' is an ipu21 instruction, which is not modelled"},
-      {"roll8l $a0, $a1, $a2",
-       "1: 'roll8l' on $a registers is an ipu21 instruction, which is not modelled"},
-      {"uput $FP_SCL, $a0", "1: '$FP_SCL' is an ipu21 register, which is not modelled"},
+      {"SANS 0, 1", "1: 'sans' is an exchange instruction, which is not modelled"},
       {"urnad64 $a0:1", "1: unknown instruction 'urnad64'; did you mean 'urand64'?"},
   });
   EXPECT_EQ(outcomeOf("frobnicate"), "t.S:1: unknown instruction 'frobnicate'");

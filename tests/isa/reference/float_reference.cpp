@@ -31,13 +31,29 @@ std::uint32_t codeOf(const Format& format, const Exact& x) {
   return format.bits == 16 ? 0x7ECE : 0x7FD9C07E;
 }
 
+/// It has no infinity and no -0, and 0x80 is a signalling NaN.
+struct Fp8 {
+  int fractionBits;
+  int bias;
+
+  Exact decode(std::uint32_t code) const {
+    if (code == 0x80) return {Exact::Kind::SignallingNan};
+    const auto field = static_cast<int>(code % 128 >> fractionBits);
+    const std::uint32_t hidden = 1U << fractionBits;
+    return Exact::scaled(code % hidden + (field > 0 ? hidden : 0),
+                         std::max(field, 1) - bias - fractionBits, code > 0x80);
+  }
+  int unitOf(const Exact& x) const { return std::max(x.magnitude(), 1 - bias) - fractionBits; }
+};
+
 /// One instruction at work. Operands are numbered as they are written.
 class Step {
  public:
   Step(const Instruction& instruction, const Format& laneFormat, unsigned laneCount,
-       const Registers& before, const Draw& draw)
+       const Registers& before, const Draw& draw, const Surroundings& surroundings)
       : format(laneFormat),
         lanes(laneCount),
+        tile(surroundings),
         instruction_(instruction),
         before_(before),
         draw_(draw),
@@ -64,6 +80,27 @@ class Step {
   Exact accumulator(unsigned n) const { return kSingle.decode(before_[reg::accumulator(n)]); }
   void setAccumulator(unsigned n, const Exact& x) {
     outcome_.registers[reg::accumulator(n)] = codeOf(kSingle, nearestSingle(x));
+  }
+
+  std::string_view mnemonic() const { return instruction_.opcode->mnemonic; }
+  std::uint32_t old(Register r) const { return before_[r]; }
+  void setRegister(Register r, std::uint32_t code) { outcome_.registers[r] = code; }
+
+  /// A lane of consecutive words, of any of the three widths, as arithmetic sees it.
+  Exact factor(const std::uint32_t* words, int width, unsigned lane, unsigned fp8Format = 0) {
+    const auto code = static_cast<std::uint32_t>(words[lane * width / 32] >> lane * width % 32 &
+                                                 ((std::uint64_t{1} << width) - 1));
+    if (width == 32) return checked(flushed(kSingle.decode(code)));
+    const Exact x = width == 16 ? kHalf.decode(code) : fp8(fp8Format).decode(code);
+    return checked(x.isInfinite() ? Exact{Exact::Kind::SignallingNan} : x);
+  }
+  const std::uint32_t* words(unsigned operand) const { return &before_[immediate(operand)]; }
+  Fp8 fp8(unsigned formatBit) const {
+    return (before_[reg::kFpFormats] >> formatBit & 1) != 0 ? Fp8{3, 8} : Fp8{2, 16};
+  }
+  Exact fp8Scale() const {
+    const auto scale = static_cast<int>(before_[reg::kFpScale]);
+    return Exact::scaled(1, scale < 32 ? scale : scale - 64);
   }
 
   const Draw& draw() {
@@ -127,6 +164,7 @@ class Step {
 
   const Format format;
   const unsigned lanes;
+  const Surroundings& tile;
 
  private:
   std::uint32_t laneOf(std::uint32_t first, unsigned lane) const {
@@ -374,6 +412,124 @@ void shiftThrough(Step& s) {
   for (unsigned i = 0; i < 2; ++i) s.setAccumulator(first + 12 + 2 * i, s.number(1, i));
 }
 
+// ---- FP8
+
+std::uint32_t toFp8(Step& s, const Exact& half, unsigned lane) {
+  const Draw draw = s.has(kEsr) ? s.draw() : Draw{};
+  s.raise(kInv, half.isInfinite());
+  if (!half.isFinite()) return 0x80;
+  if (half.isZero()) return 0;
+  const Fp8 format = s.fp8(1);
+  const Exact x = abs(half) * s.fp8Scale();
+  const int unit = format.unitOf(x);
+  Exact rounded = roundTo(x, unit);
+  if (s.has(kEsr)) {
+    const int lastBit = x.magnitude() - 10;
+    if (unit - lastBit > 11) return 0;
+    const std::uint64_t noise = (draw.r0 >> 8 * lane & 255) + 256 * (draw.r1 >> 8 * lane & 7);
+    rounded = roundTo(x + Exact::scaled(noise % (1U << (unit - lastBit)), lastBit), unit,
+                      Direction::TowardZero);
+  }
+  const std::uint32_t sign = half.isNegative ? 0x80 : 0;
+  for (std::uint32_t code = 0; code < 0x80; ++code) {
+    if (format.decode(code) == rounded) return code == 0 ? 0 : sign | code;
+  }
+  s.raise(s.has(kNanoo) ? kOflo | kInv : kOflo);
+  return s.has(kNanoo) ? 0x80 : sign | 0x7F;
+}
+
+void narrowToFp8(Step& s) {
+  for (unsigned i = 0; i < s.lanes; ++i) {
+    const std::uint32_t code = toFp8(s, s.value(1, i), i);
+    s.setBits(i, 8, code);
+    if (s.lanes == 2) s.setBits(i + 2, 8, code);
+  }
+}
+
+void widenFp8(Step& s) {
+  for (unsigned i = 0; i < s.lanes; ++i)
+    s.setRounded(i, kHalf, s.factor(s.words(1), 8, i, 1) * s.fp8Scale(), false);
+}
+
+void classifyFp8(Step& s) {
+  for (unsigned i = 0; i < s.lanes; ++i) {
+    const Exact x = s.fp8(1).decode(s.word(1) >> 8 * i & 255);
+    const bool isSubnormal = x.isFinite() && !x.isZero() && x.magnitude() < 1 - s.fp8(1).bias;
+    s.setBits(i, 8, isSubnormal ? (x.isNegative ? 9 : 10) : classOf(x, kSingle));
+  }
+}
+
+// ---- The matrix unit. Unit u has the sum 2u and the holding stage 2u + 1.
+
+/// What the unit adds, with weight word `k`. Floats use one lane of that.
+Exact matrixTerm(Step& s, unsigned unit, unsigned k, unsigned floatLane) {
+  const std::uint32_t* weights = &s.tile.shared[indexOf(weightRegister(8 * unit + 2 * k))];
+  const int width = s.format.bits;
+  if (width == 32) {
+    const Exact x = unit < 8 ? s.number(1, 0) : s.scale(0);
+    return nearestSingle(product(s, x, s.factor(weights, 32, floatLane)));
+  }
+  Exact sum{.isNegative = true};
+  for (unsigned i = 0; i < s.lanes; ++i)
+    sum = sum + s.factor(s.words(1), width, i, 1) * s.factor(weights, width, i, 0);
+  return nearestSingle(width == 8 ? sum * s.fp8Scale() : sum);
+}
+
+void matrixIssue(Step& s) {
+  const auto named = [&](std::string_view part) {
+    return s.mnemonic().find(part) != std::string_view::npos;
+  };
+  const bool isAmp = named("amp");
+  const bool isFloat = s.format.bits == 32;
+  const bool isWide = named("hov4");
+  const bool isDelayed = named("sov2");
+  const unsigned flags = s.immediate(3);
+  const unsigned engines = flags / 8 % 4 + 1;
+  const unsigned phases = isAmp ? (isFloat ? 8 : 4) : (isFloat ? 2 : 1);
+  const unsigned phase = (isAmp ? flags : flags / 4) % phases;
+
+  for (unsigned set = 0; set < (isWide || isDelayed ? 2U : 1U); ++set) {
+    const unsigned q = isDelayed && set == 1 ? (phase + phases - 1) % phases : phase;
+    const unsigned leaving = isAmp && q > 0 ? 1 : 0;
+    for (unsigned u = 8 * set; u < 8 * set + 2 * engines; ++u) {
+      const Exact partial =
+          s.factor(s.words(2), named("hi") ? 16 : 32, u % 2 + (isWide ? 2 * set : 0));
+      const Exact arriving =
+          u % 8 / 2 == engines - 1 ? partial : s.accumulator(2 * u + 4 + leaving);
+      const Exact term = matrixTerm(s, u, !isAmp ? flags % 4 : isFloat ? q / 2 : q, q % 2);
+      const Exact start = q > 0   ? s.accumulator(2 * u)
+                          : isAmp ? s.accumulator(2 * u + 1)
+                                  : arriving;
+      s.setAccumulator(2 * u, start + term);
+      if (isAmp && (!isFloat || q % 2 == 0)) s.setAccumulator(2 * u + 1, arriving);
+      if (u % 8 >= 2 || (isDelayed && set != phase % 2)) continue;
+      const Exact result = s.accumulator(2 * u + leaving);
+      s.raise(kOflo, result.isInfinite());
+      s.setRounded(u % 2 + (isWide ? 2 * set : 0), named("ho") ? kHalf : kSingle, result,
+                   s.tile.generation == Generation::Ipu2);
+    }
+  }
+  const bool isSubnormal = kSingle.isSubnormal(kSingle.decode(s.word(1)));
+  if (isDelayed) s.setRegister(reg::kTas, s.word(1) & (isSubnormal ? 1U << 31 : ~0U));
+}
+
+/// Two accumulators from `first` go out, and the others of `count` move to the holding stages.
+void shiftRaw(Step& s, unsigned first, unsigned count) {
+  for (unsigned i = 0; i < count; ++i) {
+    const std::uint32_t code = s.old(reg::accumulator(first + 2 * i));
+    i < 2 ? s.setBits(i, 32, code) : s.setRegister(reg::accumulator(2 * i - 3), code);
+  }
+}
+
+void transposeIn(Step& s) {
+  const unsigned n = s.immediate(3) % 2;
+  shiftRaw(s, 1, n == 0 ? 4 : 2);
+  for (unsigned i = 0; i < 4; ++i)
+    s.setRegister(reg::accumulator(4 * i + 2 * n), s.bits(1, i) + (s.bits(2, i) << 16));
+}
+
+void transposeOut(Step& s) { s.immediate(1) % 2 == 0 ? shiftRaw(s, 0, 8) : shiftRaw(s, 1, 6); }
+
 struct Shape {
   std::string_view prefix;
   Format format;
@@ -386,7 +542,10 @@ constexpr auto kShapes = std::to_array<Shape>({{"f32", kSingle, 1},
                                                {"f16", kHalf, 1},
                                                {"f16v2", kHalf, 2},
                                                {"f16v4", kHalf, 4},
-                                               {"f16v8", kHalf, 8}});
+                                               {"f16v8", kHalf, 8},
+                                               {"f8v2", {8}, 2},
+                                               {"f8v4", {8}, 4},
+                                               {"f8v8", {8}, 8}});
 
 struct Rule {
   std::string_view operation;  // A mnemonic without its shape.
@@ -421,9 +580,10 @@ constexpr auto kRules = std::to_array<Rule>({
     {"absmax", choose<largerMagnitude>},
     {"maxc", largerOfPairs},
     {"clamp", clamp},
-    {"class", classify},
+    {"class", [](Step& s) { s.format.bits == 8 ? classifyFp8(s) : classify(s); }},
 
-    {"tof16", narrow},
+    {"tof16", [](Step& s) { s.format.bits == 8 ? widenFp8(s) : narrow(s); }},
+    {"tof8", narrowToFp8},
     {"tof32", widen},
     {"int", roundToIntegral},
     {"toi32", toInteger<INT32_MIN>},
@@ -445,18 +605,31 @@ constexpr auto kRules = std::to_array<Rule>({
     {"mix", mix},
     {"gacc", [](Step& s) { readAccumulators(s, 0); }},
     {"gina", shiftThrough},
+
+    {"sisoamp", matrixIssue},
+    {"sihoamp", matrixIssue},
+    {"hihoamp", matrixIssue},
+    {"hihov4amp", matrixIssue},
+    {"sisov2amp", matrixIssue},
+    {"sisoslic", matrixIssue},
+    {"sihoslic", matrixIssue},
+    {"hihoslic", matrixIssue},
+    {"hihov4slic", matrixIssue},
+    {"sisov2slic", matrixIssue},
+    {"istacc", transposeIn},
+    {"stacc", transposeOut},
 });
 
 }  // namespace
 
 std::optional<Outcome> referenceFor(const Instruction& instruction, const Registers& before,
-                                    const Draw& draw) {
+                                    const Draw& draw, const Surroundings& tile) {
   const std::string_view mnemonic = instruction.opcode->mnemonic;
   for (const auto& [prefix, format, lanes] : kShapes) {
     if (!mnemonic.starts_with(prefix)) continue;
     const auto* rule = std::ranges::find(kRules, mnemonic.substr(prefix.size()), &Rule::operation);
     if (rule == kRules.end()) continue;
-    Step step(instruction, format, lanes, before, draw);
+    Step step(instruction, format, lanes, before, draw, tile);
     rule->apply(step);
     return step.finish();
   }

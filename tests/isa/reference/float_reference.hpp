@@ -13,6 +13,12 @@ namespace tilesim::test {
 
 using Registers = std::array<std::uint32_t, reg::kCount>;
 
+/// What the instruction finds around its worker.
+struct Surroundings {
+  Generation generation = Generation::Ipu2;
+  std::array<std::uint32_t, kTileRegisters> shared{};
+};
+
 struct Outcome {
   Registers registers;  // $FP_STS among them.
   bool draws = false;
@@ -21,6 +27,6 @@ struct Outcome {
 
 /// Nothing, for an instruction that it does not know. `draw` is what the generator gives next.
 std::optional<Outcome> referenceFor(const Instruction& instruction, const Registers& before,
-                                    const Draw& draw);
+                                    const Draw& draw, const Surroundings& tile);
 
 }  // namespace tilesim::test

@@ -63,7 +63,20 @@ class Awkward {
     }
     state[reg::kFpStatus] = below(4) == 0 ? below(8) : 0;
     state[reg::kFpControl] = control;
+    state[reg::kFpFormats] = below(4);
+    state[reg::kFpScale] = below(2) == 0 ? below(64) : (below(8) - 4) % 64;
     return state;
+  }
+
+  /// Most sets of weights are all finite, since one NaN among so many would hide every other flag.
+  Surroundings surroundings(const Opcode& opcode, const Format& format) {
+    Surroundings tile{static_cast<Generation>(below(2))};
+    if (!opcode.isOn(tile.generation)) return surroundings(opcode, format);
+    const std::uint32_t cleared = below(4) == 0 ? 0 : format.bits == 16 ? 0x04000400 : 0x00800000;
+    for (unsigned n = 0; opcode.matrix.sets != 0 && n < kWeightRegisters; ++n) {
+      tile.shared[indexOf(weightRegister(n))] = word(format) & ~cleared;
+    }
+    return tile;
   }
 
   /// Noise of all zeros or all ones shows whether a carry is one out.
@@ -114,7 +127,8 @@ class Awkward {
 /// A worker that has no tile around it.
 class LoneWorker final : Datapath, TileServices {
  public:
-  Outcome run(const Instruction& instruction, const Registers& before, const Draw& next) {
+  Outcome run(const Instruction& instruction, const Registers& before, const Draw& next,
+              Surroundings tile) {
     Outcome outcome{before};
     next_ = next;
     draws_ = 0;
@@ -124,7 +138,9 @@ class LoneWorker final : Datapath, TileServices {
                                      .fetchFirst = kMemoryBase,
                                      .fetchLast = kMemoryBase,
                                      .datapath = *this,
-                                     .tile = *this});
+                                     .tile = *this,
+                                     .tileRegisters = {tile.shared.data(), 1},
+                                     .generation = tile.generation});
     EXPECT_LE(draws_, 1);
     outcome.draws = draws_ > 0;
     outcome.fault = effects.fault;
@@ -169,7 +185,7 @@ std::string differences(const Registers& before, const Outcome& got, const Outco
 }
 
 void expectAgreement(const Opcode& opcode, unsigned trials) {
-  const Format& format = opcode.mnemonic.starts_with("f16") ? kHalf : kSingle;
+  const Format& format = opcode.mnemonic.starts_with("f32") ? kSingle : kHalf;
   const std::span<const Form> forms = formsOf(opcode);
   Awkward awkward;
   LoneWorker worker;
@@ -181,9 +197,10 @@ void expectAgreement(const Opcode& opcode, unsigned trials) {
     const Instruction instruction = awkward.instruction(opcode, forms[trial / 64 % forms.size()]);
     const Registers before = awkward.registers(format, control);
     const Draw next = awkward.draw();
-    const std::optional<Outcome> expected = referenceFor(instruction, before, next);
+    const Surroundings tile = awkward.surroundings(opcode, format);
+    const std::optional<Outcome> expected = referenceFor(instruction, before, next, tile);
     if (!expected) FAIL() << opcode.mnemonic << " has no reference";
-    const Outcome got = worker.run(instruction, before, next);
+    const Outcome got = worker.run(instruction, before, next, tile);
     if (got.registers != expected->registers || got.draws != expected->draws ||
         got.fault != expected->fault) {
       FAIL() << disassemble(instruction) << '\n' << differences(before, got, *expected);
@@ -193,7 +210,8 @@ void expectAgreement(const Opcode& opcode, unsigned trials) {
                 got.registers[reg::kFpStatus] == before[reg::kFpStatus])
         << opcode.mnemonic;
     ASSERT_EQ(got.draws,
-              opcode.has(trait::kDraws) || (opcode.has(trait::kRounds) && (trial & 2) != 0))
+              opcode.has(trait::kDraws) ||
+                  ((opcode.traitsOn(tile.generation) & trait::kRounds) != 0 && (trial & 2) != 0))
         << opcode.mnemonic;
   }
 }

@@ -7,6 +7,8 @@ tilesim_add_test(semantics
     instruction_test.cpp
     integer_cases.cpp
     lanewise_cases.cpp
+    matrix_cases.cpp
+    matrix_test.cpp
     memory_cases.cpp
     numerics_test.cpp
     unit_design_test.cpp

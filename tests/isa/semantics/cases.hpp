@@ -18,6 +18,10 @@ namespace tilesim::test {
 ///
 ///     accN            accumulator N, the lanes going to every second one
 ///     sts, ctl, tas   $FP_STS, $FP_CTL, $TAS, with names for bits: `ctl=ESR|INV`
+///     nfmt, scl       $FP_NFMT and $FP_SCL
+///     wN              weight register N, of 32 bits
+///     cccsload        $CCCSLOAD; `version` counts the loads of weights
+///     ipu21           1 for a tile of that generation
 ///     prng            the four state words
 ///     repeat          $REPEAT_COUNT, $REPEAT_FIRST and $REPEAT_END
 ///     r0, r1          what every draw returns, two words each
@@ -50,5 +54,8 @@ Cases conversionCases();
 Cases randomCases();
 Cases stochasticRoundingCases();
 Cases accumulatorCases();
+Cases weightAndSparseLoadCases();
+Cases matrixCases();
+Cases ipu21Cases();
 
 }  // namespace tilesim::test

@@ -16,7 +16,9 @@ constexpr std::size_t kPrng = reg::kCount;
 constexpr std::size_t kR0 = kPrng + 4;
 constexpr std::size_t kR1 = kR0 + 2;
 constexpr std::size_t kPc = kR1 + 2;
-constexpr std::size_t kMemory = kPc + 1;
+constexpr std::size_t kGeneration = kPc + 1;
+constexpr std::size_t kShared = kGeneration + 1;
+constexpr std::size_t kMemory = kShared + kTileRegisters;
 
 /// The tile has this lower CSR and no other.
 constexpr unsigned kOnlyCsr = 0x70;
@@ -30,7 +32,15 @@ const std::map<std::string, std::size_t>& wordNames() {
                                            {"repeat", reg::kRepeatCount},
                                            {"r0", kR0},
                                            {"r1", kR1},
-                                           {"pc", kPc}};
+                                           {"pc", kPc},
+                                           {"nfmt", reg::kFpFormats},
+                                           {"scl", reg::kFpScale},
+                                           {"ipu21", kGeneration}};
+    all["cccsload"] = kShared + indexOf(TileRegister::WeightPointer);
+    all["version"] = kShared + indexOf(TileRegister::WeightVersion);
+    for (unsigned n = 0; n < kWeightRegisters; ++n) {
+      all[fmt::format("w{}", n)] = kShared + indexOf(weightRegister(n));
+    }
     for (unsigned n = 0; n < 16; ++n) all[fmt::format("m{}", n)] = reg::m(n);
     for (unsigned n = 0; n < 16; ++n) all[fmt::format("a{}", n)] = reg::a(n);
     for (unsigned n = 0; n < 32; ++n) all[fmt::format("acc{}", n)] = reg::accumulator(n);
@@ -156,7 +166,9 @@ Effects Harness::step(const Bundle& bundle, ContextKind context) {
                           .fetchFirst = bundle.address + 4,
                           .fetchLast = bundle.address + fetchReach(context),
                           .datapath = *this,
-                          .tile = *this});
+                          .tile = *this,
+                          .tileRegisters = {&words_[kShared], 1},
+                          .generation = static_cast<Generation>(words_[kGeneration])});
 }
 
 std::string Harness::differencesFrom(const Harness& expected) const {

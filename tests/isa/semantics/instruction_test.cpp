@@ -32,6 +32,9 @@ constexpr auto kTables = std::to_array<Table>({
     {"Random", randomCases},
     {"StochasticRounding", stochasticRoundingCases},
     {"Accumulator", accumulatorCases},
+    {"WeightAndSparseLoad", weightAndSparseLoadCases},
+    {"Matrix", matrixCases},
+    {"Ipu21", ipu21Cases},
 });
 
 class Behaviour : public testing::TestWithParam<Table> {};
@@ -99,9 +102,12 @@ TEST(InstructionTable, SaysWhichInstructionsDraw) {
   EXPECT_EQ(mnemonicsSeen("ctl=0", drew), names);
   EXPECT_EQ(mnemonicsWith(trait::kDraws), names);
 
-  names.insert({"f16v2add", "f16v4add", "f16v2sub", "f16v4sub", "f16v2mul", "f16v4mul",
-                "f16v2absadd", "f16v4absadd", "f32tof16", "f32v2tof16", "f32v4tof16", "f16v2gina",
-                "f16v4gacc", "f16v4mix"});
+  names.insert({"f16v2add",       "f16v4add",      "f16v2sub",      "f16v4sub",
+                "f16v2mul",       "f16v4mul",      "f16v2absadd",   "f16v4absadd",
+                "f32tof16",       "f32v2tof16",    "f32v4tof16",    "f16v2gina",
+                "f16v4gacc",      "f16v4mix",      "f16v4sihoamp",  "f16v4hihoamp",
+                "f16v4hihov4amp", "f16v4sihoslic", "f16v4hihoslic", "f16v4hihov4slic",
+                "f16v2tof8",      "f16v8tof8"});
   EXPECT_EQ(mnemonicsSeen("ctl=ESR", drew), names);
   EXPECT_EQ(mnemonicsWith(trait::kDraws | trait::kRounds), names);
 }

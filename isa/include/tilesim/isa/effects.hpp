@@ -67,8 +67,8 @@ struct Flow {
 /// Everything that one bundle did.
 struct Effects {
   /// Without the writes that were dropped, or cancelled by a fault. The most that one bundle can
-  /// write is every accumulator, and a quad and a pair beside them.
-  FixedList<RegisterWrite, reg::kAccumulators + 8> registers;
+  /// write is every accumulator, a quad, two pairs and $FP_STS.
+  FixedList<RegisterWrite, reg::kAccumulators + 9> registers;
   FixedList<MemoryAccess, 3> memory;
   std::optional<Draw> draw;
   /// The state afterwards, if an instruction wrote to it. A draw shows as `draw` alone.

@@ -19,6 +19,7 @@ class Datapath {
   virtual void setGenerator(GeneratorState state) = 0;
   virtual std::uint64_t mask(const MaskRequest& request, const Draw& draw) = 0;
   virtual RoundingResult round(const RoundingRequest& request, const Draw& draw) = 0;
+  virtual MatrixResult multiply(const MatrixRequest& request) { return matrixTerms(request); }
 
  protected:
   ~Datapath() = default;
@@ -59,6 +60,7 @@ struct ExecutionContext {
   Datapath& datapath;
   TileServices& tile;
   StridedWords tileRegisters{};  // Indexed by `TileRegister`.
+  Generation generation = Generation::Ipu2;
 };
 
 /// The fault that the bundle raises whatever its operands hold. Check it before `execute`.

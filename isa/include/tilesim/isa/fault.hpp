@@ -27,7 +27,8 @@ enum class FaultCause : std::uint8_t {
   WrongContext,
   IllegalInRepeat,
   WorkerActive,
-  CycleLimit,  // The simulator's own: the chip would run on.
+  CycleLimit,      // The simulator's own: the chip would run on.
+  BadWeightIndex,  // The detail is the index.
 };
 
 struct Fault {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tilesim/isa/matrix.hpp"
 #include "tilesim/isa/memory_map.hpp"
 #include "tilesim/isa/registers.hpp"
 
@@ -54,14 +55,6 @@ inline constexpr Traits kSetsTileState = 8192;  // It writes what the workers of
 inline constexpr Traits kKeepsFirst = 16384;    // It leaves the first register of its quad alone.
 }  // namespace trait
 
-/// The designs of tile that have an instruction. A bit set.
-using Generations = std::uint8_t;
-namespace generation {
-inline constexpr Generations kIpu2 = 1;
-inline constexpr Generations kIpu21 = 2;
-inline constexpr Generations kAll = kIpu2 | kIpu21;
-}  // namespace generation
-
 /// The size of the body that an `rpt` with this last operand repeats.
 constexpr std::uint32_t repeatBodyBytes(std::uint32_t operand) {
   return 2 * kInstructionBytes * (operand + 1);
@@ -92,7 +85,7 @@ struct OperandForm {
   std::vector<OperandShape> shapes;  // Any one of them.
   bool read = true;
   bool written = false;
-  std::string_view suffix;  // "+=" or "++" on a pointer that the instruction advances.
+  std::string_view suffix;  // "+=", "++", ">>" or "@" on a register that it updates.
 };
 
 using Form = std::vector<OperandForm>;
@@ -109,8 +102,15 @@ struct Opcode {
   Traits traits = 0;
   LatencyClass latency = LatencyClass::Single;
   Generations generations = generation::kAll;
+  MatrixShape matrix = {};  // With all its engines.
 
   constexpr bool has(Traits any) const { return (traits & any) != 0; }
+  constexpr bool isOn(Generation tile) const { return (generations & setOf(tile)) != 0; }
+  /// The ipu21's matrix unit always rounds to nearest.
+  constexpr Traits traitsOn(Generation tile) const {
+    const bool neverDraws = tile == Generation::Ipu21 && matrix.sets != 0;
+    return neverDraws ? traits & ~trait::kRounds : traits;
+  }
 };
 
 std::span<const Opcode> instructionTable();
@@ -145,6 +145,7 @@ struct Instruction {
   /// Includes registers that drop what is written to them.
   RegisterSet writes() const;
   bool isLegalIn(ContextKind context) const;
+  MatrixShape matrixShape() const { return opcode->matrix.withFlags(operands[3].value); }
 };
 
 /// What a context issues in one slot: an instruction of either pipe, or one of each.

@@ -36,6 +36,9 @@ struct Program {
   std::string describe(SourceLocation location) const {
     return files.at(location.file) + ':' + std::to_string(location.line);
   }
+
+  /// Throws an `Error` at the first instruction that such a tile lacks, naming the one that has it.
+  void requireRunsOn(Generation tile) const;
 };
 
 /// How far beyond its PC a context fetches, in bytes.

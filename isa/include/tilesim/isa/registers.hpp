@@ -10,6 +10,21 @@ namespace tilesim {
 
 enum class ContextKind : std::uint8_t { Worker, Supervisor };
 
+/// A design of tile, with its instruction set.
+enum class Generation : std::uint8_t { Ipu2, Ipu21 };
+
+/// Those that have an instruction or a register. A bit set.
+using Generations = std::uint8_t;
+constexpr Generations setOf(Generation tile) { return 1U << static_cast<unsigned>(tile); }
+namespace generation {
+inline constexpr Generations kIpu2 = setOf(Generation::Ipu2);
+inline constexpr Generations kIpu21 = setOf(Generation::Ipu21);
+inline constexpr Generations kAll = kIpu2 | kIpu21;
+}  // namespace generation
+
+/// For a set of one: "the ipu21 (target c600)".
+std::string_view describe(Generations only);
+
 /// One numbering for every 32-bit word that a context keeps, named in source or not.
 using Register = std::uint8_t;
 
@@ -33,7 +48,10 @@ inline constexpr Register kTas = 66;
 inline constexpr Register kRepeatCount = 67;
 inline constexpr Register kRepeatFirst = 68;
 inline constexpr Register kRepeatEnd = 69;
-inline constexpr unsigned kCount = 70;
+// Only the ipu21 has these two. The supervisor's are $FP_INFMT and $FP_ISCL.
+inline constexpr Register kFpFormats = 70;
+inline constexpr Register kFpScale = 71;
+inline constexpr unsigned kCount = 72;
 
 /// Writes to $m12-15 and $a8-15 are dropped.
 constexpr bool isWritable(Register r) { return r < m(12) || (r >= a(0) && r < a(8)) || r > a(15); }
@@ -48,10 +66,24 @@ enum class TileRegister : std::uint8_t {
   DebugData,
   WeightPointer,
   ExitFailed,  // The inverse of $SSR.LC.
+  /// The simulator's own. Whatever writes a weight changes it, so that lock step can keep the
+  /// weights in a wider form.
+  WeightVersion,
+  FirstWeight,
 };
-inline constexpr unsigned kTileRegisters = 3;
 
 constexpr unsigned indexOf(TileRegister r) { return static_cast<unsigned>(r); }
+
+inline constexpr unsigned kWeightRegisters = 128;
+inline constexpr unsigned kTileRegisters = indexOf(TileRegister::FirstWeight) + kWeightRegisters;
+
+constexpr TileRegister weightRegister(unsigned index) {
+  return static_cast<TileRegister>(indexOf(TileRegister::FirstWeight) + index);
+}
+/// Each of the matrix unit's 16 units has eight. Two make a weight word, the low half first.
+constexpr TileRegister weightRegister(unsigned unit, unsigned column) {
+  return weightRegister(8 * unit + column);
+}
 
 /// Control and status registers. `get` and `put` reach those below 0x100, `uget` and `uput` the
 /// rest. Some indices mean one thing to a worker and another to the supervisor.
@@ -77,12 +109,16 @@ inline constexpr unsigned kFpControl = 0x102;
 inline constexpr unsigned kPrng = 0x103;  // The first of four words.
 inline constexpr unsigned kPrngSeed = 0x107;
 inline constexpr unsigned kTas = 0x108;
+inline constexpr unsigned kFpFormats = 0x109;
+inline constexpr unsigned kFpScale = 0x10A;
 
 inline constexpr unsigned kSupervisorStatus = 0x01;
 inline constexpr unsigned kControl = 0x02;
 inline constexpr unsigned kTileId = 0x03;
 inline constexpr unsigned kFpInitialControl = 0x20;
 inline constexpr unsigned kFirstWorkerBase = 0x21;  // One for each worker.
+inline constexpr unsigned kFpInitialFormats = 0x31;
+inline constexpr unsigned kFpInitialScale = 0x33;
 inline constexpr unsigned kWeightPointer = 0x50;
 inline constexpr unsigned kContextStatus = 0x72;
 
@@ -90,6 +126,7 @@ struct Name {
   std::string_view name;  // Without the dollar sign.
   unsigned index;
   std::optional<ContextKind> onlyIn;
+  Generations generations = generation::kAll;
 };
 
 std::span<const Name> names();
@@ -103,6 +140,11 @@ inline constexpr std::uint32_t kFpStochasticRounding = 1U << 19;
 inline constexpr std::uint32_t kFpNanOnOverflow = 1U << 20;
 inline constexpr std::uint32_t kFpControlBits =
     kFpFlagBits | kFpStochasticRounding | kFpNanOnOverflow;
+
+/// Fields of $FP_NFMT and $FP_SCL.
+inline constexpr std::uint32_t kFpWeightFormat = 1;
+inline constexpr std::uint32_t kFpOperandFormat = 2;
+inline constexpr std::uint32_t kFpScaleBits = 0x3F;
 
 /// Operands of `sync`.
 inline constexpr std::uint32_t kSyncLocal = 2;

@@ -73,6 +73,11 @@ struct SignalEvent {
   float roundingInput;
   std::uint32_t roundingNoise;
   std::uint16_t roundingResult;
+
+  std::uint64_t macs = 0;
+  std::uint64_t matrixInput = 0;
+  std::uint64_t matrixWeights = 0;
+  float matrixTerm = 0;
 };
 
 /// What an observer wants to hear of one tile.

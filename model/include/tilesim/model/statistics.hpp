@@ -113,6 +113,7 @@ struct RunStatistics {
   /// If `SimulationOptions::profile` asked for one.
   std::optional<Profile> profile;
   Usage usage;
+  MatrixActivity matrix = {};
 
   Accounts accounts() const;
   Cycles cycles() const;

@@ -39,6 +39,8 @@ struct Target {
   /// Slots for urand, grand and rmask. The draw of a stochastic rounding costs nothing more.
   std::uint32_t drawSlots = 1;
 
+  Generation generation = Generation::Ipu2;
+
   MemoryMap memoryMap() const { return {kMemoryBase + memoryBytes}; }
 
   /// Throws an `Error` that names the key of the first impossible value.
@@ -49,6 +51,15 @@ struct Target {
 
   bool operator==(const Target&) const = default;
 };
+
+/// A chip that was built.
+struct NamedTarget {
+  std::string_view name;
+  Target target;
+};
+
+/// "mk2", which is the default, "bow" and "c600".
+std::span<const NamedTarget> namedTargets();
 
 /// How far a modelled number or behaviour can be trusted.
 enum class Basis : std::uint8_t { MatchesHardware, Documented, Assumed };

@@ -7,6 +7,7 @@
 #include <tlm>
 
 #include "tilesim/isa/program.hpp"
+#include "tilesim/model/matrix_unit.hpp"
 #include "tilesim/model/prng.hpp"
 #include "tilesim/model/rmask_unit.hpp"
 #include "tilesim/model/rounding_unit.hpp"
@@ -58,6 +59,7 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   Prng prng;
   RmaskUnit rmask;
   RoundingUnit rounding;
+  MatrixUnit matrix{"matrix"};
 
  private:
   friend class ClockedTiles;

@@ -4,7 +4,23 @@
 
 namespace tilesim {
 
-/// The work of the generator, the rmask unit and the rounding unit.
+/// The work of AMP and SLIC instructions.
+struct MatrixActivity {
+  std::uint64_t issues = 0;
+  /// Each issue counts the units that it uses. A tile at its peak uses all 16 in every cycle.
+  std::uint64_t unitIssues = 0;
+  std::uint64_t macs = 0;
+
+  MatrixActivity& operator+=(const MatrixActivity& other) {
+    issues += other.issues;
+    unitIssues += other.unitIssues;
+    macs += other.macs;
+    return *this;
+  }
+  bool operator==(const MatrixActivity&) const = default;
+};
+
+/// The work of the generator, the rmask unit, the rounding unit and the matrix unit.
 struct UnitActivity {
   std::uint64_t draws = 0;
   std::uint64_t bitsMade = 0;  // 64 for each step of the generator.
@@ -17,6 +33,8 @@ struct UnitActivity {
   std::uint64_t roundingLanes = 0;
   std::uint64_t roundedUp = 0;
   std::uint64_t roundedDown = 0;
+
+  MatrixActivity matrix = {};
 
   UnitActivity& operator+=(const UnitActivity& other);
   bool operator==(const UnitActivity&) const = default;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/unit_counts.hpp"
+#include "lanes/simd/vector_matrix.hpp"
 #include "lanes/simd/vector_memory.hpp"
 #include "semantics/row.hpp"
 
@@ -68,6 +69,8 @@ class VectorExecution {
     return branches_;
   }
 
+  Generation generation() const { return frame_.generation; }
+
   // Operands.
 
   std::uint32_t immediate(unsigned index) const { return operand(index).value; }
@@ -109,6 +112,7 @@ class VectorExecution {
   }
   static Floats intermediate(Floats value, const auto&... /*exact*/) { return value; }
   void raiseIf(Conditions condition, FpFlags /*flags*/) { decline(condition); }
+  void expectNone(Conditions isRare) { decline(isRare); }
 
   Floats map(float (*function)(float), Floats x) const {
     alignas(64) std::array<float, kWidth> values;
@@ -210,21 +214,44 @@ class VectorExecution {
     });
   }
 
+  /// If any lane does, the others are declined.
+  bool roundsStochastically() {
+    const Conditions isStochastic = (get(reg::kFpControl) & kFpStochasticRounding) != 0;
+    if (!operands_.mayRound || (lanesOf(isStochastic) & active_) == 0) return false;
+    decline(!isStochastic);
+    frame_.tally->noteStochasticRounding();
+    return true;
+  }
+
   template <std::size_t Count>
   std::array<Words, Count> roundToHalves(const std::array<Floats, Count>& values) {
     Words largest = 0;
     unroll<Count>([&](unsigned i) { largest = greater(largest, bitsOf(magnitude(values[i]))); });
     decline(lessSigned(semantics::bitsOf(kHalfMax), largest));
 
-    const Conditions isStochastic = (get(reg::kFpControl) & kFpStochasticRounding) != 0;
-    const bool anyStochastic = operands_.mayRound && (lanesOf(isStochastic) & active_) != 0;
-    if (anyStochastic) decline(!isStochastic);
+    const bool anyStochastic = roundsStochastically();
     if (Usual && !frame_.hasUsualUnits) declineAll();
     const auto halves = anyStochastic
                             ? roundStochastically(values)
                             : generate<Count>([&](unsigned i) { return narrowToHalf(values[i]); });
     if (!Usual && frame_.units != nullptr) countRounding(values, halves, anyStochastic);
     return halves;
+  }
+
+  template <MatrixInput Type>
+  Terms multiply(MatrixShape shape, std::array<unsigned, 2> columns, std::array<Words, 2> input) {
+    Terms terms;
+    if constexpr (Type == MatrixInput::Float) {
+      shape.forEachUnit([&](unsigned set, unsigned unit) {
+        const Floats weight =
+            flushOperand(floatOf(loadWeights(frame_, first_, unit, columns[set])));
+        terms[unit] = flush(flushOperand(floatOf(input[set])) * weight);
+      });
+    } else {
+      declined_ |=
+          dotProducts<Type>(frame_, context_, first_, shape, columns[0], input[0], input[1], terms);
+    }
+    return terms;
   }
 
   // Control.
@@ -317,7 +344,6 @@ class VectorExecution {
 
   template <std::size_t Count>
   std::array<Words, Count> roundStochastically(const std::array<Floats, Count>& values) {
-    frame_.tally->noteStochasticRounding();
     const Draws bits = draw(0);
     const std::array low{lowWord(bits.r0), highWord(bits.r0)};
     const Words top = lowWord(bits.r1);
