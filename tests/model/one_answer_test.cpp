@@ -38,6 +38,15 @@ std::string placeOf(std::size_t index) {
 void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::size_t dataWords) {
   ASSERT_TRUE(actual.faults == expected.faults);
   ASSERT_TRUE(actual.workers == expected.workers);
+  ASSERT_TRUE(actual.supervisors == expected.supervisors);
+  ASSERT_TRUE(std::ranges::equal(actual.workers, expected.workers, {}, &WorkerEvent::accounts, &WorkerEvent::accounts));
+  Accounts inSlices;
+  for (const auto* events : {&actual.workers, &actual.supervisors}) {
+    for (const WorkerEvent& event : *events) inSlices += event.accounts;
+  }
+  for (const Cause cause : std::span(kCauses).first(actual.faults.empty() ? 5 : 0)) {
+    ASSERT_EQ(inSlices[cause], actual.statistics.accounts()[cause]) << nameOf(cause);
+  }
   ASSERT_EQ(actual.computeCycles, expected.computeCycles);
   ASSERT_EQ(actual.statistics.instructions, expected.statistics.instructions);
   ASSERT_TRUE(actual.statistics.accounts() == expected.statistics.accounts());

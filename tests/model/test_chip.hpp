@@ -49,6 +49,7 @@ class TestChip final : private Observer {
   std::shared_ptr<const Program> program;
   RunStatistics statistics;
   std::vector<WorkerEvent> workers;
+  std::vector<WorkerEvent> supervisors;
   std::vector<FaultReport> faults;
   Cycles computeCycles = 0;  // Of the last compute phase.
   Cycles computeBegin = 0;
@@ -56,6 +57,7 @@ class TestChip final : private Observer {
  private:
   Interest interestIn(TileId /*tile*/) const override { return {.workers = true}; }
   void onWorker(const WorkerEvent& event) override { workers.push_back(event); }
+  void onSupervisor(const WorkerEvent& event) override { supervisors.push_back(event); }
   void onFault(const FaultReport& report) override { faults.push_back(report); }
   void onPhase(const PhaseEvent& event) override;
 

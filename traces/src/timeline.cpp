@@ -24,9 +24,11 @@ struct Track {
 
 constexpr Track kChipTrack = {1, 1};
 
-constexpr unsigned kSendPort = 0;
-constexpr unsigned kReceivePort = 1;
-constexpr std::array kPortNames{"send", "receive"};
+// A tile's tracks after those of its workers.
+constexpr unsigned kSupervisor = 0;
+constexpr unsigned kSendPort = 1;
+constexpr unsigned kReceivePort = 2;
+constexpr std::array kTrackNames{"supervisor", "send", "receive"};
 
 class Timeline final : public Trace {
  public:
@@ -50,11 +52,15 @@ class Timeline final : public Trace {
   }
 
   void onWorker(const WorkerEvent& event) override {
-    if (!selection_.has(event.tile) || !selection_.overlaps(event.begin, event.end)) return;
-    if (workersAreFull_) return endTracks(workersEnd_, lastPhaseEnd_, "worker tracks end");
-    ++workerSlices_;
+    if (!admit(event)) return;
     slice(trackOf(event.tile, indexOf(event.worker)), entryName(event.entry), "vertex", event.begin,
-          event.end);
+          event.end, event.accounts);
+  }
+
+  void onSupervisor(const WorkerEvent& event) override {
+    if (!admit(event)) return;
+    slice(trackOf(event.tile, target_.workers + kSupervisor), R"("supervisor")", "supervisor",
+          event.begin, event.end, event.accounts);
   }
 
   void onMessage(const MessageEvent& event) override {
@@ -87,7 +93,7 @@ class Timeline final : public Trace {
     }
     ++chipSlices_;
     const std::string_view kind = nameOf(event.phase);
-    slice(kChipTrack, quote(event.name.empty() ? kind : event.name), kind, event.begin, event.end);
+    slice(kChipTrack, quote(event.name.empty() ? kind : event.name), kind, event.begin, event.end, event.accounts);
     countUtilisation(event);
     countersEnd_ = event.end;
   }
@@ -120,6 +126,14 @@ class Timeline final : public Trace {
   }
 
  private:
+  /// Whether the timeline wants a context's slice, and has room for it.
+  bool admit(const WorkerEvent& event) {
+    if (!selection_.has(event.tile) || !selection_.overlaps(event.begin, event.end)) return false;
+    if (workersAreFull_) endTracks(workersEnd_, lastPhaseEnd_, "worker tracks end");
+    ++workerSlices_;
+    return !workersAreFull_;
+  }
+
   template <typename... Arguments>
   void append(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     fmt::format_to(std::back_inserter(text_), format, std::forward<Arguments>(arguments)...);
@@ -149,10 +163,10 @@ class Timeline final : public Trace {
     append(R"("args":{{"name":"{}"}}}})", name);
   }
 
-  /// A tile's rows are its workers and then its ports. A track is named when it is first used, so
+  /// A tile's rows are its workers, its supervisor and its ports. A track is named when it is first used, so
   /// that idle tiles take no room.
   Track trackOf(TileId tile, unsigned row) {
-    const unsigned rows = target_.workers + kPortNames.size();
+    const unsigned rows = target_.workers + kTrackNames.size();
     const unsigned process = kChipTrack.process + 1 + indexOf(tile) * (rows + 1);
     const Track track = {process, process + 1 + row};
     if (named_.insert(track.process).second) {
@@ -160,7 +174,7 @@ class Timeline final : public Trace {
     }
     if (named_.insert(track.thread).second) {
       nameThread(track, row < target_.workers ? fmt::format("worker {}", row)
-                                              : kPortNames.at(row - target_.workers));
+                                              : kTrackNames.at(row - target_.workers));
     }
     return track;
   }
@@ -183,15 +197,19 @@ class Timeline final : public Trace {
   }
 
   void slice(Track track, std::string_view quotedName, std::string_view category, Cycles begin,
-             Cycles end) {
+             Cycles end, const Accounts& accounts = {}) {
     // A picosecond short. Otherwise a reader's binary arithmetic can make ts + dur pass the next
     // slice's ts, as 0.1 + 0.2 passes 0.3, and viewers drop slices that overlap.
     const std::uint64_t length = nanoseconds(end) - nanoseconds(begin);
     const std::uint64_t picoseconds = length == 0 ? 0 : length * 1000 - 1;
     beginEvent('X', track, quotedName);
     appendTimestamp(begin);
-    append(R"("dur":{}.{:06},"cat":"{}","args":{{"begin":{},"cycles":{}}}}})",
+    append(R"("dur":{}.{:06},"cat":"{}","args":{{"begin":{},"cycles":{})",
            picoseconds / 1'000'000, picoseconds % 1'000'000, category, begin, end - begin);
+    for (const Cause cause : kCauses) {
+      if (accounts[cause] != 0) append(R"(,"{}":{})", nameOf(cause), accounts[cause]);
+    }
+    text_ += "}}";
   }
 
   /// The values hold until the next phase.

@@ -52,7 +52,8 @@ void Observers::issue(const IssueEvent& event) const {
 void Observers::endPhase(const PhaseEvent& event, const ComputeRecord& record) const {
   for (const auto& [observer, interests] : members_) {
     for (const WorkerEvent& worker : record.workers) {
-      if (interests[indexOf(worker.tile)].workers) observer->onWorker(worker);
+      if (!interests[indexOf(worker.tile)].workers) continue;
+      worker.worker == ContextId::Supervisor ? observer->onSupervisor(worker) : observer->onWorker(worker);
     }
     observer->onPhase(event);
     for (const FaultReport& fault : record.faults) observer->onFault(fault);

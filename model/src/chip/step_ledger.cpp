@@ -2,17 +2,19 @@
 
 namespace tilesim {
 
-void StepLedger::add(SuperstepId id, const PhaseEvent& event, const ComputeRecord& record) {
+Accounts StepLedger::add(SuperstepId id, const PhaseEvent& event, const ComputeRecord& record) {
   StepStatistics& step = stepFor(id, event);
   ++step.count;
   step.cycles += event.end - event.begin;
   step.busyTileCycles += event.busyTileCycles;
-  step.accounts += accountsOf(event, record);
+  const Accounts accounts = accountsOf(event, record);
+  step.accounts += accounts;
 
   for (const auto [tile, cycle] : record.arrivals) {
     statistics_.tiles[indexOf(tile)].computeCycles += cycle - event.begin;
   }
   tally_ += record.tally;
+  return accounts;
 }
 
 RunStatistics StepLedger::close(const Code* profiled) && {

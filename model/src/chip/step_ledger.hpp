@@ -18,7 +18,8 @@ class StepLedger {
   explicit StepLedger(unsigned tiles) { statistics_.tiles.resize(tiles); }
 
   /// The record is empty unless the phase is one of compute.
-  void add(SuperstepId id, const PhaseEvent& event, const ComputeRecord& record);
+  /// Returns the phase's own accounts.
+  Accounts add(SuperstepId id, const PhaseEvent& event, const ComputeRecord& record);
 
   /// Given the code, it includes a profile.
   RunStatistics close(const Code* profiled) &&;

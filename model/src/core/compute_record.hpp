@@ -15,7 +15,7 @@ struct ComputeRecord {
   };
   std::vector<Arrival> arrivals;
   std::vector<FaultReport> faults;
-  std::vector<WorkerEvent> workers;
+  std::vector<WorkerEvent> workers;  // And the supervisors.
   Tally tally;
 
   void append(const ComputeRecord& other) {

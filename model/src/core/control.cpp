@@ -24,6 +24,7 @@ void Control::idle() {
     tally_->countIdleTurns(tiles_);
   } else {
     tally_->countSupervisorStalls(code_->at(supervisorPc_), tiles_);
+    span_ = span_.with(supervisorPc_, cycle_);
   }
   advance(1);
 }
@@ -67,7 +68,11 @@ void Control::retirePasses(std::uint64_t passes, std::size_t bundles) {
     if (issues != 0) tally_->countIssues(code_->at(pc), issues * tiles_);
     cycle_ += issues;
   }
-  for (unsigned worker = 0; worker < workerCount_; ++worker) cursors_[worker].pc = stop;
+  const std::uint64_t slots = passes * (end - cursors_.front().pc) / 8 + bundles;
+  for (unsigned worker = 0; worker < workerCount_; ++worker) {
+    cursors_[worker].pc = stop;
+    assignments_[worker].slots += {.total = slots, .dualIssues = slots};
+  }
 }
 
 bool Control::giveTurnTo(ContextId context) {
@@ -86,12 +91,14 @@ void Control::moveTo(ContextId context, Address pc) {
   if (context == ContextId::Supervisor) {
     supervisorPc_ = pc;
   } else {
-    skipTo(context, pc, cursor(context).wait);
+    cursors_[indexOf(context)] = {.pc = pc, .wait = cursor(context).wait};
   }
 }
 
 void Control::retireSupervisor(const Decoded& decoded, Flow flow) {
   tally_->countSupervisorIssues(decoded, tiles_);
+  if (flow.kind == Flow::Kind::SyncLocal) span_ = {};
+  span_ = suspendsSupervisor(flow) ? SupervisorSpan{} : span_.with(supervisorPc_, cycle_);
   const Cycles done = cycle_ + code_->target().supervisorLatency;
   const bool jumps = flow.kind == Flow::Kind::Jump;
   supervisorPc_ = jumps ? flow.target : decoded.next;

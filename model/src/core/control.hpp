@@ -46,10 +46,44 @@ struct Cursor {
   }
 };
 
+/// Some of a worker's slots. Those that have no other cause are single issues.
+struct SlotCounts {
+  std::uint64_t total = 0;
+  std::uint64_t dualIssues = 0;
+  std::uint64_t multiSlotWaits = 0;
+  std::uint64_t branchPenalties = 0;
+
+  /// An issue, and the slots that the worker then waits.
+  static SlotCounts of(const Decoded& decoded, std::uint32_t wait) {
+    return {1 + wait, decoded.isDual() ? 1U : 0U, decoded.slots - 1U, wait - (decoded.slots - 1U)};
+  }
+
+  SlotCounts operator+(const SlotCounts& other) const {
+    return {total + other.total, dualIssues + other.dualIssues,
+            multiSlotWaits + other.multiSlotWaits, branchPenalties + other.branchPenalties};
+  }
+  SlotCounts& operator+=(const SlotCounts& other) { return *this = *this + other; }
+};
+
 /// The vertex that a worker is running.
 struct Assignment {
   Address entry = 0;
   Cycles firstSlot = 0;
+  SlotCounts slots;  // So far.
+};
+
+/// The supervisor's work since it last waited for the workers. It had `cycles` of [begin, end).
+struct SupervisorSpan {
+  Address entry = 0;
+  Cycles begin = 0;
+  Cycles end = 0;
+  Cycles cycles = 0;
+
+  /// With one more cycle of the supervisor's.
+  SupervisorSpan with(Address pc, Cycles cycle) const {
+    return cycles == 0 ? SupervisorSpan{pc, cycle, cycle + 1, 1}
+                       : SupervisorSpan{entry, begin, cycle + 1, cycles + 1};
+  }
 };
 
 /// A tile's issue logic: who issues in which cycle, and from what address. All timing is here.
@@ -76,6 +110,12 @@ class Control {
   unsigned lowestIdleWorker() const { return std::countr_one(active_); }
   const Cursor& cursor(ContextId worker) const { return cursors_[indexOf(worker)]; }
   const Assignment& assignment(ContextId worker) const { return assignments_[indexOf(worker)]; }
+  const SupervisorSpan& supervisorSpan() const { return span_; }
+  /// Whether the supervisor has no more turns after this: the phase is over, or every worker is busy.
+  bool suspendsSupervisor(Flow flow) const {
+    return flow.kind == Flow::Kind::SyncChip || flow.kind == Flow::Kind::RunAll ||
+           (flow.kind == Flow::Kind::Run && std::popcount(active_) + 1U == workerCount_);
+  }
   Address pc(ContextId context) const {
     return context == ContextId::Supervisor ? supervisorPc_ : cursor(context).pc;
   }
@@ -125,7 +165,11 @@ class Control {
       retireSupervisor(decoded, flow);
     } else {
       const Cursor next = cursors_[position_].after(*code_, decoded, flow);
-      for (unsigned i = 0; i < count; ++i) cursors_[position_ + i] = next;
+      const SlotCounts slots = SlotCounts::of(decoded, next.wait);
+      for (unsigned worker = position_; worker < position_ + count; ++worker) {
+        cursors_[worker] = next;
+        assignments_[worker].slots += slots;
+      }
       tally_->countIssues(decoded, std::uint64_t{count} * tiles_, next.wait);
       if (flow.kind == Flow::Kind::Exit) active_ &= ~(((1U << count) - 1) << position_);
     }
@@ -144,8 +188,9 @@ class Control {
 
   /// For a worker whose work up to `pc` has been done and counted already, and takes that many
   /// slots.
-  void skipTo(ContextId worker, Address pc, std::uint32_t slots) {
-    cursors_[indexOf(worker)] = {.pc = pc, .wait = slots};
+  void skipTo(ContextId worker, Address pc, const SlotCounts& slots) {
+    cursors_[indexOf(worker)] = {.pc = pc, .wait = static_cast<std::uint32_t>(slots.total)};
+    assignments_[indexOf(worker)].slots += slots;
   }
 
   /// Makes an active context the issuer, out of turn. Returns false for a supervisor that must wait
@@ -180,6 +225,7 @@ class Control {
   std::array<Cursor, kMaxWorkers> cursors_{};
 
   Address supervisorPc_;
+  SupervisorSpan span_;
   Cycles pipelineReady_ = 0;
   std::array<Cycles, 16> resultReady_{};  // For each $m register.
   std::array<Assignment, kMaxWorkers> assignments_{};

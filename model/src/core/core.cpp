@@ -12,7 +12,7 @@ namespace tilesim {
   if ((listener_ != nullptr || lane_.observer != nullptr) && decoded.bundle != nullptr) {
     tellObservers(issuer, *decoded.bundle, effects);
   }
-  if (effects.flow.kind != Flow::Kind::Next) {
+  if (!staysInContext(effects.flow)) {
     lane_.record(control_, issuer, effects.flow, effects.fault, *record_);
   }
   if (!effects.fault) control_.retire(issuer, decoded, effects.flow);

@@ -18,8 +18,8 @@ struct GroupJob {
 
   /// Records what `Lane::record` does, for several lanes that issued without a fault.
   void note(LaneMask issued, const Control& control, ContextId issuer, Flow flow) {
-    if (flow.kind == Flow::Kind::Exit) issued &= recordingWorkers;
-    if (flow.kind != Flow::Kind::Exit && flow.kind != Flow::Kind::SyncChip) return;
+    if (staysInContext(flow)) return;
+    if (flow.kind != Flow::Kind::SyncChip) issued &= recordingWorkers;
     forEachLane(issued,
                 [&](unsigned lane) { lanes[lane].record(control, issuer, flow, {}, record); });
   }

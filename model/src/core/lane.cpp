@@ -1,5 +1,7 @@
 #include "core/lane.hpp"
 
+#include <utility>
+
 #include "core/datapaths.hpp"
 #include "core/services.hpp"
 
@@ -71,6 +73,44 @@ FaultReport reportOf(const Lane& lane, const Control& control, ContextId issuer,
   return report;
 }
 
+void recordWorkers(const Lane& lane, const Control& control, ContextId issuer, Flow flow,
+                   std::vector<WorkerEvent>& events) {
+  const unsigned workers = control.code().target().workers;
+  const Cycles now = lane.origin + control.cycle();
+  if (flow.kind == Flow::Kind::Exit) {
+    const auto& [entry, firstSlot, slots] = control.assignment(issuer);
+    Accounts accounts;
+    accounts[Cause::DualIssue] = slots.dualIssues;
+    accounts[Cause::MultiSlotWait] = slots.multiSlotWaits;
+    accounts[Cause::BranchPenalty] = slots.branchPenalties;
+    accounts[Cause::Issue] = (control.cycle() - firstSlot) / workers + 1 - accounts.total();
+    events.push_back({lane.tile(), issuer, entry, lane.origin + firstSlot, now + workers, accounts});
+  }
+  for (unsigned worker = 0; flow.kind == Flow::Kind::Halt && worker < workers; ++worker) {
+    const Assignment& vertex = control.assignment(workerId(worker));
+    if (!control.isActive(worker) || vertex.firstSlot > control.cycle()) continue;
+    events.push_back({lane.tile(), workerId(worker), vertex.entry, lane.origin + vertex.firstSlot, now});
+  }
+}
+
+/// A sync may have waited, and so belongs to the span that follows it.
+void recordSupervisor(const Lane& lane, const Control& control, Flow flow,
+                      std::vector<WorkerEvent>& events) {
+  SupervisorSpan span = control.supervisorSpan();
+  const auto close = [&] {
+    if (span.cycles == 0) return;
+    Accounts accounts;
+    accounts[Cause::Supervisor] = std::exchange(span.cycles, 0);
+    events.push_back({lane.tile(), ContextId::Supervisor, span.entry, lane.origin + span.begin,
+                      lane.origin + span.end, accounts});
+  };
+  const bool waitedToEnd = flow.kind == Flow::Kind::SyncChip && span.end != control.cycle();
+  if (flow.kind == Flow::Kind::SyncLocal || flow.kind == Flow::Kind::Halt || waitedToEnd) close();
+  if (!control.suspendsSupervisor(flow)) return;
+  span = span.with(control.pc(ContextId::Supervisor), control.cycle());
+  close();
+}
+
 }  // namespace
 
 void Lane::start(Address argument) const {
@@ -105,24 +145,14 @@ void Lane::executeAux(const Code& code, Tally& tally, ContextId worker,
 [[gnu::noinline]] void Lane::record(const Control& control, ContextId issuer, Flow flow,
                                     Fault fault, ComputeRecord& record) const {
   const Cycles now = origin + control.cycle();
-  const unsigned workers = control.code().target().workers;
-  const auto workerEnds = [&](ContextId worker, Cycles end) {
-    const Assignment& vertex = control.assignment(worker);
-    const Cycles begin = origin + vertex.firstSlot;
-    if (recordsWorkers && begin <= end) {
-      record.workers.push_back({tile(), worker, vertex.entry, begin, end});
-    }
-  };
-
-  if (flow.kind == Flow::Kind::Exit) workerEnds(issuer, now + workers);
   if (flow.kind == Flow::Kind::SyncChip) record.arrivals.push_back({tile(), now + 1});
   if (flow.kind == Flow::Kind::Halt) {
     record.arrivals.push_back({tile(), now});
     record.faults.push_back(reportOf(*this, control, issuer, fault));
-    for (unsigned worker = 0; worker < workers; ++worker) {
-      if (control.isActive(worker)) workerEnds(workerId(worker), now);
-    }
   }
+  if (!recordsWorkers) return;
+  recordWorkers(*this, control, issuer, flow, record.workers);
+  recordSupervisor(*this, control, flow, record.workers);
 }
 
 }  // namespace tilesim

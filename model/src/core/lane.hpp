@@ -29,7 +29,7 @@ struct Lane {
   /// Executes a bundle that has only an aux half, outside the flow of control. It must not fault.
   void executeAux(const Code& code, Tally& tally, ContextId worker, const Bundle& bundle) const;
 
-  /// Notes an exit, an arrival at the barrier or a halt. Call it before retiring the issue.
+  /// Notes a launch, an exit, a sync or a halt. Call it before retiring the issue.
   void record(const Control& control, ContextId issuer, Flow flow, Fault fault,
               ComputeRecord& record) const;
 };

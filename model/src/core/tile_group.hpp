@@ -8,6 +8,12 @@
 
 namespace tilesim {
 
+/// Whether the context just goes on to another bundle, and the rest of the tile is as it was.
+constexpr bool staysInContext(Flow flow) {
+  return flow.kind == Flow::Kind::Next || flow.kind == Flow::Kind::Jump ||
+         flow.kind == Flow::Kind::Repeat;
+}
+
 /// Numbered registers in every tile of a group.
 template <unsigned Count>
 struct RegisterRows {

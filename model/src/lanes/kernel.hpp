@@ -22,11 +22,6 @@ struct KernelOperands {
   bool isStream;  // It steps through memory.
 };
 
-constexpr bool staysInWorker(Flow flow) {
-  return flow.kind == Flow::Kind::Next || flow.kind == Flow::Kind::Jump ||
-         flow.kind == Flow::Kind::Repeat;
-}
-
 /// Where the lanes of one context go after a kernel.
 struct Outcome {
   LaneMask declined = 0;  // These are untouched, and have still to execute the instruction.

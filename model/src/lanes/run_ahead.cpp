@@ -17,34 +17,31 @@ constexpr std::size_t kLongestSupervisorPath = 64;
 /// Lanes in which a worker is at the same place.
 struct Path {
   LaneMask lanes;
-  Cursor cursor;            // Its wait is always zero.
-  std::uint32_t slots = 0;  // Taken by all the lanes, and not yet added to their own counts.
+  Cursor cursor;     // Its wait is always zero.
+  SlotCounts slots;  // Taken by all the lanes, and not yet added to their own counts.
 };
 
 struct WorkerRun {
   std::vector<Path> paths;  // By falling PC.
-  Row<std::uint32_t> slots{};
+  Row<SlotCounts> slots{};
   Row<Address> exits{};
 
   void settle(Path& path) {
     forEachLane(path.lanes, [&](unsigned lane) { slots[lane] += path.slots; });
-    path.slots = 0;
+    path.slots = {};
   }
 
-  void add(LaneMask lanes, Cursor cursor, std::uint32_t slotsTaken) {
-    slotsTaken += std::exchange(cursor.wait, 0);
-    Path path{lanes, cursor, slotsTaken};
+  void add(Path path) {
+    path.cursor.wait = 0;
     auto place = paths.end();
-    while (place != paths.begin() && place[-1].cursor.pc < cursor.pc) --place;
-    if (place == paths.begin() || place[-1].cursor != cursor) {
+    while (place != paths.begin() && place[-1].cursor.pc < path.cursor.pc) --place;
+    if (place == paths.begin() || place[-1].cursor != path.cursor) {
       paths.insert(place, path);
       return;
     }
-    // The sums may wrap, and come right again when the host's slots are settled.
-    Path& host = place[-1];
-    path.slots -= host.slots;
     settle(path);
-    host.lanes |= lanes;
+    settle(place[-1]);
+    place[-1].lanes |= path.lanes;
   }
 };
 
@@ -113,7 +110,8 @@ class RunAhead {
       lanes |= cohort.lanes;
       for (unsigned worker = 0; worker < workers; ++worker) {
         if (!cohort.control.isActive(worker)) continue;
-        runs_[worker].add(cohort.lanes, cohort.control.cursor(workerId(worker)), 0);
+        const Cursor& cursor = cohort.control.cursor(workerId(worker));
+        runs_[worker].add({cohort.lanes, cursor, {.total = cursor.wait}});
       }
       slotsAllowed = std::min(slotsAllowed, cyclesLeft(cohort) / workers);
     }
@@ -123,7 +121,7 @@ class RunAhead {
         WorkerRun& run = runs_[worker];
         if (!takeTurn(run, workerId(worker))) return false;
         for (Path& path : run.paths) run.settle(path);
-        if (std::ranges::max(run.slots) > slotsAllowed) return false;
+        if (std::ranges::max(run.slots, {}, &SlotCounts::total).total > slotsAllowed) return false;
         anyLeft |= !run.paths.empty();
       }
       if (anyLeft && (checkpoint(job_) & lanes) != lanes) return false;
@@ -161,13 +159,13 @@ class RunAhead {
         if (ways.size() == 1 && next.pc < nextPath && bundles < kBundlesInTurn) {
           tally.countIssues(decoded, tiles, next.wait);
           path.cursor = {next.pc, next.repeatFirst, next.repeatEnd};
-          path.slots += 1 + next.wait;
+          path.slots += SlotCounts::of(decoded, next.wait);
           continue;
         }
         for (unsigned i = 0; i < ways.size(); ++i) {
           const Cursor cursor = path.cursor.after(code_, decoded, ways[i].flow);
           tally.countIssues(decoded, std::popcount(ways[i].lanes), cursor.wait);
-          run.add(ways[i].lanes, cursor, path.slots + 1);
+          run.add({ways[i].lanes, cursor, path.slots + SlotCounts::of(decoded, cursor.wait)});
         }
         break;
       }

@@ -230,7 +230,8 @@ void Chip::endPhase() {
     event.busyTileCycles = record.faults.empty() ? record.tally.bundles() : 0;
     event.computingTiles = static_cast<unsigned>(run_->superstep().launches.size());
   }
-  run_->ledger.add(run_->step, event, record);
+  const Accounts accounts = run_->ledger.add(run_->step, event, record);
+  if (record.faults.empty()) event.accounts = accounts;
   observers_.endPhase(event, record);
   if (!record.faults.empty()) throw TileFault(record.faults.front(), run_->superstep().computeName);
 }

@@ -21,6 +21,8 @@ struct PhaseEvent {
   /// As in `StepStatistics`. Zero if a tile halted.
   std::uint64_t busyTileCycles = 0;
   unsigned computingTiles = 0;
+  /// Of all the tiles, once the phase is over. Empty if a tile halted.
+  Accounts accounts = {};
 };
 
 /// A message held its sender's port for `length` cycles from `sent`, and each receiver's for as
@@ -39,8 +41,14 @@ struct WorkerEvent {
   Address entry;
   Cycles begin;
   Cycles end;
+  /// The tile's cycles that were this context's turns, by cause. Empty for a worker that was halted.
+  Accounts accounts = {};
 
-  bool operator==(const WorkerEvent&) const = default;
+  /// Whether both are the same run of a vertex.
+  bool operator==(const WorkerEvent& other) const {
+    return tile == other.tile && worker == other.worker && entry == other.entry &&
+           begin == other.begin && end == other.end;
+  }
 };
 
 /// A context issued a bundle.
@@ -112,6 +120,9 @@ class Observer {
   virtual void onFault(const FaultReport& /*report*/) {}
   /// The part of the run that is done, from 0 to 1. Called often, even within a long step.
   virtual void onProgress(double /*fraction*/) {}
+  /// The supervisor worked from `entry` until it next waited for its workers. These come among the
+  /// workers, for the same tiles.
+  virtual void onSupervisor(const WorkerEvent& /*event*/) {}
 };
 
 }  // namespace tilesim

@@ -14,7 +14,7 @@ constexpr bool kHasUsualVariant = HWY_TARGET != HWY_SSE4;
 /// Whether all the lanes go one way, within the worker's code. If so, that is `flow`.
 bool isUnanimous(const Outcome& outcome, LaneMask active, Flow& flow) {
   flow = outcome.taken != 0 ? outcome.whenTaken : outcome.otherwise;
-  return (outcome.taken == 0 || outcome.taken == active) && staysInWorker(flow);
+  return (outcome.taken == 0 || outcome.taken == active) && staysInContext(flow);
 }
 
 template <typename Behaviour>
