@@ -16,6 +16,7 @@ tilesim_add_layer(core
   src/core/tile_image.cpp
   src/core/tile_store.cpp
   src/core/tile_view.cpp
+  src/signals.cpp
   src/statistics.cpp
   src/target.cpp
   src/tile_fault.cpp)
@@ -44,10 +45,12 @@ tilesim_add_layer(model
   src/simulation.cpp
   src/systemc/chip.cpp
   src/systemc/clocked_tiles.cpp
+  src/systemc/contexts.cpp
   src/systemc/exchange.cpp
   src/systemc/kernel.cpp
+  src/systemc/memory_sockets.cpp
+  src/systemc/sequencer.cpp
   src/systemc/tile.cpp
-  src/systemc/tile_socket.cpp
   src/systemc/units.cpp)
 target_link_libraries(tilesim_model
   PUBLIC tilesim::core SystemC::systemc

@@ -1,4 +1,4 @@
-foreach(example IN ITEMS rounding_testbench tile_testbench)
+foreach(example IN ITEMS chip_testbench own_rounding_unit rounding_testbench tile_testbench)
   add_executable(${example} ${example}.cpp)
   tilesim_configure(${example})
   target_link_libraries(${example} PRIVATE tilesim::model)

@@ -11,9 +11,7 @@ namespace {
 /// Gives the unit pins. Its `result` signal follows each rising edge.
 class ClockedRounder : public sc_core::sc_module {
  public:
-  SC_HAS_PROCESS(ClockedRounder);
-
-  explicit ClockedRounder(const sc_core::sc_module_name& name) : sc_module(name) {
+  SC_CTOR(ClockedRounder) {
     SC_METHOD(round);
     sensitive << clock.pos();
     dont_initialize();

@@ -31,9 +31,7 @@ using Floats = std::array<float, 6>;
 
 class Testbench : public sc_core::sc_module {
  public:
-  SC_HAS_PROCESS(Testbench);
-
-  explicit Testbench(const sc_core::sc_module_name& name) : sc_module(name) {
+  SC_CTOR(Testbench) {
     tile_.clock(clock_);
     socket_.bind(tile_.socket);
     SC_THREAD(drive);

@@ -1,14 +1,15 @@
 #include "tilesim/model/simulation.hpp"
 
-#include "systemc/chip.hpp"
+#include "systemc/sequencer.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
+#include "tilesim/model/chip.hpp"
 
 namespace tilesim {
 
 struct Simulation::Parts {
   Parts(const Target& target, const SimulationOptions& options) {
-    target.validate();
-    kernel.inside([&] { chip.emplace("chip", target, options, kernel); });
+    kernel.inside(
+        [&] { chip = std::unique_ptr<Chip>(new Chip("chip", target, options, &kernel)); });
   }
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
@@ -26,7 +27,7 @@ struct Simulation::Parts {
   }
 
   SystemCKernel kernel;
-  std::optional<Chip> chip;
+  std::unique_ptr<Chip> chip;
 };
 
 Simulation::Simulation(const Target& target, const SimulationOptions& options)
@@ -39,15 +40,17 @@ void Simulation::load(std::shared_ptr<const Program> program) {
   parts_->chip->load(std::move(program));
 }
 
-TileView Simulation::tile(TileId tile) { return parts_->chip->tiles().view(tile); }
+TileView Simulation::tile(TileId tile) { return parts_->chip->tile(tile); }
 
 void Simulation::expectDenseUse(Address begin, Address end) {
-  parts_->chip->tiles().expectDenseUse(begin, end);
+  parts_->chip->sequencer_->tiles().expectDenseUse(begin, end);
 }
 
 void Simulation::attach(Observer& observer) { parts_->chip->attach(observer); }
 
-void Simulation::attachToGroups(GroupObserver& observer) { parts_->chip->attach(observer); }
+void Simulation::attachToGroups(GroupObserver& observer) {
+  parts_->chip->sequencer_->attach(observer);
+}
 
 RunStatistics Simulation::run(const Schedule& schedule) {
   for (std::optional<LinkWait> wait = start(schedule); wait;) wait = resume(wait->since);

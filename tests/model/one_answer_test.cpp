@@ -39,7 +39,8 @@ void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::si
   ASSERT_TRUE(actual.faults == expected.faults);
   ASSERT_TRUE(actual.workers == expected.workers);
   ASSERT_TRUE(actual.supervisors == expected.supervisors);
-  ASSERT_TRUE(std::ranges::equal(actual.workers, expected.workers, {}, &WorkerEvent::accounts, &WorkerEvent::accounts));
+  ASSERT_TRUE(std::ranges::equal(actual.workers, expected.workers, {}, &WorkerEvent::accounts,
+                                 &WorkerEvent::accounts));
   Accounts inSlices;
   for (const auto* events : {&actual.workers, &actual.supervisors}) {
     for (const WorkerEvent& event : *events) inSlices += event.accounts;

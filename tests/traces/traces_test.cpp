@@ -103,9 +103,11 @@ TEST_F(Timeline, GivesTheSupervisorATrackAndEachSliceItsCauses) {
   trace->onWorker({TileId{1}, workerId(5), kKernel, 12, 72, working});
   trace->onPhase({Phase::Compute, "step", 0, 80, 0, 1, working});
   finish();
-  EXPECT_THAT(slices(), ElementsAre("tile 1/supervisor supervisor 0+7", "tile 1/worker 5 kernel 12+60", "chip/steps step 0+80"));
+  EXPECT_THAT(slices(), ElementsAre("tile 1/supervisor supervisor 0+7",
+                                    "tile 1/worker 5 kernel 12+60", "chip/steps step 0+80"));
   EXPECT_EQ(events("X")[0]["args"]["supervisor"], 7);
-  EXPECT_EQ(events("X")[1]["args"], Json({{"begin", 12}, {"cycles", 60}, {"dual_issue", 8}, {"branch_penalty", 2}}));
+  EXPECT_EQ(events("X")[1]["args"],
+            Json({{"begin", 12}, {"cycles", 60}, {"dual_issue", 8}, {"branch_penalty", 2}}));
   EXPECT_EQ(events("X")[2]["args"]["dual_issue"], 8);
 }
 

@@ -76,7 +76,7 @@ Json describeTarget(const Target& target) {
 /// Most tiles do just the same, so each different list of slices is kept once.
 void describeLanes(Json& data, std::span<const WorkerEvent> slices, unsigned tiles) {
   std::vector<std::vector<std::uint64_t>> ofTile(tiles);
-  for (const auto& [tile, worker, entry, begin, end] : slices) {
+  for (const auto& [tile, worker, entry, begin, end, accounts] : slices) {
     auto& list = ofTile[indexOf(tile)];
     list.insert(list.end(), {indexOf(worker), entry, begin, end});
   }

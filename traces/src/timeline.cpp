@@ -93,7 +93,8 @@ class Timeline final : public Trace {
     }
     ++chipSlices_;
     const std::string_view kind = nameOf(event.phase);
-    slice(kChipTrack, quote(event.name.empty() ? kind : event.name), kind, event.begin, event.end, event.accounts);
+    slice(kChipTrack, quote(event.name.empty() ? kind : event.name), kind, event.begin, event.end,
+          event.accounts);
     countUtilisation(event);
     countersEnd_ = event.end;
   }
@@ -163,8 +164,8 @@ class Timeline final : public Trace {
     append(R"("args":{{"name":"{}"}}}})", name);
   }
 
-  /// A tile's rows are its workers, its supervisor and its ports. A track is named when it is first used, so
-  /// that idle tiles take no room.
+  /// A tile's rows are its workers, its supervisor and its ports. A track is named when it is first
+  /// used, so that idle tiles take no room.
   Track trackOf(TileId tile, unsigned row) {
     const unsigned rows = target_.workers + kTrackNames.size();
     const unsigned process = kChipTrack.process + 1 + indexOf(tile) * (rows + 1);
@@ -204,8 +205,8 @@ class Timeline final : public Trace {
     const std::uint64_t picoseconds = length == 0 ? 0 : length * 1000 - 1;
     beginEvent('X', track, quotedName);
     appendTimestamp(begin);
-    append(R"("dur":{}.{:06},"cat":"{}","args":{{"begin":{},"cycles":{})",
-           picoseconds / 1'000'000, picoseconds % 1'000'000, category, begin, end - begin);
+    append(R"("dur":{}.{:06},"cat":"{}","args":{{"begin":{},"cycles":{})", picoseconds / 1'000'000,
+           picoseconds % 1'000'000, category, begin, end - begin);
     for (const Cause cause : kCauses) {
       if (accounts[cause] != 0) append(R"(,"{}":{})", nameOf(cause), accounts[cause]);
     }

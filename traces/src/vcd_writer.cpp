@@ -1,5 +1,6 @@
 #include "vcd_writer.hpp"
 
+#include <bit>
 #include <ostream>
 #include <utility>
 
@@ -46,11 +47,13 @@ void VcdWriter::advanceTo(std::uint64_t picoseconds) {
 }
 
 void VcdWriter::setBits(Variable variable, std::uint64_t value) {
+  if (!changes(variable, value)) return;
   const bool isScalar = variables_[static_cast<std::size_t>(variable)].width == 1;
   set(variable, isScalar ? fmt::format("{}", value) : fmt::format("b{:b} ", value));
 }
 
 void VcdWriter::setReal(Variable variable, float value) {
+  if (!changes(variable, std::bit_cast<std::uint32_t>(value))) return;
   set(variable, fmt::format("r{} ", value));
 }
 
@@ -74,6 +77,10 @@ VcdWriter::Variable VcdWriter::add(std::string_view type, unsigned width, std::s
   variables_.push_back({identifierFor(index), width});
   out_ << fmt::format("$var {} {} {} {} $end\n", type, width, variables_.back().identifier, name);
   return static_cast<Variable>(index);
+}
+
+bool VcdWriter::changes(Variable variable, std::uint64_t number) {
+  return std::exchange(variables_[static_cast<std::size_t>(variable)].number, number) != number;
 }
 
 void VcdWriter::set(Variable variable, std::string value) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,9 +39,11 @@ class VcdWriter {
     std::string identifier;
     unsigned width;
     std::string value;
+    std::optional<std::uint64_t> number;  // The same, to spare formatting one that has not changed.
   };
 
   Variable add(std::string_view type, unsigned width, std::string_view name);
+  bool changes(Variable variable, std::uint64_t number);
   void set(Variable variable, std::string value);
   void stampTime();
 

@@ -6,6 +6,7 @@
 
 #include "issue_text.hpp"
 #include "selection.hpp"
+#include "tilesim/isa/matrix.hpp"
 #include "vcd_writer.hpp"
 
 namespace tilesim {
@@ -13,10 +14,52 @@ namespace {
 
 using Variable = VcdWriter::Variable;
 
+/// Variables with one name and a number each, such as `input0` to `input3`.
+template <typename Declare>
+std::vector<Variable> numbered(std::string_view name, unsigned count, Declare declare) {
+  std::vector<Variable> variables;
+  variables.reserve(count);
+  for (unsigned i = 0; i < count; ++i) variables.push_back(declare(fmt::format("{}{}", name, i)));
+  return variables;
+}
+
+/// One context's scope in the dump.
+class ContextWaves {
+ public:
+  ContextWaves(VcdWriter& vcd, ContextId context) {
+    vcd.beginScope(context == ContextId::Supervisor ? "supervisor"
+                                                    : fmt::format("worker{}", indexOf(context)));
+    state_ = vcd.addText("state");
+    pc_ = vcd.addBits("pc", 20);
+    for (const auto& [r, name] : registerSignals(kindOf(context))) {
+      registers_.emplace_back(r, vcd.addBits(name, 32));
+    }
+    vcd.endScope();
+  }
+
+  void show(VcdWriter& vcd, const ContextSignals& signals) const {
+    vcd.setText(state_, nameOf(signals.activity));
+    vcd.setBits(pc_, signals.pc);
+    for (const auto& [r, variable] : registers_) vcd.setBits(variable, signals.registers[r]);
+  }
+
+ private:
+  Variable state_, pc_;
+  std::vector<std::pair<Register, Variable>> registers_;
+};
+
+struct PortWaves {
+  Variable bytes, address, data;
+};
+
 /// One tile's scope in the dump.
 class TileWaves {
  public:
-  TileWaves(VcdWriter& vcd, TileId tile) : vcd_(vcd) {
+  TileWaves(VcdWriter& vcd, TileId tile, unsigned workers) : vcd_(vcd) {
+    const auto real = [&](const std::string& name) { return vcd.addReal(name); };
+    const auto bits = [&](unsigned width) {
+      return [&vcd, width](const std::string& name) { return vcd.addBits(name, width); };
+    };
     vcd.beginScope(fmt::format("tile{}", indexOf(tile)));
     context_ = vcd.addText("context");
     pc_ = vcd.addBits("pc", 20);
@@ -34,6 +77,9 @@ class TileWaves {
     maskLanes_ = vcd.addBits("lanes", 64);
     probability_ = vcd.addBits("probability", 17);
     kept_ = vcd.addBits("kept", 4);
+    maskInputs_ = numbered("input", 4, bits(32));
+    maskFields_ = numbered("random", 4, bits(16));
+    maskResults_ = numbered("result", 4, bits(32));
     vcd.endScope();
 
     vcd.beginScope("rounding");
@@ -41,6 +87,9 @@ class TileWaves {
     input_ = vcd.addReal("input");
     noise_ = vcd.addBits("noise", 24);
     result_ = vcd.addBits("result", 16);
+    inputs_ = numbered("input", 4, real);
+    noises_ = numbered("noise", 4, bits(24));
+    results_ = numbered("result", 4, bits(16));
     vcd.endScope();
 
     vcd.beginScope("matrix");
@@ -48,7 +97,21 @@ class TileWaves {
     matrixInput_ = vcd.addBits("input", 64);
     weights_ = vcd.addBits("weights", 64);
     term_ = vcd.addReal("term");
+    terms_ = numbered("term", kMatrixUnits, real);
     vcd.endScope();
+
+    vcd.beginScope("memory");
+    for (const std::string_view port : {"load0", "load1", "store"}) {
+      vcd.beginScope(port);
+      ports_.push_back(
+          {vcd.addBits("bytes", 4), vcd.addBits("address", 21), vcd.addBits("data", 64)});
+      vcd.endScope();
+    }
+    vcd.endScope();
+
+    for (unsigned worker = 0; worker < workers; ++worker)
+      contexts_.emplace_back(vcd, workerId(worker));
+    contexts_.emplace_back(vcd, ContextId::Supervisor);
     vcd.endScope();
   }
 
@@ -72,20 +135,47 @@ class TileWaves {
     vcd_.setBits(matrixInput_, event.matrixInput);
     vcd_.setBits(weights_, event.matrixWeights);
     vcd_.setReal(term_, event.matrixTerm);
+
+    show(maskInputs_, event.maskInputs);
+    show(maskFields_, event.maskRandomFields);
+    show(maskResults_, event.maskResults);
+    show(inputs_, event.roundingInputs);
+    show(noises_, event.roundingNoises);
+    show(results_, event.roundingResults);
+    show(terms_, event.matrixTerms);
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      vcd_.setBits(ports_[i].bytes, event.memoryPorts[i].bytes);
+      vcd_.setBits(ports_[i].address, event.memoryPorts[i].address);
+      vcd_.setBits(ports_[i].data, event.memoryPorts[i].data);
+    }
+    for (std::size_t i = 0; i < std::min(contexts_.size(), event.contexts.size()); ++i) {
+      contexts_[i].show(vcd_, event.contexts[i]);
+    }
   }
 
   void showIdle() {
     vcd_.setText(context_, "");
     vcd_.setText(instruction_, "");
+    for (const PortWaves& port : ports_) vcd_.setBits(port.bytes, 0);
   }
 
  private:
+  void show(const std::vector<Variable>& lanes, std::span<const std::uint32_t> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) vcd_.setBits(lanes.at(i), values[i]);
+  }
+  void show(const std::vector<Variable>& lanes, std::span<const float> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) vcd_.setReal(lanes.at(i), values[i]);
+  }
+
   VcdWriter& vcd_;
   Variable context_, pc_, instruction_;
   Variable draws_, r0_, r1_, s0_, s1_;
   Variable maskLanes_, probability_, kept_;
   Variable roundingLanes_, input_, noise_, result_;
   Variable macs_, matrixInput_, weights_, term_;
+  std::vector<Variable> maskInputs_, maskFields_, maskResults_, inputs_, noises_, results_, terms_;
+  std::vector<PortWaves> ports_;
+  std::vector<ContextWaves> contexts_;
 };
 
 class Waveform final : public Trace {
@@ -93,20 +183,12 @@ class Waveform final : public Trace {
   Waveform(std::ostream& out, const TraceFilter& filter)
       : filter_(withDefaultTile(filter)),
         selection_(filter_),
-        vcd_(out, "tilesim waveform, format 1") {
-    vcd_.beginScope("chip");
-    clock_ = vcd_.addBits("clock", 1);
-    cycle_ = vcd_.addBits("cycle", 64);
-    phase_ = vcd_.addText("phase");
-    step_ = vcd_.addText("step");
-    for (const TileId tile : *filter_.tiles) tiles_.try_emplace(tile, vcd_, tile);
-    vcd_.endScope();
-    vcd_.endDeclarations();
-  }
+        vcd_(out, "tilesim waveform, format 1") {}
 
   Interest interestIn(TileId tile) const override { return {.signals = selection_.has(tile)}; }
 
   void onStart(const Target& target, const Program& /*program*/) override {
+    declare(target.workers);
     megahertz_ = target.clockMegahertz;
     disassembly_.clear();
   }
@@ -136,6 +218,7 @@ class Waveform final : public Trace {
   }
 
   void finish() override {
+    declare(0);
     stopClock();
     vcd_.finish();
   }
@@ -146,6 +229,19 @@ class Waveform final : public Trace {
     std::string name;
     Cycles begin;
   };
+
+  /// Only the first call counts.
+  void declare(unsigned workers) {
+    if (std::exchange(isDeclared_, true)) return;
+    vcd_.beginScope("chip");
+    clock_ = vcd_.addBits("clock", 1);
+    cycle_ = vcd_.addBits("cycle", 64);
+    phase_ = vcd_.addText("phase");
+    step_ = vcd_.addText("step");
+    for (const TileId tile : *filter_.tiles) tiles_.try_emplace(tile, vcd_, tile, workers);
+    vcd_.endScope();
+    vcd_.endDeclarations();
+  }
 
   std::uint64_t picoseconds(std::uint64_t halfCycles) const {
     constexpr std::uint64_t kHalfCycleAtOneMegahertz = 500'000;
@@ -185,7 +281,8 @@ class Waveform final : public Trace {
   TraceFilter filter_;
   Selection selection_;
   VcdWriter vcd_;
-  Variable clock_, cycle_, phase_, step_;
+  bool isDeclared_ = false;
+  Variable clock_{}, cycle_{}, phase_{}, step_{};
   std::map<TileId, TileWaves> tiles_;
 
   std::uint64_t megahertz_ = 1;

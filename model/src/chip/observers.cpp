@@ -53,7 +53,8 @@ void Observers::endPhase(const PhaseEvent& event, const ComputeRecord& record) c
   for (const auto& [observer, interests] : members_) {
     for (const WorkerEvent& worker : record.workers) {
       if (!interests[indexOf(worker.tile)].workers) continue;
-      worker.worker == ContextId::Supervisor ? observer->onSupervisor(worker) : observer->onWorker(worker);
+      worker.worker == ContextId::Supervisor ? observer->onSupervisor(worker)
+                                             : observer->onWorker(worker);
     }
     observer->onPhase(event);
     for (const FaultReport& fault : record.faults) observer->onFault(fault);

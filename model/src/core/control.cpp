@@ -30,7 +30,7 @@ void Control::idle() {
 }
 
 ContextId Control::awaitIssuer() {
-  if (awaitsWorkers() || lowestIdleWorker() == workerCount_) return awaitWorker();
+  if (supervisorIsSuspended()) return awaitWorker();
   for (;; idle()) {
     if (const std::optional<ContextId> context = issuer()) return *context;
   }
@@ -81,7 +81,7 @@ bool Control::giveTurnTo(ContextId context) {
     cursors_[position_].wait = 0;
     return true;
   }
-  if (awaitsWorkers() || lowestIdleWorker() == workerCount_) return false;
+  if (supervisorIsSuspended()) return false;
   position_ = lowestIdleWorker();
   cycle_ = std::max(cycle_, supervisorReady());
   return true;

@@ -110,8 +110,13 @@ class Control {
   unsigned lowestIdleWorker() const { return std::countr_one(active_); }
   const Cursor& cursor(ContextId worker) const { return cursors_[indexOf(worker)]; }
   const Assignment& assignment(ContextId worker) const { return assignments_[indexOf(worker)]; }
+  /// Whether it must wait for a worker to exit.
+  bool supervisorIsSuspended() const {
+    return awaitsWorkers() || lowestIdleWorker() == workerCount_;
+  }
   const SupervisorSpan& supervisorSpan() const { return span_; }
-  /// Whether the supervisor has no more turns after this: the phase is over, or every worker is busy.
+  /// Whether the supervisor has no more turns after this: the phase is over, or every worker is
+  /// busy.
   bool suspendsSupervisor(Flow flow) const {
     return flow.kind == Flow::Kind::SyncChip || flow.kind == Flow::Kind::RunAll ||
            (flow.kind == Flow::Kind::Run && std::popcount(active_) + 1U == workerCount_);

@@ -84,12 +84,14 @@ void recordWorkers(const Lane& lane, const Control& control, ContextId issuer, F
     accounts[Cause::MultiSlotWait] = slots.multiSlotWaits;
     accounts[Cause::BranchPenalty] = slots.branchPenalties;
     accounts[Cause::Issue] = (control.cycle() - firstSlot) / workers + 1 - accounts.total();
-    events.push_back({lane.tile(), issuer, entry, lane.origin + firstSlot, now + workers, accounts});
+    events.push_back(
+        {lane.tile(), issuer, entry, lane.origin + firstSlot, now + workers, accounts});
   }
   for (unsigned worker = 0; flow.kind == Flow::Kind::Halt && worker < workers; ++worker) {
     const Assignment& vertex = control.assignment(workerId(worker));
     if (!control.isActive(worker) || vertex.firstSlot > control.cycle()) continue;
-    events.push_back({lane.tile(), workerId(worker), vertex.entry, lane.origin + vertex.firstSlot, now});
+    events.push_back(
+        {lane.tile(), workerId(worker), vertex.entry, lane.origin + vertex.firstSlot, now});
   }
 }
 

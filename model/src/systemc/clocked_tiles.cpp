@@ -7,33 +7,49 @@ namespace tilesim {
 namespace {
 
 /// Enough for a tile and its parts. The arena would turn to the heap if it were not.
-constexpr std::size_t kBytesForEach = std::size_t{16} * 1024;
+constexpr std::size_t kBytesForEach = std::size_t{24} * 1024;
 
 }  // namespace
 
 ClockedTiles::ClockedTiles(std::span<const TileId> ids, const Target& target, TileStore& store,
-                           sc_core::sc_signal_in_if<bool>& clock)
-    : memory_((ids.size() + 1) * kBytesForEach), arena_(memory_.data(), memory_.size()) {
+                           sc_core::sc_signal_in_if<bool>& clock, Exchange& exchange,
+                           bool inTestbench)
+    : inTestbench_(inTestbench),
+      memory_((ids.size() + 1) * kBytesForEach),
+      arena_(memory_.data(), memory_.size()) {
   memory_.expectDenseUse(0, memory_.size());
   for (const TileId id : ids) {
     if (has(id)) continue;
     const TileView state = store.view(id);
     const std::string name = "tile" + std::to_string(indexOf(id));
-    Tile* tile = new (arena_.allocate(sizeof(Tile))) Tile(name.c_str(), target, state, arena_);
+    Tile* tile =
+        new (arena_.allocate(sizeof(Tile))) Tile(name.c_str(), target, state, arena_, inTestbench);
     tiles_[id].reset(tile);
     tile->clock(clock);
-    tile->setProbing(false);
+    exchange.connect(id, *tile);
+    tile->setProbing(inTestbench);
   }
 }
 
+Tile& ClockedTiles::at(TileId id) const {
+  if (!has(id))
+    throw Error("tile " + std::to_string(indexOf(id)) + " has no signals: it is not clocked");
+  return *tiles_.at(id);
+}
+
+std::vector<const Tile*> ClockedTiles::all() const {
+  std::vector<const Tile*> tiles;
+  tiles.reserve(tiles_.size());
+  for (const auto& [id, tile] : tiles_) tiles.push_back(tile.get());
+  return tiles;
+}
+
 void ClockedTiles::probe(std::span<const TileId> ids) {
-  for (const auto& [id, tile] : std::exchange(probed_, {})) tile->setProbing(false);
+  for (const auto& [id, tile] : std::exchange(probed_, {})) tile->setProbing(inTestbench_);
   for (const TileId id : ids) {
-    if (!has(id)) {
-      throw Error("tile " + std::to_string(indexOf(id)) + " has no signals: it is not clocked");
-    }
-    probed_[id] = tiles_.at(id).get();
-    probed_[id]->setProbing(true);
+    Tile& tile = at(id);
+    tile.setProbing(true);
+    probed_[id] = &tile;
   }
 }
 
@@ -41,6 +57,14 @@ void ClockedTiles::sample(Cycles cycle, const Code& code,
                           const std::function<void(const SignalEvent&)>& listener) const {
   for (const auto& [id, tile] : probed_) {
     const bool issues = tile->issuer != Tile::kNoIssuer;
+    std::array<ContextSignals, kMaxWorkers + 1> contexts{};
+    for (unsigned i = 0; i <= tile->workerCount(); ++i) {
+      const Context& context = i < tile->workerCount()
+                                   ? static_cast<const Context&>(tile->worker(i))
+                                   : tile->supervisor();
+      contexts[i] = {static_cast<ContextActivity>(context.activity.read()), context.pc,
+                     context.registers.read()};
+    }
     listener({.tile = id,
               .cycle = cycle,
               .issuer = issues ? std::optional(workerId(tile->issuer)) : std::nullopt,
@@ -59,25 +83,28 @@ void ClockedTiles::sample(Cycles cycle, const Code& code,
               .macs = tile->matrix.macs(),
               .matrixInput = tile->matrix.input,
               .matrixWeights = tile->matrix.weights,
-              .matrixTerm = tile->matrix.term});
+              .matrixTerm = tile->matrix.term,
+              .contexts = std::span(contexts).first(tile->workerCount() + 1),
+              .memoryPorts = {tile->load0, tile->load1, tile->store},
+              .maskInputs = tile->rmask.inputs.read(),
+              .maskRandomFields = tile->rmask.randomFields.read(),
+              .maskResults = tile->rmask.results.read(),
+              .roundingInputs = tile->rounding.inputs.read(),
+              .roundingNoises = tile->rounding.noises.read(),
+              .roundingResults = tile->rounding.results.read(),
+              .matrixTerms = tile->matrix.terms.read()});
   }
 }
 
 void ClockedTiles::start(TileId id, const Core& core) {
   Tile& tile = *tiles_.at(id);
   tile.start(core);
-  if (!probed_.contains(id)) started_.push_back(&tile);
-}
-
-void ClockedTiles::tick() {
-  Tile::tickAll(started_);
-  for (const auto& [id, tile] : probed_) tile->tick();
+  started_.push_back(&tile);
 }
 
 bool ClockedTiles::anyRunning() {
   while (!started_.empty() && !started_.back()->isRunning()) started_.pop_back();
-  return !started_.empty() ||
-         std::ranges::any_of(probed_, [](const auto& entry) { return entry.second->isRunning(); });
+  return !started_.empty();
 }
 
 void ClockedTiles::stopAll() {

@@ -9,30 +9,33 @@
 
 #include "core/core.hpp"
 #include "core/tile_store.hpp"
-#include "tilesim/model/tile.hpp"
+#include "systemc/exchange.hpp"
 
 namespace tilesim {
 
 /// The tiles of a chip that are elaborated as modules.
 ///
 /// One cycle of a thousand of them touches more than the host's cache and TLB hold. So they lie in
-/// huge pages, and are ticked in order by the chip's one process, which can then fetch ahead.
+/// huge pages.
 class ClockedTiles {
  public:
-  /// Call this while the chip is being elaborated.
+  /// Call this while the chip is being elaborated. A testbench's tiles always drive their signals.
   ClockedTiles(std::span<const TileId> ids, const Target& target, TileStore& store,
-               sc_core::sc_signal_in_if<bool>& clock);
+               sc_core::sc_signal_in_if<bool>& clock, Exchange& exchange, bool inTestbench);
 
   bool has(TileId tile) const { return tiles_.contains(tile); }
 
-  /// Drives the signals of these tiles alone. Throws an `Error` if one is not clocked.
+  /// Throws an `Error` if the tile is not clocked.
+  Tile& at(TileId id) const;
+  std::vector<const Tile*> all() const;
+
+  /// Chooses the tiles to sample.
   void probe(std::span<const TileId> ids);
   /// Reads those signals. Call it once they have settled, after the tick of that cycle.
   void sample(Cycles cycle, const Code& code,
               const std::function<void(const SignalEvent&)>& listener) const;
 
   void start(TileId id, const Core& core);
-  void tick();
   bool anyRunning();
   /// For a run that fails in the middle of a phase.
   void stopAll();
@@ -42,11 +45,11 @@ class ClockedTiles {
     void operator()(Tile* tile) const { tile->~Tile(); }
   };
 
+  bool inTestbench_;
   LazyMemory memory_;
   std::pmr::monotonic_buffer_resource arena_;
   std::map<TileId, std::unique_ptr<Tile, Destroy>> tiles_;
   std::vector<Tile*> started_;
-  /// These see every edge, running or not, and are never among the started.
   std::map<TileId, Tile*> probed_;
 };
 

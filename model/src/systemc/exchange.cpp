@@ -2,40 +2,50 @@
 
 namespace tilesim {
 
-Exchange::Exchange(const sc_core::sc_module_name& name, const Target& target, TileStore& tiles)
-    : sc_module(name), tiles_(tiles), time_(target), syncCycles_(target.syncCycles) {
-  SC_METHOD(deliverArrivals);
-  sensitive << arrival_;
-  dont_initialize();
+Exchange::Exchange(const sc_core::sc_module_name& name, const Target& target,
+                   DecoupledMemory& decoupled)
+    : sc_module(name), routes_(target.tiles), time_(target), syncCycles_(target.syncCycles) {
+  socket_.bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
+  socket_.bind(decoupled.socket);
 }
 
-void Exchange::synchronise() { done_.notify(time_.until(time_.now() + syncCycles_)); }
+void Exchange::connect(TileId id, Tile& tile) {
+  socket_.bind(tile.socket);
+  routes_[indexOf(id)] = ++connected_;
+}
+
+void Exchange::synchronise() { done_.notify(time_.duration(syncCycles_)); }
 
 void Exchange::transfer(const ExchangePlan& plan) {
-  begin_ = time_.now();
-  inFlight_ = plan.transfers;
-  arrival_.notify(sc_core::SC_ZERO_TIME);
+  sc_core::sc_time end;
+  for (const auto& [message, sent, arrived, length] : plan.transfers) {
+    if (buffer_.size() < message->words) buffer_.resize(message->words);
+    payload_.set_data_ptr(reinterpret_cast<unsigned char*>(buffer_.data()));
+    payload_.set_data_length(4 * message->words);
+    payload_.set_streaming_width(4 * message->words);
+
+    const sc_core::sc_time arrival =
+        transport(tlm::TLM_READ_COMMAND, message->source, time_.duration(sent)) +
+        time_.duration(arrived - sent);
+    end = std::max(end, arrival);
+    for (const TileAddress& destination : message->destinations) {
+      end = std::max(end, transport(tlm::TLM_WRITE_COMMAND, destination, arrival));
+    }
+  }
+  done_.notify(end);
 }
 
-void Exchange::deliverArrivals() {
-  for (; !inFlight_.empty(); inFlight_ = inFlight_.subspan(1)) {
-    const Cycles arrived = begin_ + inFlight_.front().arrived;
-    if (arrived > time_.now()) return arrival_.notify(time_.until(arrived));
-    deliver(*inFlight_.front().message);
-  }
-  done_.notify(sc_core::SC_ZERO_TIME);
-}
-
-void Exchange::deliver(const Message& message) {
-  const auto wordsAt = [this](TileAddress place) {
-    const StridedWords memory = tiles_.groupOf(place.tile).memory(laneOf(place.tile));
-    return StridedWords{&memory[(place.address - kMemoryBase) / 4], memory.stride};
-  };
-  const StridedWords from = wordsAt(message.source);
-  for (const TileAddress& destination : message.destinations) {
-    const StridedWords to = wordsAt(destination);
-    for (std::uint32_t i = 0; i < message.words; ++i) to[i] = from[i];
-  }
+sc_core::sc_time Exchange::transport(tlm::tlm_command command, TileAddress place,
+                                     sc_core::sc_time delay) {
+  const int route = routes_[indexOf(place.tile)];
+  payload_.set_command(command);
+  payload_.set_address(route != 0 ? place.address
+                                  : DecoupledMemory::addressOf(place.tile, place.address));
+  payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  socket_[route]->b_transport(payload_, delay);
+  if (payload_.is_response_error())
+    throw Error("the exchange got " + payload_.get_response_string());
+  return delay;
 }
 
 }  // namespace tilesim

@@ -1,181 +1,212 @@
 #include "tilesim/model/tile.hpp"
 
-#include <limits>
-#include <vector>
+#include <utility>
 
-#include "core/tile_store.hpp"
-#include "systemc/contexts.hpp"
+#include "core/stepper.hpp"
+#include "systemc/elaboration.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
 
-/// What a tile on its own needs, and a chip would otherwise provide.
-struct Surroundings {
-  explicit Surroundings(const Target& oneTile) : target(oneTile), store(oneTile) {}
-
-  Target target;
-  TileStore store;
-  std::optional<Code> code;
-  ComputeRecord record;  // Of the last run.
-  Cycles cycles = 0;
-};
-
-/// GCC takes a function that only prefetches for one that does nothing, unless it is inlined first.
-[[gnu::always_inline]] inline void prefetch(const void* object, std::size_t bytes) {
-  const char* first = static_cast<const char*>(object);
-  for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(first + offset);
-  __builtin_prefetch(first + bytes - 1);
-}
-
-Target withOneTile(Target target) {
-  target.tiles = 1;
-  target.validate();
+const Target& validated(const Target& target) {
+  Target oneTile = target;
+  oneTile.tiles = 1;
+  oneTile.validate();
   return target;
 }
 
 }  // namespace
 
 struct Tile::Parts {
-  Parts(Tile& tile, unsigned workerCount, TileView ownState) : state(ownState) {
-    for (unsigned i = 0; i < workerCount; ++i) {
-      workers[i].emplace(("worker" + std::to_string(i)).c_str(), workerId(i));
-      workers[i]->prng(tile.prng);
-      workers[i]->rmask(tile.rmask);
-      workers[i]->rounding(tile.rounding);
-      workers[i]->matrix(tile.matrix);
+  Parts(Tile& tile, unsigned count, TileView ownState) : state(ownState), workerCount(count) {
+    for (unsigned i = 0; i < count; ++i) {
+      Worker& worker = workers[i].emplace(("worker" + std::to_string(i)).c_str(), workerId(i));
+      worker.prng(tile.prngPort);
+      worker.rmask(tile.rmaskPort);
+      worker.rounding(tile.roundingPort);
+      worker.matrix(tile.matrixPort);
     }
+  }
+
+  template <typename Function>
+  void forEachContext(Function function) {
+    function(supervisor);
+    for (unsigned i = 0; i < workerCount; ++i) function(*workers[i]);
   }
 
   bool probing = true;
   bool running = false;
-  std::optional<Core> core;
+  bool isAsleep = false;
+  /// A `Simulation` sets the host's floating-point mode once, for all its tiles.
+  bool setsFloatMode = true;
+  Core* core = nullptr;  // The stepper's, or the one below.
+  std::optional<Core> inChip;
   TileView state;
+  unsigned workerCount;
   Supervisor supervisor{"supervisor"};
   std::array<std::optional<Worker>, kMaxWorkers> workers;
-  std::unique_ptr<Surroundings> alone;
+  std::unique_ptr<Stepper> stepper;  // For a tile on its own.
+  sc_core::sc_event started;
 };
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
-           std::pmr::memory_resource& arena)
+           std::pmr::memory_resource& arena, bool setsFloatMode)
     : sc_module(name),
       prng("prng", target.units.generator),
       rmask("rmask", target.units.rmask),
       rounding("rounding", target.units.rounding),
       parts_(std::allocate_shared<Parts>(std::pmr::polymorphic_allocator<>(&arena), *this,
                                          target.workers, state)) {
+  parts_->setsFloatMode = setsFloatMode;
+  prng.tile_ = state;
   socket.bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+  addMethod("on_clock", [this] { onClock(); }, &clock.pos());
 }
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
-    : Tile(name, withOneTile(target), {}, *std::pmr::new_delete_resource()) {
-  parts_->alone = std::make_unique<Surroundings>(withOneTile(target));
-  parts_->state = parts_->alone->store.view(TileId{0});
-  SC_METHOD(tickAlone);
-  sensitive << clock.pos();
-  dont_initialize();
+    : Tile(name, validated(target), {}, *std::pmr::new_delete_resource(), true) {
+  parts_->stepper = std::make_unique<Stepper>(target);
+  parts_->core = &parts_->stepper->core();
+  prng.tile_ = parts_->state = parts_->stepper->view();
 }
 
 Tile::~Tile() = default;
 
-void Tile::load(std::shared_ptr<const Program> program) {
-  if (isRunning()) throw Error("a tile cannot load a program while it runs");
-  parts_->alone->code.emplace(std::move(program), parts_->alone->target).loadData(view());
+void Tile::before_end_of_elaboration() {
+  prngPort.bindUnlessBound(prng);
+  rmaskPort.bindUnlessBound(rmask);
+  roundingPort.bindUnlessBound(rounding);
+  matrixPort.bindUnlessBound(matrix);
 }
 
+Stepper& Tile::alone() const {
+  if (!parts_->stepper) throw Error("a tile that is part of a chip is run by the chip");
+  return *parts_->stepper;
+}
+
+void Tile::load(std::shared_ptr<const Program> program) { alone().load(std::move(program)); }
+
 void Tile::start(Address entry, Address argument) {
-  Surroundings& alone = *parts_->alone;
-  if (!alone.code) throw Error("a tile cannot start before it has loaded a program");
-  if (isRunning()) throw Error("the tile is already running");
-  const Lane lane{.group = &alone.store.groupOf(TileId{0}),
-                  .origin = cycles(),
-                  .deadline = std::numeric_limits<Cycles>::max()};
-  alone.record = {};
-  lane.start(argument);
-  start(Core(lane, *alone.code, entry, alone.record));
+  alone().start(entry, argument);
+  parts_->running = true;
 }
 
 void Tile::start(const Core& core) {
-  parts_->core = core;
+  parts_->core = &parts_->inChip.emplace(core);
   parts_->running = true;
-  prng.setProbing(false);  // The states only move in. No instruction writes them.
-  for (unsigned i = 0; i < kMaxWorkers; ++i) {
-    prng.setState(workerId(i), view().generator(workerId(i)));
-  }
-  prng.setProbing(parts_->probing);
+  if (parts_->isAsleep) parts_->started.notify(sc_core::SC_ZERO_TIME);
 }
 
 void Tile::setProbing(bool on) {
   parts_->probing = on;
-  for (Probed* module :
-       std::initializer_list<Probed*>{&prng, &rmask, &rounding, &matrix, &parts_->supervisor}) {
-    module->setProbing(on);
-  }
-  for (std::optional<Worker>& worker : parts_->workers) {
-    if (worker) worker->setProbing(on);
+  for (Probed* unit : std::initializer_list<Probed*>{&prng, &rmask, &rounding, &matrix}) {
+    unit->setProbing(on);
   }
 }
 
-void Tile::tick() {
-  const std::optional<ContextId> context = isRunning() ? parts_->core->issuer() : std::nullopt;
-  if (parts_->probing) {
-    issuer = context ? indexOf(*context) : kNoIssuer;
-    if (context) pc = parts_->core->pc(*context);
+/// A chip's tile sleeps through the edges that only the others need.
+void Tile::onClock() {
+  Parts& parts = *parts_;
+  if (std::exchange(parts.isAsleep, false)) return;
+  if (!parts.running) {
+    issuer = kNoIssuer;
+    showMemoryPorts({});
+    parts.isAsleep = !parts.stepper;
+    if (parts.isAsleep) next_trigger(parts.started);
+    return;
   }
-  if (!isRunning()) return;
+  std::optional<DefaultFloatMode> hostMode;
+  if (parts.setsFloatMode) hostMode.emplace();
+  parts.probing ? tickAndShow() : tick();
+  if (!parts.core->isRunning()) stop();
+}
 
-  Core& core = *parts_->core;
-  if (!context) {
-    core.idle();
-  } else if (*context == ContextId::Supervisor) {
-    parts_->supervisor.issue(core);
+inline Effects Tile::issue(ContextId context) {
+  return context == ContextId::Supervisor
+             ? parts_->core->issue(context)
+             : parts_->core->issue(context, *parts_->workers[indexOf(context)]);
+}
+
+inline void Tile::tick() {
+  if (const std::optional<ContextId> context = parts_->core->issuer()) {
+    issue(*context);
   } else {
-    parts_->workers[indexOf(*context)]->issue(core);
+    parts_->core->idle();
   }
-  if (!core.isRunning()) stop();
 }
 
-void Tile::tickAlone() {
-  const DefaultFloatMode hostMode;
-  tick();
+void Tile::tickAndShow() {
+  Core& core = *parts_->core;
+  const std::optional<ContextId> context = core.issuer();
+  issuer = context ? indexOf(*context) : kNoIssuer;
+  if (context) pc = core.pc(*context);
+  if (!context) core.idle();
+  const Effects effects = context ? issue(*context) : Effects{};
+
+  showMemoryPorts(effects);
+  const bool changesAll = core.control().cycle() == 1 || !staysInContext(effects.flow);
+  parts_->forEachContext([&](Context& each) {
+    each.showPlace(core.control(), core.isRunning());
+    if (changesAll || each.id() == context) each.showRegisters(parts_->state);
+  });
 }
 
-/// A tile's state is a chain of pointers. Its links are fetched some tiles ahead, on the guess that
-/// the same worker issues there.
-void Tile::tickAll(std::span<Tile* const> tiles) {
-  constexpr std::size_t kAhead = 2;
-  for (std::size_t i = 0; i < tiles.size(); ++i) {
-    if (i + 2 * kAhead < tiles.size()) {
-      const unsigned worker = tiles[i]->parts_->core->position();
-      const Tile& next = *tiles[i + kAhead];
-      prefetch(&tiles[i + 2 * kAhead]->parts_, 1);
-      prefetch(next.parts_.get(), 256);  // As far as the cursors in the core's control.
-      prefetch(static_cast<const Datapath*>(&*next.parts_->workers[worker]), 48);
-      prefetch(static_cast<const PrngInterface*>(&next.prng), 48 + 16 * worker);
-      prefetch(static_cast<const RmaskInterface*>(&next.rmask), 40);
+void Tile::showMemoryPorts(const Effects& effects) {
+  std::array ports{load0.read(), load1.read(), store.read()};
+  for (MemoryPortSignals& port : ports) port.bytes = 0;
+  unsigned loads = 0;
+  for (const MemoryAccess& access : effects.memory) {
+    for (unsigned part = 0; 8 * part < access.bytes; ++part) {
+      ports.at(access.isStore ? 2 : loads++) = {std::min<std::uint32_t>(access.bytes, 8),
+                                                access.address + 8 * part, access.data[part]};
     }
-    tiles[i]->tick();
   }
+  load0 = ports[0];
+  load1 = ports[1];
+  store = ports[2];
 }
 
 void Tile::stop() {
-  for (unsigned i = 0; i < kMaxWorkers; ++i) {
-    view().setGenerator(workerId(i), prng.state(workerId(i)));
-  }
-  if (parts_->alone) parts_->alone->cycles = parts_->alone->record.arrivals.back().cycle;
   parts_->running = false;
   stopped_.notify(sc_core::SC_ZERO_TIME);
 }
 
 bool Tile::isRunning() const { return parts_->running; }
 
-Cycles Tile::cycles() const { return parts_->alone->cycles; }
-
-std::optional<FaultReport> Tile::fault() const {
-  const std::vector<FaultReport>& faults = parts_->alone->record.faults;
-  return faults.empty() ? std::nullopt : std::optional(faults.front());
+Cycles Tile::cycles() const {
+  const Stepper& stepper = alone();
+  return stepper.cycle() - (isRunning() ? parts_->core->control().cycle() : 0);
 }
 
+std::optional<FaultReport> Tile::fault() const { return alone().fault(); }
+
 TileView Tile::view() const { return parts_->state; }
+
+const Supervisor& Tile::supervisor() const { return parts_->supervisor; }
+
+const Worker& Tile::worker(unsigned index) const {
+  if (index >= workerCount()) throw Error("the tile has no worker " + std::to_string(index));
+  return *parts_->workers[index];
+}
+
+unsigned Tile::workerCount() const { return parts_->workerCount; }
+
+std::ostream& operator<<(std::ostream& out, const MemoryPortSignals& port) {
+  return out << port.bytes << " bytes at " << port.address << ": " << port.data;
+}
+
+void sc_trace(sc_core::sc_trace_file* file, const MemoryPortSignals& port,
+              const std::string& name) {
+  sc_core::sc_trace(file, port.bytes, name + ".bytes");
+  sc_core::sc_trace(file, port.address, name + ".address");
+  sc_core::sc_trace(file, port.data, name + ".data");
+}
+
+void sc_trace(sc_core::sc_trace_file* file, const Tile& tile, const std::string& name) {
+  traceAll(file, name, tile.issuer, tile.pc, tile.load0, tile.load1, tile.store, tile.prng,
+           tile.rmask, tile.rounding, tile.matrix, tile.supervisor());
+  for (unsigned i = 0; i < tile.workerCount(); ++i) traceAll(file, name, tile.worker(i));
+}
 
 }  // namespace tilesim

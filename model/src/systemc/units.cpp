@@ -1,4 +1,5 @@
 #include "core/unit_counts.hpp"
+#include "systemc/elaboration.hpp"
 #include "tilesim/model/matrix_unit.hpp"
 #include "tilesim/model/prng.hpp"
 #include "tilesim/model/rmask_unit.hpp"
@@ -18,8 +19,16 @@ Draw Prng::draw(ContextId worker) {
   return bits;
 }
 
+GeneratorState Prng::state(ContextId worker) const {
+  return tile_ ? tile_->generator(worker) : states_.at(indexOf(worker));
+}
+
 void Prng::setState(ContextId worker, GeneratorState state) {
-  states_.at(indexOf(worker)) = state;
+  if (tile_) {
+    tile_->setGenerator(worker, state);
+  } else {
+    states_.at(indexOf(worker)) = state;
+  }
   if (isProbing()) {
     s0 = state.s0;
     s1 = state.s1;
@@ -34,6 +43,17 @@ std::uint64_t RmaskUnit::mask(const MaskRequest& request, const Draw& draw) {
   if (isProbing()) {
     probability = request.probability & kMaskProbabilityBits;
     kept = flags;
+    const auto split = [&](std::uint64_t bits, unsigned width) {
+      Bus<std::uint32_t, 4> bus{};
+      for (unsigned lane = 0; lane < laneCountOf(request); ++lane) {
+        bus[lane] =
+            static_cast<std::uint32_t>(bits >> lane * request.laneBits & ((1ULL << width) - 1));
+      }
+      return bus;
+    };
+    inputs = split(request.value, request.laneBits);
+    randomFields = split(draw.r0, 16);
+    results = split(request.value & lanes, request.laneBits);
   }
   return request.value & lanes;
 }
@@ -45,9 +65,21 @@ RoundingResult RoundingUnit::round(const RoundingRequest& request, const Draw& d
   roundedUp_ += up;
   roundedDown_ += down;
   if (isProbing()) {
-    input = request.values[0];
-    noise = request.stochastic ? addedNoise(request.values[0], roundingNoise(draw, 0), design_) : 0;
-    result = static_cast<HalfBits>(rounded.halves);
+    Bus<float, 4> values{};
+    Bus<std::uint32_t, 4> added{};
+    Bus<std::uint32_t, 4> halves{};
+    for (unsigned lane = 0; lane < request.lanes; ++lane) {
+      values[lane] = request.values[lane];
+      if (request.stochastic)
+        added[lane] = addedNoise(values[lane], roundingNoise(draw, lane), design_);
+      halves[lane] = static_cast<HalfBits>(rounded.halves >> 16 * lane);
+    }
+    inputs = values;
+    noises = added;
+    results = halves;
+    input = values[0];
+    noise = added[0];
+    result = static_cast<HalfBits>(halves[0]);
   }
   return rounded;
 }
@@ -59,8 +91,25 @@ MatrixResult MatrixUnit::multiply(const MatrixRequest& request) {
     input = request.inputs[0];
     weights = request.weights[0];
     term = result.terms[0];
+    terms = {result.terms};
   }
   return result;
+}
+
+void sc_trace(sc_core::sc_trace_file* file, const Prng& unit, const std::string& name) {
+  traceAll(file, name, unit.r0, unit.r1, unit.s0, unit.s1);
+}
+
+void sc_trace(sc_core::sc_trace_file* file, const RmaskUnit& unit, const std::string& name) {
+  traceAll(file, name, unit.probability, unit.kept, unit.inputs, unit.randomFields, unit.results);
+}
+
+void sc_trace(sc_core::sc_trace_file* file, const RoundingUnit& unit, const std::string& name) {
+  traceAll(file, name, unit.inputs, unit.noises, unit.results);
+}
+
+void sc_trace(sc_core::sc_trace_file* file, const MatrixUnit& unit, const std::string& name) {
+  traceAll(file, name, unit.input, unit.weights, unit.terms);
 }
 
 }  // namespace tilesim

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "tilesim/isa/effects.hpp"
 #include "tilesim/isa/program.hpp"
@@ -41,7 +44,8 @@ struct WorkerEvent {
   Address entry;
   Cycles begin;
   Cycles end;
-  /// The tile's cycles that were this context's turns, by cause. Empty for a worker that was halted.
+  /// The tile's cycles that were this context's turns, by cause. Empty for a worker that was
+  /// halted.
   Accounts accounts = {};
 
   /// Whether both are the same run of a vertex.
@@ -58,6 +62,40 @@ struct IssueEvent {
   Cycles cycle;
   const Bundle& bundle;
   const Effects& effects;
+};
+
+/// What a context is doing.
+enum class ContextActivity : std::uint8_t {
+  Idle,
+  Running,
+  Repeating,
+  Waiting,  // A worker for its last instruction or branch, or the supervisor for the workers.
+};
+
+/// "idle", "running", "repeating" or "waiting".
+std::string_view nameOf(ContextActivity activity);
+
+struct ContextSignals {
+  ContextActivity activity;
+  Address pc;                                // Of its next bundle.
+  std::span<const std::uint32_t> registers;  // Indexed by `Register`.
+};
+
+struct RegisterSignal {
+  Register reg;
+  std::string name;  // "m0", "aacc31" or "FP_STS".
+};
+
+/// The registers that have storage in such a context, under names that a waveform can use.
+std::vector<RegisterSignal> registerSignals(ContextKind context);
+
+/// One of a tile's three ways into memory, each 8 bytes wide. A load of 16 takes both load ports.
+struct MemoryPortSignals {
+  std::uint32_t bytes = 0;  // Zero in a cycle that does not use the port. The rest then stays.
+  Address address = 0;
+  std::uint64_t data = 0;
+
+  bool operator==(const MemoryPortSignals&) const = default;
 };
 
 /// The signals of a clocked tile, once they have settled in one cycle. A unit's signals keep their
@@ -86,6 +124,20 @@ struct SignalEvent {
   std::uint64_t matrixInput = 0;
   std::uint64_t matrixWeights = 0;
   float matrixTerm = 0;
+
+  /// The workers, and then the supervisor.
+  std::span<const ContextSignals> contexts = {};
+  /// The two for loads, and the one for stores.
+  std::array<MemoryPortSignals, 3> memoryPorts = {};
+
+  // Every lane of the units.
+  std::span<const std::uint32_t> maskInputs = {};
+  std::span<const std::uint32_t> maskRandomFields = {};
+  std::span<const std::uint32_t> maskResults = {};
+  std::span<const float> roundingInputs = {};
+  std::span<const std::uint32_t> roundingNoises = {};
+  std::span<const std::uint32_t> roundingResults = {};
+  std::span<const float> matrixTerms = {};
 };
 
 /// What an observer wants to hear of one tile.

@@ -7,10 +7,7 @@
 #include <tlm>
 
 #include "tilesim/isa/program.hpp"
-#include "tilesim/model/matrix_unit.hpp"
-#include "tilesim/model/prng.hpp"
-#include "tilesim/model/rmask_unit.hpp"
-#include "tilesim/model/rounding_unit.hpp"
+#include "tilesim/model/contexts.hpp"
 #include "tilesim/model/target.hpp"
 #include "tilesim/model/tile_fault.hpp"
 #include "tilesim/model/tile_view.hpp"
@@ -19,6 +16,36 @@ namespace tilesim {
 
 class ClockedTiles;
 class Core;
+class Stepper;
+
+/// Where the workers reach a unit. Bind a module of your own to it, or the tile binds its own.
+template <typename Interface>
+class UnitPort final : public sc_core::sc_port<Interface> {
+  using Base = sc_core::sc_port_b<Interface>;
+
+ public:
+  using sc_core::sc_port<Interface>::sc_port;
+
+  void bind(Interface& unit) override {
+    isBound_ = true;
+    Base::bind(unit);
+  }
+  void bind(Base& outer) override {
+    isBound_ = true;
+    Base::bind(outer);
+  }
+  void bindUnlessBound(Interface& unit) {
+    if (!isBound_) bind(unit);
+  }
+
+ private:
+  using sc_core::sc_port_base::bind;
+
+  bool isBound_ = false;
+};
+
+std::ostream& operator<<(std::ostream& out, const MemoryPortSignals& port);
+void sc_trace(sc_core::sc_trace_file* file, const MemoryPortSignals& port, const std::string& name);
 
 /// A tile that advances on each rising clock edge: a supervisor and its workers issuing in
 /// rotation, their datapath units, and memory.
@@ -27,6 +54,8 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   /// A tile on its own, for a testbench. It ignores the target's number of tiles.
   Tile(const sc_core::sc_module_name& name, const Target& target);
   ~Tile() override;
+
+  // The next two, `cycles` and `fault` throw an `Error` for a tile that is part of a `Chip`.
 
   void load(std::shared_ptr<const Program> program);
 
@@ -41,8 +70,13 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   /// Why the last run halted, if it did.
   std::optional<FaultReport> fault() const;
 
-  /// Registers, generators and memory, while the tile is not running.
+  /// Registers, generators and memory. There is no other copy, so a write shows in the next cycle.
   TileView view() const;
+
+  const Supervisor& supervisor() const;
+  /// Throws an `Error` if the target has no such worker.
+  const Worker& worker(unsigned index) const;
+  unsigned workerCount() const;
 
   /// Whether the probes of the tile and all its modules are driven. They are, to begin with.
   void setProbing(bool on);
@@ -61,18 +95,30 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   RoundingUnit rounding;
   MatrixUnit matrix{"matrix"};
 
+  UnitPort<PrngInterface> prngPort{"prng_port"};
+  UnitPort<RmaskInterface> rmaskPort{"rmask_port"};
+  UnitPort<RoundingInterface> roundingPort{"rounding_port"};
+  UnitPort<MatrixInterface> matrixPort{"matrix_port"};
+
+  Probe<MemoryPortSignals> load0{"load0"};
+  Probe<MemoryPortSignals> load1{"load1"};
+  Probe<MemoryPortSignals> store{"store"};
+
  private:
   friend class ClockedTiles;
   struct Parts;
-  SC_HAS_PROCESS(Tile);
 
-  /// A tile whose state and code are a chip's. The chip's clock process ticks it.
+  /// A tile whose state and code are a chip's.
   Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
-       std::pmr::memory_resource& arena);
+       std::pmr::memory_resource& arena, bool setsFloatMode);
   void start(const Core& core);
-  static void tickAll(std::span<Tile* const> tiles);
+  Stepper& alone() const;
+  void before_end_of_elaboration() override;
+  void onClock();
   void tick();
-  void tickAlone();
+  Effects issue(ContextId context);
+  void tickAndShow();
+  void showMemoryPorts(const Effects& effects);
   void stop();
 
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
@@ -84,5 +130,8 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   std::shared_ptr<Parts> parts_;
   sc_core::sc_event stopped_;
 };
+
+/// Traces the signals of the tile and all its modules.
+void sc_trace(sc_core::sc_trace_file* file, const Tile& tile, const std::string& name);
 
 }  // namespace tilesim

@@ -17,33 +17,33 @@
 
 namespace tilesim {
 
-/// Owns simulated time, and takes the tiles and the exchange through a schedule's supersteps.
+/// The inside of a `Chip`. It takes the tiles and the exchange through a schedule's supersteps.
 ///
 /// In a compute phase the decoupled tiles run ahead at once and report when they reach the
 /// barrier. The clock ticks only while some tile needs it: one that is clocked, or one whose
 /// issues are being watched, which follows the clock so that its events come in order of time.
-class Chip final : public sc_core::sc_module {
+class Sequencer {
  public:
-  Chip(const sc_core::sc_module_name& name, const Target& target, const SimulationOptions& options,
-       SystemCKernel& kernel);
+  /// Its modules and processes become those of the module that is being built. The kernel is null
+  /// where it is a testbench's own.
+  Sequencer(const Target& target, const SimulationOptions& options, SystemCKernel* kernel);
 
   // These do not touch the kernel.
   void load(std::shared_ptr<const Program> program);
   TileStore& tiles() { return store_; }
+  const ClockedTiles& clockedTiles() const { return clocked_; }
+  const sc_core::sc_signal_in_if<bool>& clock() const { return clock_; }
+  const sc_core::sc_event& stopped() const { return stopped_; }
   void attach(Observer& observer) { observers_.add(observer); }
   void attach(GroupObserver& observer) { observers_.add(observer); }
 
-  /// The run goes on as the kernel does, until no event is left. Then call `resume` if the chip
-  /// waits at a link, and otherwise `finish`.
+  // As those of `Chip`.
   void start(const Schedule& schedule);
-  std::optional<LinkWait> linkWait() const { return run_->linkWait; }
+  std::optional<LinkWait> linkWait() const { return run_ ? run_->linkWait : std::nullopt; }
   void resume(Cycles cycle);
-  /// Throws whatever ended the run early.
   RunStatistics finish();
 
  private:
-  SC_HAS_PROCESS(Chip);
-
   struct Run {
     const Schedule& schedule;
     ScheduleCursor cursor;
@@ -58,6 +58,7 @@ class Chip final : public sc_core::sc_module {
     ComputeRecord record;
     std::optional<LinkWait> linkWait;
     bool mayUseLink = false;
+    bool isOver = false;
 
     const Superstep& superstep() const {
       return schedule.supersteps.at(static_cast<std::size_t>(step));
@@ -81,12 +82,15 @@ class Chip final : public sc_core::sc_module {
   void awaitLastTile();
   void endPhase();
   void reportProgress(double withinStep);
+  void endRun();
+  /// For work that needs no kernel, and may be long.
+  void outsideKernel(const std::function<void()>& work);
   template <typename Function>
   void guarded(Function function);
 
   Target target_;
   SimulationOptions options_;
-  SystemCKernel& kernel_;
+  SystemCKernel* kernel_;
   TimeBase time_;
   TileStore store_;
   std::optional<Code> code_;
@@ -94,6 +98,7 @@ class Chip final : public sc_core::sc_module {
   IssueListener issueListener_;
   std::optional<Run> run_;
 
+  DecoupledMemory decoupledMemory_;
   Exchange exchange_;
   DecoupledEngine decoupled_;
   Cutoff cutoff_;
@@ -103,6 +108,7 @@ class Chip final : public sc_core::sc_module {
 
   sc_core::sc_event clockEdge_;
   sc_core::sc_event phaseOver_;
+  sc_core::sc_event stopped_;
 };
 
 }  // namespace tilesim
