@@ -111,6 +111,7 @@ class Allocator {
       isRelease ? release(buffers) : place(buffers, pool == Lifetime::kPermanentPool);
     }
     std::vector<bool> overflowed;
+    overflowed.reserve(memories_.size());
     for (const TileMemory& memory : memories_) overflowed.push_back(memory.top() > plan_.end());
     return overflowed;
   }

@@ -36,6 +36,7 @@ Cost costOf(const Apply& apply, const std::vector<Operand>& operands, const Targ
   const Operation& operation = *apply.operation;
   Graph graph(target);
   std::vector<Tensor> tensors;
+  tensors.reserve(operands.size());
   for (const Operand& operand : operands) tensors.push_back(addOperand(graph, operand));
   const Tensor seed = addOperand(graph, {Type::UInt32, {2}, 1});
   program::Sequence steps;

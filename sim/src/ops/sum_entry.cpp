@@ -6,6 +6,7 @@
 #include "support/shape.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
+#include "tilesim/sim/cast.hpp"
 #include "tilesim/sim/reduce.hpp"
 
 namespace tilesim {
@@ -76,25 +77,46 @@ std::vector<Operation> sumOperations() {
 Operation sumBlocksProbe() {
   Operation probe = sumOperations().front();
   probe.name = "sum of blocks";
-  probe.options = {{"terms", OptionKind::Real, ""}, {"inner", OptionKind::Real, "1"}};
+  probe.types.push_back(Type::Int8);
+  probe.options = {{"terms", OptionKind::Real, ""},
+                   {"inner", OptionKind::Real, "1"},
+                   {"as", OptionKind::Type, ""}};
   probe.build = [](const BuildCall& call) {
-    const Shape shape = blocksOf(call.options, call.reference.numElements());
-    return sum(call.graph, call.reference.slice(0, countElements(shape)).reshape(shape), {1},
-               call.program);
+    Tensor x = call.reference;
+    if (call.options.has("as")) x = cast(call.graph, x, call.options.type("as"), call.program);
+    const Shape shape = blocksOf(call.options, x.numElements());
+    return sum(call.graph, x.slice(0, countElements(shape)).reshape(shape), {1}, call.program);
   };
   probe.golden = [](const GoldenCall& call) {
-    golden::Array blocks(call.type, blocksOf(call.options, call.inputs[0].size()));
-    std::ranges::copy(call.inputs[0].bytes().first(blocks.bytes().size()), blocks.bytes().begin());
-    return golden::sum(call.chip, call.layout, blocks, {false, true, false});
+    const unsigned tiles = call.chip.parameters().tiles;
+    golden::Array x = call.inputs[0];
+    if (call.options.has("as")) {
+      x = golden::cast(call.chip, golden::linearLayout(tiles, x.type(), x.size()), x,
+                       toGolden(call.options.type("as")));
+    }
+    const Shape shape = blocksOf(call.options, x.size());
+    golden::Array blocks(x.type(), shape);
+    std::ranges::copy(x.bytes().first(blocks.bytes().size()), blocks.bytes().begin());
+    return golden::sum(call.chip, golden::linearLayout(tiles, x.type(), shape[0] * shape[2]),
+                       blocks, {false, true, false});
   };
   probe.result = [](const OptionValues& options, std::span<const TensorType> operands) {
     const Shape shape = blocksOf(options, countElements(operands[0].shape));
-    return TensorType{operands[0].type, {shape[0], shape[2]}};
+    return TensorType{options.has("as") ? options.type("as") : operands[0].type,
+                      {shape[0], shape[2]}};
   };
-  const std::vector<Settings> settings = {
+  const std::vector<Settings> shapes = {
       {}, {{"terms", "3"}}, {{"terms", "2"}, {"inner", "4"}}, {{"terms", "3"}, {"inner", "7"}}};
-  for (const Type type : probe.types)
-    probe.checks.push_back({sumCodelet(type).name, type, settings});
+  for (const Type type : {Type::Float, Type::Half, Type::Int32}) {
+    probe.checks.push_back({sumCodelet(type).name, type, shapes});
+    // A long sum of awkward values is nearly always NaN, which hides any mistake.
+    if (isReal(type))
+      probe.checks.push_back(
+          {sumCodelet(type).name,
+           Type::Int8,
+           {{{"as", std::string(nameOf(type))}},
+            {{"as", std::string(nameOf(type))}, {"terms", "2"}, {"inner", "4"}}}});
+  }
   return probe;
 }
 

@@ -125,6 +125,7 @@ Tensor addChunkBuffer(Graph& graph, Type type, const Tensor& result,
   graph.setTileMapping(buffer, mapping);
   std::ranges::sort(places, {}, [](const auto& place) { return place.first; });
   std::vector<Interval> intervals;
+  intervals.reserve(places.size());
   for (const auto& place : places) intervals.push_back(place.second);
   return buffer.select(intervals).reshape(result.shape());
 }
