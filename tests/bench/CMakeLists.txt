@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(tilesim_bench empty_clock.cpp instruction_loops.cpp native_loops.cpp speed.cpp)
+add_executable(tilesim_bench empty_clock.cpp instruction_loops.cpp matrix_unit.cpp
+  native_loops.cpp speed.cpp)
 tilesim_configure(tilesim_bench)
 set_target_properties(tilesim_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(native_loops.cpp PROPERTIES COMPILE_OPTIONS -O2)

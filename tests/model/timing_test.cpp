@@ -107,10 +107,21 @@ TEST(LaunchTiming, RunAllStartsWorkersOnConsecutiveCycles) {
 }
 
 TEST(LaunchTiming, ALoneWorkerStillIssuesOnceInSixCycles) {
-  // run issues at 6, the worker at 12, 18 and 24, and sync 3 at 25.
+  // run issues at 6, the worker at 12, 18 and 24, and sync 3 when that rotation is over.
   EXPECT_EQ(
       cyclesOf("setzi $m1, w; run $m1, $mzero, 0; sync 3; .worker; w: nop; nop; exitz $mzero"),
-      26U);
+      31U);
+}
+
+/// As the two additions measured on a Mk2 show: docs/accuracy.md has them.
+TEST(LaunchTiming, ItDoesNotMatterWhichWorkerExitsLast) {
+  const auto cyclesWithSlowWorker = [](unsigned worker) {
+    return cyclesOf(onAllWorkers("get $m0, $WSR; cmpeq $m0, $m0, " + std::to_string(worker) +
+                                 "; brz $m0, 1f; nop; 1: exitz $mzero"));
+  };
+  for (unsigned worker = 0; worker < 6; ++worker) {
+    EXPECT_EQ(cyclesWithSlowWorker(worker), 12U + 5 * 6 + 6 + 1) << worker;
+  }
 }
 
 TEST(LaunchTiming, TheSupervisorHasOnlyThePositionsThatNoWorkerOwns) {

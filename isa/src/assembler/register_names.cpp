@@ -111,6 +111,9 @@ unsigned csrOperand(std::string_view name, const Scope& scope) {
     }
     return known.index % csr::kUpper;
   }
+  for (unsigned word = 0; word < kWeightRegisters / 2; ++word) {  // For `ld64putcs`.
+    if (equalIgnoringCase(name, fmt::format("CWEI_{}_{}", word / 4, word % 4))) return word;
+  }
   failUnknown(name, scope);
 }
 

@@ -11,6 +11,13 @@ namespace tilesim::semantics {
 constexpr Register sumOf(unsigned unit) { return reg::accumulator(2 * unit); }
 constexpr Register stageOf(unsigned unit) { return reg::accumulator(2 * unit + 1); }
 
+/// An engine at a time, which halves the cost of the loop.
+void forEachUnitOf(MatrixShape shape, unsigned set, auto function) {
+  for (unsigned i = 0; i != shape.unitsPerSet; i += 2) {
+    unroll<2>([&](unsigned lane) { function(set * kUnitsInSet + i + lane); });
+  }
+}
+
 /// The immediate names the first 64-bit weight word.
 template <unsigned Bytes>
 inline constexpr auto loadWeights = [](auto& e) {
@@ -55,17 +62,22 @@ inline constexpr auto multiplyMatrices = [](auto& e) {
   const auto phaseOf = [&](unsigned set) {
     return (Method::phase(flags) - (kIsStaggered ? set : 0)) % Method::phases(Type);
   };
-  const auto isTail = [&](unsigned unit) { return unit % kUnitsInSet + 2 >= shape.unitsPerSet; };
-  const auto outgoing = [&](unsigned unit) {
-    const bool isStaged = Method::kUsesStages && phaseOf(unit / kUnitsInSet) != 0;
-    return e.get(isStaged ? stageOf(unit) : sumOf(unit));
+  const auto outgoing = [&](unsigned set, unsigned unit) {
+    const bool isStaged = Method::kUsesStages && phaseOf(set) != 0;
+    return e.get(static_cast<Register>(sumOf(unit) + (isStaged ? 1 : 0)));
   };
 
   const auto given = readTerms<Partials>(e, 2);
   const auto partials = generate<Partials::kLanes>([&](unsigned i) { return total(e, given[i]); });
-  const auto incoming = [&](unsigned set, unsigned unit) {
-    return isTail(unit) ? bitsOf(partials[(2 * set + unit % 2) % Partials::kLanes])
-                        : outgoing(unit + 2);
+  // Calls `function(unit, word)` in rising order, with what moves into each unit of the set.
+  const auto forEachArrival = [&](unsigned set, auto function) {
+    const unsigned tail = set * kUnitsInSet + shape.unitsPerSet - 2;
+    for (unsigned unit = set * kUnitsInSet; unit != tail; unit += 2) {
+      unroll<2>([&](unsigned i) { function(unit + i, outgoing(set, unit + i + 2)); });
+    }
+    unroll<2>([&](unsigned i) {
+      function(tail + i, bitsOf(partials[(2 * set + i) % Partials::kLanes]));
+    });
   };
 
   const auto x = e.word(1);
@@ -73,24 +85,28 @@ inline constexpr auto multiplyMatrices = [](auto& e) {
       [&](unsigned set) { return Method::firstColumn(flags) + phaseOf(set) * (kIsFloat ? 1 : 2); });
   auto sums = e.template multiply<Type>(shape, columns,
                                         std::array{x, kIsFloat ? e.get(reg::kTas) : e.word(1, 1)});
-  shape.forEachUnit([&](unsigned set, unsigned unit) {
-    const auto start = phaseOf(set) != 0     ? e.get(sumOf(unit))
-                       : Method::kUsesStages ? e.get(stageOf(unit))
-                                             : incoming(set, unit);
+  const auto addTerm = [&](unsigned unit, auto start) {
     sums[unit] = total(e, flushOperand(floatOf(start)) + sums[unit]);
+  };
+  unroll<Sets>([&](unsigned set) {
+    if (!Method::kUsesStages && phaseOf(set) == 0) return forEachArrival(set, addTerm);
+    const unsigned fromStage = phaseOf(set) == 0 ? 1 : 0;
+    forEachUnitOf(shape, set, [&](unsigned unit) {
+      addTerm(unit, e.get(static_cast<Register>(sumOf(unit) + fromStage)));
+    });
   });
 
   Results::writeRounded(e, generate<Results::kLanes>([&](unsigned lane) {
                           const unsigned set = kIsStaggered ? phaseOf(0) % 2 : lane / 2;
-                          const auto value = floatOf(outgoing(set * kUnitsInSet + lane % 2));
+                          const auto value = floatOf(outgoing(set, set * kUnitsInSet + lane % 2));
                           e.raiseIf(isInfinite(value), kOverflow);
                           return total(e, value);
                         }));
-  shape.forEachUnit([&](unsigned set, unsigned unit) {
+  unroll<Sets>([&](unsigned set) {
     if (Method::kUsesStages && (!kIsFloat || phaseOf(set) % 2 == 0)) {
-      e.set(stageOf(unit), incoming(set, unit));
+      forEachArrival(set, [&](unsigned unit, auto word) { e.set(stageOf(unit), word); });
     }
-    e.set(sumOf(unit), bitsOf(sums[unit]));
+    forEachUnitOf(shape, set, [&](unsigned unit) { e.set(sumOf(unit), bitsOf(sums[unit])); });
   });
   if constexpr (kIsStaggered) e.set(reg::kTas, bitsOf(flush(floatOf(x))));
 };

@@ -26,7 +26,7 @@ void Control::idle() {
     tally_->countSupervisorStalls(code_->at(supervisorPc_), tiles_);
     span_ = span_.with(supervisorPc_, cycle_);
   }
-  advance(1);
+  advance();
 }
 
 ContextId Control::awaitIssuer() {

@@ -90,7 +90,7 @@ struct SupervisorSpan {
 /// It holds no data, so tiles that take the same branches can share one.
 ///
 /// Worker w owns position w of the rotation while it is active, and the supervisor has the rest.
-/// The rotation stands at position 0 while no worker is active.
+/// After the last worker exits, the rotation runs on to position 0, and stands there.
 class Control {
  public:
   /// Cycles count from zero, when the supervisor issues at `entry`.
@@ -112,7 +112,7 @@ class Control {
   const Assignment& assignment(ContextId worker) const { return assignments_[indexOf(worker)]; }
   /// Whether it must wait for a worker to exit.
   bool supervisorIsSuspended() const {
-    return awaitsWorkers() || lowestIdleWorker() == workerCount_;
+    return anyActive() && (awaitsWorkers() || lowestIdleWorker() == workerCount_);
   }
   const SupervisorSpan& supervisorSpan() const { return span_; }
   /// Whether the supervisor has no more turns after this: the phase is over, or every worker is
@@ -168,6 +168,7 @@ class Control {
   void retire(ContextId issuer, const Decoded& decoded, Flow flow, unsigned count = 1) {
     if (issuer == ContextId::Supervisor) {
       retireSupervisor(decoded, flow);
+      advance();
     } else {
       const Cursor next = cursors_[position_].after(*code_, decoded, flow);
       const SlotCounts slots = SlotCounts::of(decoded, next.wait);
@@ -177,8 +178,8 @@ class Control {
       }
       tally_->countIssues(decoded, std::uint64_t{count} * tiles_, next.wait);
       if (flow.kind == Flow::Kind::Exit) active_ &= ~(((1U << count) - 1) << position_);
+      rotate(count);
     }
-    advance(count);
   }
 
   /// Whether a rotation is about to start, and with it a pass of one repeat body by every worker.
@@ -205,13 +206,17 @@ class Control {
   void moveTo(ContextId context, Address pc);
 
  private:
-  void advance(unsigned cycles) {
+  bool isRotating() const { return anyActive() || position_ != 0; }
+  void rotate(unsigned cycles) {
     cycle_ += cycles;
     position_ += cycles;
-    if (position_ == workerCount_ || !anyActive()) position_ = 0;
+    if (position_ == workerCount_) position_ = 0;
   }
+  /// Ends a cycle in which no worker issued.
+  void advance() { isRotating() ? rotate(1) : static_cast<void>(++cycle_); }
 
-  bool awaitsWorkers() const { return anyActive() && code_->at(supervisorPc_).waitsForWorkers; }
+  /// On a Mk2, a vertex takes as long whichever worker is the last to exit in its last rotation.
+  bool awaitsWorkers() const { return isRotating() && code_->at(supervisorPc_).waitsForWorkers; }
   bool supervisorCanIssue() const { return !awaitsWorkers() && cycle_ >= supervisorReady(); }
   /// The first cycle in which its next instruction has its operands.
   Cycles supervisorReady() const;

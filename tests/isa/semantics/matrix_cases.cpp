@@ -9,8 +9,8 @@ Cases weightAndSparseLoadCases() {
   const std::string data = "@0x80008=0x22221111,0x44443333,0x66665555";
   const std::string paced = "m0=0x80008,0x60004 @0x60004=0xBBBBAAAA " + data;
   return {
-      {".supervisor; ld64putcs 63", weights, "w126=1,2 cccsload=0x80008 version=1"},
-      {".supervisor; ld128putcs 2", weights, "w4=1,2,3,4 cccsload=0x80010 version=1"},
+      {".supervisor; ld64putcs $CWEI_15_3", weights, "w126=1,2 cccsload=0x80008 version=1"},
+      {".supervisor; ld128putcs $CWEI_0_2", weights, "w4=1,2,3,4 cccsload=0x80010 version=1"},
       {".supervisor; ld64putcs 64", "cccsload=1", "", "", {BadWeightIndex, 64}},
       {".supervisor; ld128putcs 1", weights, "", "", {BadWeightIndex, 1}},
       {".supervisor; ld64putcs 0", "cccsload=0x80004", "", "", {MisalignedAddress, 0x80004}},
