@@ -10,6 +10,7 @@ tilesim_add_layer(core
   src/core/core.cpp
   src/core/lane.cpp
   src/core/lazy_memory.cpp
+  src/core/named_registers.cpp
   src/core/services.cpp
   src/core/stepper.cpp
   src/core/tally.cpp
@@ -20,13 +21,17 @@ tilesim_add_layer(core
   src/statistics.cpp
   src/target.cpp
   src/tile_fault.cpp)
-target_link_libraries(tilesim_core PUBLIC tilesim::isa PRIVATE fmt::fmt)
+target_link_libraries(tilesim_core
+  PUBLIC tilesim::isa
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:tilesim_semantics>)
 tilesim_optimise_hard(tilesim_core)
 
 # For those who drive the stepper. Its headers are not installed.
 add_library(tilesim_stepping INTERFACE)
 target_include_directories(tilesim_stepping INTERFACE src)
 target_link_libraries(tilesim_stepping INTERFACE tilesim::core)
+
+add_subdirectory(c)
 
 tilesim_add_layer(model
   src/chip/decoupled_engine.cpp

@@ -7,7 +7,7 @@ build_packages=(
 )
 test_packages=(
   chromium gtkwave libbenchmark-dev libboost-mpi-dev libboost-serialization-dev libgmock-dev
-  libgtest-dev libonnx-testdata openmpi-bin
+  libgtest-dev libonnx-testdata make openmpi-bin verilator
 )
 fuzz_packages=(clang-22 libclang-rt-22-dev)
 # Debian's are missing or too old. Without them, the tests and linters of Python are skipped.

@@ -42,6 +42,24 @@ std::optional<unsigned> registerNumber(std::string_view digits) {
   return number;
 }
 
+std::optional<Operand> findRegister(std::string_view name, const Scope& scope) {
+  const auto alias = scope.aliases.find(name);
+  return alias != scope.aliases.end() ? alias->second : builtInRegister(name);
+}
+
+[[noreturn]] void failUnknown(std::string_view name, const Scope& scope) {
+  const std::string written = quote("$" + std::string(name));
+  if (findRegister(name, scope)) fail("the register {} cannot be part of an expression", written);
+  refuseIfNotModelled("$" + std::string(name));
+  Suggestion suggestion(name);
+  for (const auto& alias : scope.aliases) suggestion.consider(alias.first);
+  for (const NamedRegister& named : kNamed) suggestion.consider(named.name);
+  for (const csr::Name& known : csr::names()) suggestion.consider(known.name);
+  fail("unknown register {}{}", written, suggestion.text("$"));
+}
+
+}  // namespace
+
 std::optional<Operand> builtInRegister(std::string_view name) {
   Cursor cursor(name);
   const std::string_view letters = cursor.takeWhile(isLetter);
@@ -58,12 +76,6 @@ std::optional<Operand> builtInRegister(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<Operand> findRegister(std::string_view name, const Scope& scope) {
-  const auto alias = scope.aliases.find(name);
-  return alias != scope.aliases.end() ? alias->second : builtInRegister(name);
-}
-
-/// Applies what follows a colon: a broadcast, or the last register of a pair or quad.
 Operand qualified(Operand operand, std::string_view qualifier) {
   if (operand.registers == 1 && operand.broadcast == Broadcast::None) {
     const std::string lower = lowerCase(qualifier);
@@ -82,6 +94,7 @@ Operand qualified(Operand operand, std::string_view qualifier) {
       reg::nameOf(static_cast<Register>(operand.value), operand.registers));
 }
 
+<<<<<<< HEAD
 [[noreturn]] void failUnknown(std::string_view name, const Scope& scope) {
   const std::string written = quote("$" + std::string(name));
   if (findRegister(name, scope)) fail("the register {} cannot be part of an expression", written);
@@ -94,6 +107,8 @@ Operand qualified(Operand operand, std::string_view qualifier) {
 
 }  // namespace
 
+=======
+>>>>>>> f133b0f (wip)
 std::optional<Operand> takeRegister(Cursor& cursor, const Scope& scope) {
   Cursor ahead = cursor;
   if (!ahead.accept("$")) return std::nullopt;

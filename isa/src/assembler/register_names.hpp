@@ -8,6 +8,12 @@
 
 namespace tilesim::assembly {
 
+/// One that needs no alias. The name has no dollar sign.
+std::optional<Operand> builtInRegister(std::string_view name);
+
+/// Applies what follows a colon: a broadcast, or the last register of a pair or quad.
+Operand qualified(Operand operand, std::string_view qualifier);
+
 /// Takes a register, pair or quad, with any broadcast. Leaves the cursor alone if there is none.
 std::optional<Operand> takeRegister(Cursor& cursor, const Scope& scope);
 

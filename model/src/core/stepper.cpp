@@ -1,5 +1,6 @@
 #include "core/stepper.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,6 +16,22 @@ std::shared_ptr<const Code> emptyCodeForOneTile(Target target) {
   target.validate();
   return std::make_shared<const Code>(std::make_shared<const Program>(), target);
 }
+
+/// Those of a worker's CSRs that are just one of its registers.
+std::optional<Register> storageOfWorkerCsr(unsigned index) {
+  switch (index) {
+    case csr::kVertexBase: return reg::kVertexBase;
+    case csr::kWorkerBase: return reg::kWorkerBase;
+    case csr::kRepeatCount: return reg::kRepeatCount;
+    case csr::kFpStatus: return reg::kFpStatus;
+    case csr::kFpControl: return reg::kFpControl;
+    case csr::kTas: return reg::kTas;
+    default: return std::nullopt;
+  }
+}
+
+constexpr std::array kDerivedSupervisorCsrs = {csr::kCountLow, csr::kCountHigh, csr::kDebugBreakId,
+                                               csr::kTileId, csr::kContextStatus};
 
 /// Gives the injected bits in place of the next draw.
 class InjectingDatapath final : public Datapath {
@@ -141,14 +158,29 @@ std::optional<std::uint32_t> Stepper::readCsr(ContextId context, unsigned index)
   if (index < csr::kUpper) return Services(lane_, core_.control(), context).readCsr(index);
   if (context == ContextId::Supervisor) return std::nullopt;
   if (index - csr::kPrng < 4) return view().generator(context).word(index - csr::kPrng);
-  switch (index) {
-    case csr::kFpStatus: return view().reg(context, reg::kFpStatus);
-    case csr::kFpControl: return view().reg(context, reg::kFpControl);
-    case csr::kTas: return view().reg(context, reg::kTas);
-    case csr::kFpClear:
-    case csr::kPrngSeed: return 0;
-    default: return std::nullopt;
+  if (index == csr::kFpClear || index == csr::kPrngSeed) return 0;
+  const std::optional<Register> storage = storageOfWorkerCsr(index);
+  return storage ? std::optional(view().reg(context, *storage)) : std::nullopt;
+}
+
+bool Stepper::writeCsr(ContextId context, unsigned index, std::uint32_t value) {
+  if (!readCsr(context, index)) return false;
+  if (index == csr::kPc) {
+    setPc(context, value);
+  } else if (context == ContextId::Supervisor || index == csr::kDebugData) {
+    if (std::ranges::count(kDerivedSupervisorCsrs, index) != 0) return false;
+    const Fault fault = Services(lane_, core_.control(), context).writeCsr(index, value);
+    if (fault) throw Error(describe(fault));
+  } else if (index - csr::kPrng < 4) {
+    GeneratorState state = view().generator(context);
+    state.setWord(index - csr::kPrng, value);
+    view().setGenerator(context, state);
+  } else if (const std::optional<Register> storage = storageOfWorkerCsr(index)) {
+    view().reg(context, *storage) = value;
+  } else {
+    return false;
   }
+  return true;
 }
 
 Stepper::Snapshot::Snapshot(const Stepper& stepper, const Snapshot* earlier)

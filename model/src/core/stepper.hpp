@@ -74,6 +74,9 @@ class Stepper {
   void setPc(ContextId context, Address pc);
   /// What `get` or `uget` would give. Nothing, where the context has no such register.
   std::optional<std::uint32_t> readCsr(ContextId context, unsigned index) const;
+  /// Also sets what only the supervisor or the hardware could, such as $VERTEX_BASE or $FP_STS.
+  /// Returns false for one that follows from other state, such as a count of cycles.
+  bool writeCsr(ContextId context, unsigned index, std::uint32_t value);
 
   /// Memory that is as it was in `earlier` is shared with it.
   Snapshot snapshot(const Snapshot* earlier = nullptr) const;
