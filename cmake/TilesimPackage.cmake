@@ -24,6 +24,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS cpp) # It preprocesses users' assembly.
   # Only find_package(tilesim) needs these.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "libfmt-dev, libhwy-dev, libsystemc-dev, nlohmann-json3-dev, zlib1g-dev")
+      "libfmt-dev, libhwy-dev, libsystemc-dev, nlohmann-json3-dev")
   include(CPack)
 endif()

@@ -8,6 +8,5 @@ find_dependency(fmt)
 find_dependency(hwy)
 find_dependency(nlohmann_json)
 find_dependency(Threads)
-find_dependency(ZLIB)
 
 include(${CMAKE_CURRENT_LIST_DIR}/tilesimLibraries.cmake)

@@ -1,18 +1,14 @@
 find_package(Boost REQUIRED)
 
 tilesim_add_layer(sim
-  src/check/checker.cpp
-  src/check/ledger.cpp
-  src/check/loads_in_flight.cpp
-  src/check/site.cpp
-  src/check/tile_checker.cpp
-  src/check/vertex_memory.cpp
   src/compiler/allocator.cpp
   src/compiler/compiler.cpp
   src/compiler/compute_step.cpp
   src/compiler/copy_lists.cpp
+  src/compiler/entry_names.cpp
   src/compiler/memory_plan.cpp
   src/compiler/moves.cpp
+  src/compiler/preprocessor.cpp
   src/compiler/sequencer.cpp
   src/compiler/static_data.cpp
   src/compiler/transfer.cpp
@@ -22,37 +18,26 @@ tilesim_add_layer(sim
   src/engine/host_access.cpp
   src/engine/replicas.cpp
   src/engine/runtime_faults.cpp
-  src/ops/formats/classes.cpp
-  src/ops/formats/float_format.cpp
-  src/ops/formats/gfloat_cast.cpp
-  src/ops/formats/noise.cpp
-  src/ops/formats/spelling.cpp
-  src/ops/formats/variants.cpp
-  src/graph/capacity.cpp
   src/graph/aliases.cpp
+  src/graph/capacity.cpp
   src/graph/graph.cpp
   src/graph/graph_layout.cpp
   src/graph/mapping.cpp
   src/graph/program.cpp
-  src/support/shape.cpp
   src/graph/tensor.cpp
-  src/support/values.cpp
   src/graph/views.cpp
-  src/support/input_file.cpp
-  src/support/process.cpp
-  src/compiler/assembly_files.cpp
-  src/compiler/entry_names.cpp
-  src/compiler/header_directory.cpp
-  src/compiler/preprocessor.cpp
   src/ops/argument_checks.cpp
   src/ops/broadcast.cpp
   src/ops/cast.cpp
   src/ops/elementwise.cpp
   src/ops/fill.cpp
   src/ops/float_mode.cpp
-  src/ops/real_types.cpp
-  src/ops/reduce.cpp
-  src/ops/tile_shares.cpp
+  src/ops/formats/classes.cpp
+  src/ops/formats/float_format.cpp
+  src/ops/formats/gfloat_cast.cpp
+  src/ops/formats/noise.cpp
+  src/ops/formats/spelling.cpp
+  src/ops/formats/variants.cpp
   src/ops/random/bernoulli.cpp
   src/ops/random/dropout.cpp
   src/ops/random/kernel.cpp
@@ -60,9 +45,23 @@ tilesim_add_layer(sim
   src/ops/random/normal.cpp
   src/ops/random/seeds.cpp
   src/ops/random/uniform.cpp
-  src/support/names.cpp
-  src/support/parse.cpp)
-target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
+  src/ops/real_types.cpp
+  src/ops/reduce.cpp
+  src/ops/tile_shares.cpp
+  src/support/input_file.cpp
+  src/support/parse.cpp
+  src/support/process.cpp
+  src/support/shape.cpp
+  src/support/text.cpp
+  src/support/values.cpp
+  src/verify/checker.cpp
+  src/verify/ledger.cpp
+  src/verify/loads_in_flight.cpp
+  src/verify/site.cpp
+  src/verify/tile_checker.cpp
+  src/verify/vertex_memory.cpp)
+target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
 
 add_subdirectory(src)
 if(TILESIM_BUILD_PYTHON)

@@ -2,7 +2,6 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.12 CONFIG REQUIRED) # Earlier ones corrupt the arrays of NumPy 2.
 
 pybind11_add_module(_core MODULE NO_EXTRAS
-  core/arrays.cpp
   core/call.cpp
   core/codelet_check.cpp
   core/module.cpp)

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "fuzzers.hpp"
-#include "support/names.hpp"
+#include "support/text.hpp"
 
 namespace tilesim {
 namespace {

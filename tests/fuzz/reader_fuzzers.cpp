@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #include "fuzzers.hpp"
-#include "report/comparison.hpp"
-#include "run/random_state_file.hpp"
-#include "run/target_file.hpp"
+#include "report/diff.hpp"
+#include "run/stored_settings.hpp"
 #include "support/npy.hpp"
 
 namespace tilesim {

@@ -4,16 +4,16 @@
 #include <sstream>
 #include <tuple>
 
+#include "tilesim/isa/byte_order_mark.hpp"
+
 namespace tilesim {
 namespace {
 
 constexpr std::uint32_t kLeadingLines = 2;
 
 std::vector<std::string> linesOf(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<std::string> lines;
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream{std::string(withoutByteOrderMark(text))};
   for (std::string line; std::getline(stream, line);) {
     lines.push_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
   }

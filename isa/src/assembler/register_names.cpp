@@ -50,7 +50,6 @@ std::optional<Operand> findRegister(std::string_view name, const Scope& scope) {
 [[noreturn]] void failUnknown(std::string_view name, const Scope& scope) {
   const std::string written = quote("$" + std::string(name));
   if (findRegister(name, scope)) fail("the register {} cannot be part of an expression", written);
-  refuseIfNotModelled("$" + std::string(name));
   Suggestion suggestion(name);
   for (const auto& alias : scope.aliases) suggestion.consider(alias.first);
   for (const NamedRegister& named : kNamed) suggestion.consider(named.name);
@@ -94,21 +93,6 @@ Operand qualified(Operand operand, std::string_view qualifier) {
       reg::nameOf(static_cast<Register>(operand.value), operand.registers));
 }
 
-<<<<<<< HEAD
-[[noreturn]] void failUnknown(std::string_view name, const Scope& scope) {
-  const std::string written = quote("$" + std::string(name));
-  if (findRegister(name, scope)) fail("the register {} cannot be part of an expression", written);
-  Suggestion suggestion(name);
-  for (const auto& alias : scope.aliases) suggestion.consider(alias.first);
-  for (const NamedRegister& named : kNamed) suggestion.consider(named.name);
-  for (const csr::Name& known : csr::names()) suggestion.consider(known.name);
-  fail("unknown register {}{}", written, suggestion.text("$"));
-}
-
-}  // namespace
-
-=======
->>>>>>> f133b0f (wip)
 std::optional<Operand> takeRegister(Cursor& cursor, const Scope& scope) {
   Cursor ahead = cursor;
   if (!ahead.accept("$")) return std::nullopt;

@@ -6,6 +6,7 @@
 
 #include "assembler/limits.hpp"
 #include "assembler/text.hpp"
+#include "tilesim/isa/byte_order_mark.hpp"
 
 namespace tilesim::assembly {
 namespace {
@@ -43,7 +44,7 @@ std::string normalise(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail("the file is in UTF-16; save it as UTF-8");
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = withoutByteOrderMark(text);
   std::string result;
   result.reserve(text.size() + 1);
   while (!text.empty()) {

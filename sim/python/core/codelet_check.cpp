@@ -1,17 +1,35 @@
-#include "codelet_check.hpp"
+// verify_codelet: the harness, with a golden function in Python.
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
-#include <pybind11/stl.h>
 
-#include "cli/assembly_flags.hpp"
-#include "cli/machine_flags.hpp"
-#include "run/exec_job.hpp"
-#include "support/names.hpp"
+#include "bindings.hpp"
+#include "support/text.hpp"
 
 namespace tilesim::python {
 namespace {
+
+/// A buffer that a codelet's state names.
+struct CheckedBuffer {
+  std::string type;
+  bool isInput = false;
+  bool isOutput = false;
+  /// Makes an input a single element, with these bytes.
+  std::optional<std::string> value;
+};
+
+/// What a `CodeletTest` needs beside the request.
+struct CodeletCheckPlan {
+  std::map<std::string, CheckedBuffer> buffers;
+  /// Each gets arrays by name, and returns the bytes of those that change. `golden` also gets a
+  /// chip, on which to draw, and the layout. `adjust` may be None.
+  py::object golden;
+  py::object adjust;
+  std::size_t maxElements = 0;
+  bool stochasticRounding = false;
+};
 
 constexpr std::size_t kMaxShortSpan = 4095;
 
@@ -113,42 +131,62 @@ void attachFunctions(const CodeletCheckPlan& plan, CodeletTest& test) {
   };
 }
 
-}  // namespace
-
-Syntax codeletCheckSyntax() {
-  const FlagGroup own = {"",
-                         {{"--entry", "SYMBOL"},
-                          {"--kind", "KIND"},
-                          {"--stack", "BYTES"},
-                          {"--state", "FIELDS"},
-                          {"--seed", "N"},
-                          {"--case", "N"}}};
-  return {.groups = {own, preprocessorFlags(), targetFlags(), simulationFlags()}};
+py::array drawMany(golden::Chip& chip, unsigned tile, unsigned worker, std::size_t count) {
+  if (tile >= chip.parameters().tiles || worker >= chip.parameters().workers) {
+    throw py::index_error("this case has no such tile or worker");
+  }
+  HostArray words(Type::UInt64, {count, 2});
+  for (std::size_t i = 0; i < count; ++i) {
+    const golden::Draw draw = chip.generator(tile, worker).draw();
+    words.setBits(2 * i, draw.first);
+    words.setBits(2 * i + 1, draw.second);
+  }
+  return toNumpy(std::move(words));
 }
 
-Verdict checkCodelet(const Arguments& arguments, const CodeletCheckPlan& plan) {
-  CodeletTest test{.maxElements = plan.maxElements, .stochasticRounding = plan.stochasticRounding};
+/// The number of cases, any failure, and its case. It holds the GIL only while it calls the plan's
+/// functions.
+py::tuple checkCodelet(Call& call, const CodeletCheckPlan& plan) {
+  const auto& subject = std::get<CodeletRequest>(call.request.subject);
+  CodeletTest test{.codelet = subject.declaration,
+                   .maxElements = plan.maxElements,
+                   .stochasticRounding = plan.stochasticRounding};
   attachFunctions(plan, test);
-
-  const py::gil_scoped_release release;
-  VerifyOptions options{.target = readTarget(arguments), .seed = arguments.number("--seed", 0)};
-  options.simulation = readSimulationOptions(arguments, options.target);
-  if (arguments.has("--case")) options.onlyCase = arguments.number("--case", 1, 1);
-
-  Codelet& codelet = test.codelet;
-  arguments.forEach("--entry", [&](auto& text) { codelet.entry = text; });
-  arguments.forEach("--kind", [&](auto& text) { codelet.kind = parseVertexKind(text); });
-  codelet.stackBytes = readStackBytes(arguments);
-  arguments.forEach("--state", [&](auto& text) {
-    for (const StateField& field : parseState(text)) std::visit(TestDeclarer(plan, test), field);
+  inContext("state", [&] {
+    for (const StateField& field : subject.state) std::visit(TestDeclarer(plan, test), field);
   });
   for (const auto& [name, buffer] : plan.buffers) {
-    if (std::ranges::count(codelet.fields, name, &Field::name) != 1) {
+    if (std::ranges::count(test.codelet.fields, name, &Field::name) != 1) {
       throw Error(fmt::format("the state must lead to the buffer '{}' just once", name));
     }
   }
-  codelet = loadCodelet(codelet, readAssemblyFiles(arguments), options.target);
-  return verifyCodelet(test, options);
+
+  std::optional<py::gil_scoped_release> release(std::in_place);
+  const VerifyOptions options = call.request.forVerification();
+  AssemblyFiles files = subject.files;
+  files.onWarning = [&](std::string_view line) { call.notes.emplace_back(line); };
+  test.codelet = loadCodelet(test.codelet, files, options.target);
+  const Verdict verdict = verifyCodelet(test, options);
+  release.reset();
+  return py::make_tuple(verdict.cases, toText(verdict.failure.value_or("")), verdict.failedCase);
+}
+
+}  // namespace
+
+void bindCodeletChecks(py::module_& module, py::class_<Call> call) {
+  py::class_<golden::Parameters>(module, "Parameters")
+      .def_readonly("workers", &golden::Parameters::workers)
+      .def_readonly("stochastic_rounding", &golden::Parameters::stochasticRounding)
+      .def_readonly("nan_on_overflow", &golden::Parameters::nanOnOverflow);
+  py::class_<golden::Chip>(module, "Chip")
+      .def_property_readonly("parameters", &golden::Chip::parameters)
+      .def("draw", drawMany);
+  py::class_<CheckedBuffer>(module, "Buffer")
+      .def(py::init<std::string, bool, bool, std::optional<std::string>>());
+  py::class_<CodeletCheckPlan>(module, "CheckPlan")
+      .def(py::init<std::map<std::string, CheckedBuffer>, py::object, py::object, std::size_t,
+                    bool>());
+  call.def("verify", checkCodelet);
 }
 
 }  // namespace tilesim::python

@@ -1,10 +1,7 @@
 // tilesim._core. Only the package around it uses it: see _core.pyi.
 
-#include <pybind11/stl.h>
-
-#include "call.hpp"
-#include "codelet_check.hpp"
-#include "run/grid.hpp"
+#include "bindings.hpp"
+#include "run/sweep.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
 #include "tilesim/sim/float_format.hpp"
@@ -44,11 +41,6 @@ void translate(std::exception_ptr thrown) {
 }
 
 void bindRegistry(py::module_& module) {
-  py::class_<Flag>(module, "Flag")
-      .def_readonly("name", &Flag::name)
-      .def_readonly("value", &Flag::value)
-      .def_readonly("help", &Flag::help)
-      .def_readonly("repeats", &Flag::repeats);
   py::class_<Option>(module, "Option")
       .def_readonly("name", &Option::name)
       .def_readonly("default", &Option::defaultValue);
@@ -66,58 +58,29 @@ void bindRegistry(py::module_& module) {
   module.def("formats", [] { return namesOf(namedFormats(), &NamedFormat::name); });
 }
 
-py::array drawMany(golden::Chip& chip, unsigned tile, unsigned worker, std::size_t count) {
-  if (tile >= chip.parameters().tiles || worker >= chip.parameters().workers) {
-    throw py::index_error("this case has no such tile or worker");
-  }
-  HostArray words(Type::UInt64, {count, 2});
-  for (std::size_t i = 0; i < count; ++i) {
-    const golden::Draw draw = chip.generator(tile, worker).draw();
-    words.setBits(2 * i, draw.first);
-    words.setBits(2 * i + 1, draw.second);
-  }
-  return toNumpy(std::move(words));
-}
-
-void bindChecks(py::module_& module) {
-  py::class_<golden::Parameters>(module, "Parameters")
-      .def_readonly("workers", &golden::Parameters::workers)
-      .def_readonly("stochastic_rounding", &golden::Parameters::stochasticRounding)
-      .def_readonly("nan_on_overflow", &golden::Parameters::nanOnOverflow);
-  py::class_<golden::Chip>(module, "Chip")
-      .def_property_readonly("parameters", &golden::Chip::parameters)
-      .def("draw", drawMany);
-  py::class_<CheckedBuffer>(module, "Buffer")
-      .def(py::init<std::string, bool, bool, std::optional<std::string>>());
-}
-
-py::tuple verifyByCall(const Call& call, std::map<std::string, CheckedBuffer> buffers,
-                       py::object golden, py::object adjust, std::size_t maxElements,
-                       bool stochasticRounding) {
-  const Verdict verdict = checkCodelet(
-      call.arguments(),
-      {std::move(buffers), std::move(golden), std::move(adjust), maxElements, stochasticRounding});
-  return py::make_tuple(verdict.cases, toText(verdict.failure.value_or("")), verdict.failedCase);
-}
-
 }  // namespace
+
+py::array toNumpy(HostArray array) {
+  const Type type = array.type();
+  const std::string_view dtype = type == Type::Char      ? "int8"
+                                 : type == Type::Quarter ? "uint8"
+                                                         : nameOf(type);
+  auto owned = std::make_unique<HostArray>(std::move(array));
+  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<HostArray*>(held); });
+  const HostArray& held = *owned.release();
+  return {py::dtype(std::string(dtype)), held.shape(), held.bytes().data(), owner};
+}
+
+py::str toText(std::string_view bytes) {
+  return py::bytes(bytes).attr("decode")("utf-8", "surrogateescape");
+}
 
 PYBIND11_MODULE(_core, module) {
   module.attr("version") = TILESIM_VERSION;
-  module.attr("max_sweep_points") = SweepGrid::kMaxPoints;
+  module.attr("max_sweep_points") = Sweep::kMaxPoints;
   py::register_local_exception_translator(translate);
   bindRegistry(module);
-  bindChecks(module);
-  py::class_<Call>(module, "Call")
-      .def(py::init<std::vector<std::string>, const std::map<std::string, py::bytes>&>())
-      .def("flags", &Call::flags)
-      .def("stop", &Call::stop)
-      .def("notes", &Call::notes)
-      .def("simulate", &Call::simulate)
-      .def("sweep", &Call::sweep)
-      .def("ports", &Call::ports)
-      .def("target", &Call::target)
-      .def("verify", verifyByCall);
+  bindCodeletChecks(module, bindCalls(module));
 }
 
 }  // namespace tilesim::python

@@ -1,9 +1,8 @@
-"""Arrays go in as .npy files in memory, so they are read just as the command line reads files."""
+"""Whatever a user passes for an array, as one in a type of NumPy's own."""
 
 from __future__ import annotations
 
 import dataclasses
-import io
 from typing import Any
 
 import numpy as np
@@ -75,9 +74,3 @@ def as_codes(array: NDArray[Any]) -> NDArray[Any]:
     if not is_narrow(array.dtype):
         return array
     return array.view(np.dtype(f"u{array.itemsize}").newbyteorder(array.dtype.byteorder))
-
-
-def as_npy(array: NDArray[Any]) -> bytes:
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()

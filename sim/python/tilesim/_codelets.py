@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._arrays import as_array, as_codes, is_narrow
 from ._errors import InputError, VerificationError
-from ._options import text_of
-from ._request import FileName, Request, operand_for
+from ._options import encoded, setting_of
+from ._request import FileName, Request, warn_of
 from ._results import Outputs, simulate
-from ._waiting import Relay
+from ._waiting import Relay, wait_for
 
 Code = FileName | Sequence[FileName]
 _Arrays = dict[str, NDArray[Any]]
@@ -42,23 +42,9 @@ def run_codelet(
     expect: what buffers must hold afterwards, bit for bit.
     options: entry, kind, stack, include, define, and an operation's for the run and the machine.
     """
-    request = _request_for("exec", code)
-    request.add_options("run_codelet", {"state": state, **options})
-    types: _Types = {}
-    for name, value in (inputs or {}).items():
-        array = as_array(name, value)
-        types[name] = array.dtype
-        request.add_array("--buffer", name, as_codes(array))
-    for name, declaration in (outputs or {}).items():
-        if not isinstance(declaration, tuple | list) or len(declaration) != 2:
-            raise TypeError(f"outputs[{name!r}] must be (dtype, shape)")
-        types[name] = np.dtype(declaration[0])
-        request.add(
-            "--buffer", f"{name}={_stored_as(types[name])}[{text_of(declaration[1]).strip('()')}]"
-        )
-        request.add("--out", f"{name}={os.devnull}")
-    for name, value in (expect or {}).items():
-        request.add_array("--expect", name, as_codes(as_array(name, value)), f"the expected {name}")
+    request, types = request_for(
+        "run", code, state, inputs=inputs, outputs=outputs, expect=expect, **options
+    )
 
     def wrap(arrays: _Arrays) -> Outputs:
         return Outputs(
@@ -66,6 +52,31 @@ def run_codelet(
         )
 
     return simulate(request, wrap)
+
+
+def request_for(
+    command: str,
+    code: Code,
+    state: str | None = None,
+    *,
+    inputs: Mapping[str, ArrayLike] | None = None,
+    outputs: Mapping[str, tuple[DTypeLike, int | Sequence[int]]] | None = None,
+    **options: object,
+) -> tuple[Request, _Types]:
+    """Also returns the type of each buffer."""
+    request = _request_with(command, code)
+    request.add_options("run_codelet" if command == "run" else command, {"state": state, **options})
+    types: _Types = {}
+    for name, value in (inputs or {}).items():
+        array = as_array(name, value)
+        types[name] = array.dtype
+        request.add_array("input", name, as_codes(array))
+    for name, declaration in (outputs or {}).items():
+        if not isinstance(declaration, tuple | list) or len(declaration) != 2:
+            raise TypeError(f"outputs[{name!r}] must be (dtype, shape)")
+        types[name] = np.dtype(declaration[0])
+        request.results[name] = _stored_as(types[name]), setting_of(declaration[1])
+    return request, types
 
 
 class Chip:
@@ -109,31 +120,32 @@ def verify_codelet(
     stochastic_rounding: has it on in half of the cases.
     options: entry, kind, stack, include, define, seed, case, the machine, and how to simulate.
     """
-    request = _request_for("verify", code)
+    request = _request_with("verify", code)
     request.add_options("verify_codelet", {"state": state, **options})
     if max_elements is not None and max_elements < 1:
         raise InputError(f"max_elements must be at least 1, not {max_elements}")
     check = _Check(inputs or {}, outputs)
 
-    with request.opened() as execution:
+    call = request.to_call()
 
-        def work(relay: Relay) -> tuple[int, str, int | None]:
-            return execution.call.verify(
-                check.buffers(),
-                lambda arrays, *case: relay(lambda: check.run_golden(golden, arrays, Chip(*case))),
-                None
-                if adjust is None
-                else lambda arrays: relay(lambda: check.run_adjust(adjust, arrays)),
-                sys.maxsize if max_elements is None else max_elements,
-                stochastic_rounding,
-            )
+    def work(relay: Relay) -> tuple[int, str, int | None]:
+        plan = _core.CheckPlan(
+            check.buffers(),
+            lambda arrays, *case: relay(lambda: check.run_golden(golden, arrays, Chip(*case))),
+            None
+            if adjust is None
+            else lambda arrays: relay(lambda: check.run_adjust(adjust, arrays)),
+            sys.maxsize if max_elements is None else max_elements,
+            stochastic_rounding,
+        )
+        return call.verify(plan)
 
-        cases, failure, failed_case = execution.wait_for(work)
-        execution.warn_of_notes()
-        if failure:
-            error = VerificationError(execution.respelt(failure))
-            error.case = failed_case
-            raise error
+    cases, failure, failed_case = wait_for(call, work)
+    warn_of(call.notes())
+    if failure:
+        error = VerificationError(failure)
+        error.case = failed_case
+        raise error
     return cases
 
 
@@ -204,17 +216,15 @@ def _stored_as(dtype: np.dtype[Any]) -> str:
     return as_codes(np.empty(0, dtype)).dtype.name
 
 
-def _request_for(command: str, code: Code) -> Request:
-    request = Request(command)
+def _request_with(command: str, code: Code) -> Request:
+    request = Request(command, "exec")
     files = [code] if isinstance(code, str | os.PathLike) else list(code)
     if not files:
         raise InputError("a codelet needs a file, or its source")
     for number, file in enumerate(files, 1):
         if isinstance(file, str) and "\n" in file:
             name = f"codelet{number if len(files) > 1 else ''}.S"
-            request.add(request.scratch_file(name, file.encode()))
+            request.sources.append((name.encode(), file.encode()))
         else:
-            request.add(operand_for(file))
-    if request.scratch_files:
-        request.add("-I", os.curdir)  # As if the source were a file here.
+            request.sources.append((encoded(file), None))
     return request

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._results import Array, Outputs
+from typing import Any
 
 
 class Error(Exception):
@@ -32,8 +29,8 @@ class TileFault(Error):
 class VerificationError(Error):
     """A result differs from what it should be, or the checker found something."""
 
-    #: What the run gave, if there was just one run.
-    result: Array | Outputs | None = None
+    #: The `Array` or `Outputs` that the run gave, if there was just one run.
+    result: Any = None
     #: From `verify_codelet`: as `case=`, it runs the failure alone.
     case: int | None = None
 

@@ -14,10 +14,9 @@ def target(base: FileName | Mapping[str, object] = "mk2", /) -> dict[str, int | 
 
     Any function takes the result as `target=`, and `json.dump` makes a target file of it.
     """
-    request = Request("target")
+    request = Request("run", "exec")
     request.add_options("target", {"target": base})
-    with request.opened() as execution:
-        return dict(json.loads(execution.wait_for(lambda _: execution.call.target())))
+    return dict(json.loads(request.to_call().target()))
 
 
 def formats() -> list[str]:

@@ -11,14 +11,15 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._arrays import Input, PerReplica, as_array, as_codes, is_narrow, typed, widened
 from ._errors import InputError
-from ._options import text_of
+from ._options import encoded
 from ._request import FileName, Request
 from ._results import Outputs, simulate
 
 #: What messages call a model that is in memory.
-_IN_MEMORY = "model.onnx"
+_IN_MEMORY = b"model.onnx"
 
 
 class _Message(Protocol):
@@ -50,23 +51,18 @@ def request_for(
     options: Mapping[str, object],
 ) -> tuple[Request, dict[str, str]]:
     """Also returns the type of each output."""
-    request = Request(command, _IN_MEMORY)
+    request = Request(command, "model")
     if isinstance(model, str | os.PathLike):
-        # Only a name with a dot or a slash is taken for a file.
-        name = os.fsdecode(model)
-        is_clear = "." in name and not name.startswith("-")
-        request.words[1] = (name if is_clear else os.path.join(os.curdir, name),)
-    elif isinstance(model, bytes) or hasattr(model, "SerializeToString"):
-        request.memory_files[_IN_MEMORY] = (
-            model if isinstance(model, bytes) else model.SerializeToString()
-        )
+        request.sources.append((encoded(model), None))
+    elif isinstance(model, bytes):
+        request.sources.append((_IN_MEMORY, model))
+    elif hasattr(model, "SerializeToString"):
+        request.sources.append((_IN_MEMORY, model.SerializeToString()))
     else:
         raise TypeError(
             f"expected an ONNX file, its bytes or a ModelProto, not {type(model).__name__}"
         )
-    with request.opened() as execution:
-        ports, outputs = execution.wait_for(lambda _: execution.call.ports())
-
+    ports, outputs = _core.Call("model").open_model(*request.sources[0])
     types = {name: dtype for name, dtype, _ in ports}
     if not isinstance(inputs, Mapping) and inputs is not None:
         needed = [name for name, _, has_default in ports if not has_default] or list(types)
@@ -87,7 +83,7 @@ def _is_narrow_float(dtype: str) -> bool:
 
 def _add_input(request: Request, name: str, value: Input, dtype: str) -> None:
     if isinstance(value, int | float) and not _is_narrow_float(dtype):
-        request.add("--values", f"{name}={text_of(value)}")
+        request.add_number(name, value)
         return
     array = as_array(name, value)
     if not _is_narrow_float(dtype):
@@ -98,7 +94,9 @@ def _add_input(request: Request, name: str, value: Input, dtype: str) -> None:
         )
     elif is_narrow(array.dtype) and array.dtype.name != dtype:
         raise InputError(f"the input {name!r} is {dtype}, not {array.dtype}")
-    request.add_input(name, as_codes(array), isinstance(value, PerReplica))
+    request.add_array(
+        "per-replica" if isinstance(value, PerReplica) else "input", name, as_codes(array)
+    )
 
 
 def _decoded(array: NDArray[Any], dtype: str) -> NDArray[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import SupportsFloat, TypedDict
 
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 from typing_extensions import Unpack
 
 from ._arrays import Input
@@ -29,6 +29,9 @@ class _Options(TypedDict, total=False):
     threads: int | None
     max_cycles: int | None
     verify: bool
+    expect: ArrayLike | None
+    exact: ArrayLike | None
+    strict: bool
     save_rng: FileName | None
     check: bool
     profile: bool

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import PerReplica, as_array, as_codes, is_narrow, typed, widened
-from ._options import identifier, keywords, respelt, text_of
+from ._options import encoded, identifier, keywords
 from ._request import Request
 from ._results import Array, simulate
 
@@ -40,7 +40,7 @@ class Operation:
 
     def signature(self) -> inspect.Signature:
         def parameter(name: str) -> Parameter:
-            is_switch = name in self.keywords and not self.keywords[name].value
+            is_switch = name in self.keywords and not self.keywords[name].placeholder
             is_positional = name in self.positional
             return Parameter(
                 name,
@@ -54,8 +54,8 @@ class Operation:
     def documentation(self) -> str:
         summary = self.entry.summary
         lines = [f"{self.name}: {summary}.", "", f"Types: {self.entry.types}.", ""]
-        lines += [f"{name}: {flag.help}" for name, flag in self.keywords.items()]
-        return respelt("\n".join(lines), self.keywords)
+        lines += [f"{name}: {option.help}" for name, option in self.keywords.items()]
+        return "\n".join(lines)
 
     def request(
         self, command: str, args: tuple[object, ...], named: Mapping[str, object]
@@ -84,10 +84,10 @@ class Operation:
             *(array.dtype for name, array in arrays.items() if name not in lists),
             None if "int" in self.entry.types else "float32",
         ]
-        wanted = next((text_of(each) for each in types if each is not None), "")
+        wanted = next((encoded(each).decode() for each in types if each is not None), "")
         for name, value in inputs.items():
             if name not in arrays:
-                request.add("--values", f"{self.inputs[name]}={text_of(value)}")
+                request.add_number(self.inputs[name], value)
                 continue
             array = typed(arrays[name], wanted, request.notes) if name in lists else arrays[name]
             if self.entry.takes_codes and is_narrow(array.dtype):
@@ -103,7 +103,8 @@ class Operation:
                     f"{name}: the chip has no {array.dtype} arithmetic, so this is computed in "
                     f"float32; quantise the result to round it to {array.dtype}"
                 )
-            request.add_input(self.inputs[name], widened(array), isinstance(value, PerReplica))
+            role = "per-replica" if isinstance(value, PerReplica) else "input"
+            request.add_array(role, self.inputs[name], widened(array))
         is_scalar = inputs and all(array.ndim == 0 for array in arrays.values())
         if is_scalar and options.get("shape") is None:
             options["shape"] = ()

@@ -1,172 +1,141 @@
-"""A command for the compiled module, built from Python's arguments."""
+"""What a call asks for. It holds copies of its arrays, so that the run can be repeated."""
 
 from __future__ import annotations
 
 import contextlib
-import copy
+import dataclasses
 import difflib
 import inspect
 import os
-import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import as_npy
-from ._errors import Error, InputError, Note, TileFault
-from ._options import keywords, respelt, text_of, words_for
-from ._waiting import Relay, wait_for
-
-_T = TypeVar("_T")
+from ._arrays import as_array, as_codes, widened
+from ._errors import Note
+from ._options import Setting, encoded, flattened, keywords, setting_of, settings_for
 
 FileName = str | os.PathLike[str]
+#: A name, and the contents if there is no such file.
+Source = tuple[bytes, bytes | None]
+
+_FILE_OPTIONS = ("report", "save_rng", "trace", "trace_tiles", "trace_cycles")
 
 
-class Scratch(str):
-    """The name of a file in a directory that lasts as long as one run."""
+@dataclasses.dataclass(frozen=True)
+class _Array:
+    role: str
+    name: bytes
+    label: bytes  # What messages call it.
+    descr: str
+    shape: tuple[int, ...]
+    elements: bytes
 
 
+@dataclasses.dataclass
 class Request:
-    """It holds copies of its arrays and generator states, so that the run can be repeated."""
+    #: "run", "sweep" or "verify".
+    command: str
+    #: An operation, "model" or "exec".
+    subject: str
+    #: The model, or the codelet's files.
+    sources: list[Source] = dataclasses.field(default_factory=list)
+    arrays: list[_Array] = dataclasses.field(default_factory=list)
+    #: Inputs that are one number, which takes the type of those beside it.
+    numbers: dict[str, Setting] = dataclasses.field(default_factory=dict)
+    #: A codelet's buffers that start as zeros, each with its type and shape.
+    results: dict[str, tuple[str, Setting]] = dataclasses.field(default_factory=dict)
+    options: dict[str, list[Setting]] = dataclasses.field(default_factory=dict)
+    target: dict[str, Setting] = dataclasses.field(default_factory=dict)
+    axes: dict[str, list[Setting]] = dataclasses.field(default_factory=dict)
+    notes: list[str] = dataclasses.field(default_factory=list)
+    states: tuple[bytes, bytes] | None = None
+    wants_page: bool = False
 
-    def __init__(self, *command: str) -> None:
-        #: Such as ("run", "dropout"). It decides which keywords there are.
-        self.command = command
-        #: The command, and then each operand, or flag with its value.
-        self.words: list[tuple[str, ...]] = [(word,) for word in command]
-        self.memory_files: dict[str, bytes] = {}
-        self.scratch_files: dict[str, bytes] = {}
-        #: About the arguments, before the run adds its own.
-        self.notes: list[str] = []
-        self._replicas: int | None = None
-
-    def add(self, *words: str) -> None:
-        self.words.append(words)
-
-    def add_array(self, flag: str, name: str, array: NDArray[Any], label: str = "") -> None:
-        """Messages call it by its label, if it has one."""
-        self.memory_files[label or name] = as_npy(array)
-        self.add(flag, f"{name}={label or name}")
-
-    def add_input(self, name: str, array: NDArray[Any], is_per_replica: bool) -> None:
-        # In a model, an input can have any name, such as that of a file.
-        label = name if name.isidentifier() else repr(name)
-        self.add_array("--in-per-replica" if is_per_replica else "--in", name, array, label)
-        if is_per_replica and array.ndim > 0:
-            self._replicas = len(array)
+    def add_array(self, role: str, name: str, array: NDArray[Any]) -> None:
+        """The role is "input", "per-replica", "expect" or "exact"."""
+        label = name if name.isidentifier() else repr(name)  # A model's input can have any name.
+        if role in ("expect", "exact"):
+            label = f"{role}[{name!r}]"
+        self.arrays.append(
+            _Array(
+                role, encoded(name), encoded(label), array.dtype.str, array.shape, array.tobytes()
+            )
+        )
+        if role == "per-replica" and array.ndim > 0:
+            self.options["replicas"] = [len(array)]
 
     def add_options(self, function: str, options: Mapping[str, object]) -> None:
         """Comes after the inputs."""
-        known = keywords(*self.command)
-        if self._replicas is not None and options.get("replicas") is None:
-            options = {**options, "replicas": self._replicas}
-        if (states := options.get("load_rng")) is not None:
-            with contextlib.suppress(OSError):  # The run reports it.
-                self.memory_files[text_of(states)] = Path(text_of(states)).read_bytes()
+        known = keywords(self.command, self.subject)
         for name, value in options.items():
             if name not in known:
                 near = difflib.get_close_matches(name, known, 1)
                 advice = f"; did you mean {near[0]!r}?" if near else ""
                 raise TypeError(f"{function}() got an unexpected keyword argument {name!r}{advice}")
-            if name == "report" and isinstance(value, bool):
-                self.words += [("--report", Scratch("report.html"))] if value else []
-            elif value is not None:
-                self.words += words_for(known[name], value)
+            if value is not None:
+                self._add_option(known[name], value)
 
-    def scratch_file(self, name: str, contents: bytes) -> Scratch:
-        self.scratch_files[name] = contents
-        return Scratch(name)
+    def _add_option(self, option: _core.Keyword, value: Any) -> None:
+        if option.name == "report" and isinstance(value, bool):
+            self.wants_page = value
+        elif option.name == "target" and isinstance(value, Mapping):
+            self.target = {k: v for k, v in flattened(value) if (k, v) != ("format", 1)}
+        elif option.name in ("expect", "exact"):
+            as_given = as_codes if option.name == "expect" else widened
+            for name, array in (value if isinstance(value, Mapping) else {"out": value}).items():
+                self.add_array(option.name, name, as_given(as_array(name, array)))
+        else:
+            self.options[option.keyword] = settings_for(option, value)
+        if option.name == "load-rng":
+            with contextlib.suppress(OSError):  # The run reports it.
+                self.states = encoded(value), Path(os.fsdecode(value)).read_bytes()
+
+    def add_number(self, name: str, value: object) -> None:
+        self.numbers[name] = setting_of(value)
 
     def has_seed(self) -> bool:
-        return any(words[0] in ("--seed", "--modifier", "--load-rng") for words in self.words)
+        return not self.options.keys().isdisjoint(("seed", "modifier", "load_rng"))
 
-    def report_file(self) -> str | None:
-        return next((words[-1] for words in self.words if words[0] == "--report"), None)
+    def for_report(self) -> Request:
+        """The same run, which keeps its report and writes no files."""
+        options = {k: v for k, v in self.options.items() if k not in _FILE_OPTIONS}
+        return dataclasses.replace(self, options=options, wants_page=True)
 
-    def writing_no_files(self) -> Request:
-        other = copy.copy(self)
-        other.words = [
-            # Reading the states out is part of the run.
-            (words[0], os.devnull) if words[0] == "--save-rng" else words
-            for words in self.words
-            if words[0] not in ("--report", "--trace", "--trace-tiles", "--trace-cycles")
-        ]
-        return other
-
-    @contextlib.contextmanager
-    def opened(self) -> Iterator[Execution]:
-        needs_scratch = any(isinstance(word, Scratch) for words in self.words for word in words)
-        with contextlib.ExitStack() as stack:
-            directory = stack.enter_context(tempfile.TemporaryDirectory()) if needs_scratch else ""
-            yield Execution(self, directory)
-
-
-class Execution:
-    """One run of a request."""
-
-    def __init__(self, request: Request, directory: str) -> None:
-        self._directory = directory
-        self.notes = request.notes.copy()
-        self._report_file = request.report_file()
-        self._keywords = keywords(*request.command)
-        for name, contents in request.scratch_files.items():
-            Path(directory, name).write_bytes(contents)
-        words = [os.fsencode(self._path_of(word)) for words in request.words for word in words]
-        for word in words:
-            if b"\0" in word:
-                raise InputError(f"{os.fsdecode(word)!r} has a null character in it")
-        files = {os.fsencode(name): contents for name, contents in request.memory_files.items()}
-        self.call = _core.Call(words, files)
-
-    def _path_of(self, word: str) -> str:
-        return os.path.join(self._directory, word) if isinstance(word, Scratch) else word
-
-    def wait_for(self, work: Callable[[Relay], _T]) -> _T:
-        """Gives Python's spelling to the errors of `work`."""
-
-        def respelling(relay: Relay) -> _T:
-            try:
-                return work(relay)
-            except Error as error:
-                lines = [str(error)]
-                if isinstance(error, TileFault):
-                    error.source = self.without_scratch(error.source)
-                    lines += self.call.notes()
-                error.args = (self.respelt("\n".join(lines)),)
-                raise error.with_traceback(None) from None
-
-        return wait_for(self.call, respelling)
-
-    def without_scratch(self, text: str) -> str:
-        return text.replace(self._directory + os.sep, "") if self._directory else text
-
-    def respelt(self, message: str) -> str:
-        return respelt(self.without_scratch(message), self._keywords)
-
-    def report_text(self) -> str:
-        """Empty if there was no report, or it went to a pipe or a device."""
-        file = Path(self._path_of(self._report_file or ""))
-        return self.without_scratch(file.read_text(encoding="utf-8")) if file.is_file() else ""
-
-    def warn_of_notes(self) -> list[str]:
-        notes = self.notes + [self.respelt(note) for note in self.call.notes()]
-        for note in notes:
-            warnings.warn(note, Note, stacklevel=_levels_to_user())
-        return notes
+    def to_call(self) -> _core.Call:
+        call = _core.Call(self.subject)
+        for source in self.sources:
+            (call.open_model if self.subject == "model" else call.add_source)(*source)
+        for each in self.arrays:
+            call.add_array(each.role, each.name, each.label, each.descr, each.shape, each.elements)
+        for name, number in self.numbers.items():
+            call.add_elements(encoded(name), number)
+        for name, (dtype, shape) in self.results.items():
+            call.add_zeroed_result(encoded(name), dtype, shape)
+        for key, value in self.target.items():
+            call.change_target(key, value)
+        for keyword, option in keywords(self.command, self.subject).items():
+            for value in self.options.get(keyword, []):
+                call.set(option, value)
+        for name, values in self.axes.items():
+            call.add_axis(name, values)
+        for note in self.notes:
+            call.add_note(note)
+        if self.states is not None:
+            call.resume_from(*self.states)
+        if self.wants_page:
+            call.keep_page()
+        return call
 
 
-def operand_for(file: FileName) -> str:
-    """A word that cannot be taken for a flag."""
-    name = os.fsdecode(file)
-    return os.path.join(os.curdir, name) if name.startswith("-") else name
-
-
-def _levels_to_user() -> int:
-    frame, levels = inspect.currentframe(), 0
+def warn_of(notes: list[str]) -> None:
+    """At the line of the user's call."""
+    frame, levels = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         frame, levels = frame.f_back, levels + 1
-    return levels
+    for note in notes:
+        warnings.warn(note, Note, stacklevel=levels)

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import Error, VerificationError
-from ._request import FileName, Request
+from ._errors import Error, TileFault, VerificationError
+from ._request import FileName, Request, warn_of
+from ._waiting import wait_for
 
 _MOST_FINDINGS_SHOWN = 20
 _REPEATED_BITS = (
@@ -49,13 +50,12 @@ class _Run:
     report: Report | None
 
     def repeat_for_report(self) -> Report:
-        request = self.request.writing_no_files()
-        request.add_options("report", {"report": True})
-        with request.opened() as execution:
-            again = json.loads(execution.wait_for(lambda _: execution.call.simulate())[1])
-            if any(again[key] != self.summary[key] for key in ("target", "cycles", "instructions")):
-                raise Error("the run's files have changed since; run it again for a report")
-            return Report(execution.report_text())
+        call = self.request.for_report().to_call()
+        _, summary, _, page = wait_for(call, lambda _: call.simulate())
+        again = json.loads(summary)
+        if any(again[key] != self.summary[key] for key in ("target", "cycles", "instructions")):
+            raise Error("the run's files have changed since; run it again for a report")
+        return Report(page)
 
 
 class _Result:
@@ -83,7 +83,7 @@ class _Result:
 
     @property
     def report(self) -> Report:
-        """Profiling is slow, so unless `report=` was given, the first use repeats the run."""
+        """It needs a profile, so unless `report=` was given, the first use repeats the run."""
         if self._run.report is None:
             self._run.report = self._run.repeat_for_report()
         return self._run.report
@@ -143,27 +143,26 @@ _R = TypeVar("_R", Array, Outputs)
 
 
 def simulate(request: Request, wrap: Callable[[dict[str, NDArray[Any]]], _R]) -> _R:
-    with request.opened() as execution:
-        arrays, summary, table = execution.wait_for(lambda _: execution.call.simulate())
-        page = execution.report_text()
-        result = wrap(arrays)
-        facts = json.loads(execution.without_scratch(summary))
-        if facts["random"] and not request.has_seed() and next(_unseeded_calls) > 0:
-            execution.notes.append(_REPEATED_BITS)
-        result._run = _Run(
-            request,
-            facts,
-            execution.respelt(table),
-            execution.warn_of_notes(),
-            Report(page) if page else None,
-        )
-        problems = [finding["message"] for finding in result.summary.get("findings", [])]
-        if len(problems) > _MOST_FINDINGS_SHOWN:
-            problems[_MOST_FINDINGS_SHOWN:] = ["result.summary['findings'] has the rest"]
-        if "mismatch" in result.summary:
-            problems.insert(0, result.summary["mismatch"])
-        if problems:
-            error = VerificationError(execution.respelt("\n".join(problems)))
-            error.result = result
-            raise error
+    call = request.to_call()
+    try:
+        arrays, text, table, page = wait_for(call, lambda _: call.simulate())
+    except TileFault as fault:
+        fault.args = ("\n".join([str(fault), *call.notes()]),)
+        raise
+    summary, notes = json.loads(text), call.notes()
+    if summary["random"] and not request.has_seed() and next(_unseeded_calls) > 0:
+        notes.append(_REPEATED_BITS)
+    warn_of(notes)
+    result = wrap(arrays)
+    result._run = _Run(request, summary, table, notes, Report(page) if page else None)
+
+    problems = [finding["message"] for finding in summary.get("findings", [])]
+    if len(problems) > _MOST_FINDINGS_SHOWN:
+        problems[_MOST_FINDINGS_SHOWN:] = ["result.summary['findings'] has the rest"]
+    if "mismatch" in summary:
+        problems.insert(0, summary["mismatch"])
+    if problems:
+        error = VerificationError("\n".join(problems))
+        error.result = result
+        raise error
     return result

@@ -16,7 +16,7 @@ HEADING = """\
 from collections.abc import Iterable, Mapping, Sequence
 from typing import SupportsFloat, TypedDict
 
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 from typing_extensions import Unpack
 
 from ._arrays import Input
@@ -24,12 +24,14 @@ from ._request import FileName
 from ._results import Array
 """
 
-#: By the flag, or else by what the command line's help calls its value.
+#: By the option, or else by what the command line's help calls its value.
 TYPES = {
-    "--axes": "int | Sequence[int]",
-    "--format": "DTypeLike | Mapping[str, object]",
-    "--report": "FileName | bool",
-    "--trace": "FileName | Sequence[FileName]",
+    "axes": "int | Sequence[int]",
+    "exact": "ArrayLike",
+    "expect": "ArrayLike",
+    "format": "DTypeLike | Mapping[str, object]",
+    "report": "FileName | bool",
+    "trace": "FileName | Sequence[FileName]",
     "FILE.json": "FileName",
     "": "bool",
     "N": "int",
@@ -43,9 +45,9 @@ TYPES = {
 }
 
 
-def type_of(flag: _core.Flag) -> str:
-    return (TYPES.get(flag.name) or TYPES.get(flag.value, "str")) + (
-        " | None" if flag.value else ""
+def type_of(option: _core.Keyword) -> str:
+    return (TYPES.get(option.name) or TYPES.get(option.placeholder, "str")) + (
+        " | None" if option.placeholder else ""
     )
 
 
@@ -56,8 +58,8 @@ def function_of(name: str, operation: Operation, shared: set[str]) -> list[str]:
             continue
         if parameter.kind == Parameter.KEYWORD_ONLY and "    *," not in lines:
             lines.append("    *,")
-        flag = operation.keywords.get(keyword)
-        annotation = "Input | None" if flag is None else type_of(flag)
+        option = operation.keywords.get(keyword)
+        annotation = "Input | None" if option is None else type_of(option)
         lines.append(f"    {keyword}: {annotation} = {parameter.default!r},".replace("'", '"'))
     return [*lines, "    **options: Unpack[_Options],", ") -> Array: ..."]
 
@@ -68,9 +70,9 @@ def stubs() -> str:
         *({*each.keywords} - {*each.positional, *each.defaults} for each in operations)
     )
     lines = [HEADING, "class _Options(TypedDict, total=False):"]
-    for name, flag in operations[0].keywords.items():
+    for name, option in operations[0].keywords.items():
         if name in shared:
-            lines.append(f"    {name}: {type_of(flag)}")
+            lines.append(f"    {name}: {type_of(option)}")
     lines.append("")
     for name, operation in OPERATIONS.items():
         if name == operation.name:

@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._codelets import request_for as codelet_request_for, run_codelet
 from ._errors import InputError
 from ._models import Model, request_for
-from ._options import identifier, keywords, text_of
+from ._options import identifier, keywords, setting_of
 from ._registry import OPERATIONS
-from ._request import Request
+from ._request import Request, warn_of
 from ._results import Report
+from ._waiting import wait_for
 
 _MOST_ROWS_SHOWN = 60
 
@@ -52,10 +54,10 @@ def sweep(
     vary: Mapping[str, Iterable[object]],
     **options: object,
 ) -> Sweep:
-    """Runs an operation or a model for every combination of the values in `vary`, in parallel.
+    """Runs an operation, a model or `run_codelet` for every combination of the values in `vary`.
 
     `vary` maps options or target keys to their values, and the last changes fastest. The other
-    arguments are the operation's, or those of `run_model`. `csv=FILE` also saves the rows.
+    arguments are that function's, or those of `run_model`. `csv=FILE` also saves the rows.
 
     >>> sweep(quantise, x, "e4m3fn", round="sx", vary={"random_bits": range(1, 9)})
     """
@@ -63,27 +65,25 @@ def sweep(
     if not vary:
         raise InputError("vary is empty; give it names and values, such as {'seed': [1, 2]}")
     axes = {name: _add_axis(request, name, values) for name, values in vary.items()}
-    if request.report_file() is None:
-        request.add_options("sweep", {"report": True})
-
-    with request.opened() as execution:
-        names, *rows = execution.wait_for(lambda _: execution.call.sweep())
-        execution.warn_of_notes()
-        *columns, reasons = zip(*rows, strict=True)
-        result = Sweep()
-        for (name, values), cells in zip(axes.items(), columns, strict=False):
-            result[name] = _settings([values.get(cell, cell) for cell in cells])
-        result["status"] = np.array(columns[len(axes)])
-        for place in range(len(axes) + 1, len(columns)):
-            result[names[place]] = _figures(columns[place])
-        result["reason"] = np.array([execution.respelt(reason) for reason in reasons])
-        result.report = Report(execution.report_text())
+    call = request.to_call()
+    names, rows, page = wait_for(call, lambda _: call.sweep())
+    warn_of(call.notes())
+    result = Sweep()
+    for name, values in zip(
+        axes, zip(*itertools.product(*axes.values()), strict=True), strict=True
+    ):
+        result[name] = _settings(list(values))
+    for name, cells in list(zip(names, zip(*rows, strict=True), strict=True))[len(axes) :]:
+        result[name] = np.array(cells) if name in ("status", "reason") else _figures(cells)
+    result.report = Report(page)
     return result
 
 
 def _request_for(
     subject: Callable[..., object] | Model, args: tuple[Any, ...], options: dict[str, Any]
 ) -> Request:
+    if subject is run_codelet:
+        return codelet_request_for("sweep", *args, **options)[0]
     name = subject.__name__ if callable(subject) else subject
     if isinstance(name, str) and (found := OPERATIONS.get(identifier(name))):
         return found.request("sweep", args, options)
@@ -95,20 +95,15 @@ def _request_for(
     return request_for("sweep", subject, inputs, options)[0]
 
 
-def _add_axis(request: Request, name: str, values: Iterable[object]) -> dict[str, object]:
-    """Returns the values, by their text."""
+def _add_axis(request: Request, name: str, values: Iterable[object]) -> list[object]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"vary[{name!r}] must be a list of values, not {values!r}")
-    values = list(
-        itertools.islice(values, _core.max_sweep_points + 1)
-    )  # One more gets the refusal.
-    texts = [text_of(value) for value in values]
-    for value, text in zip(values, texts, strict=True):
-        if value is None or not text.strip() or ";" in text:
-            raise InputError(f"vary[{name!r}] cannot take {value!r}")
-    flag = keywords(*request.command).get(name)
-    request.add("--vary", f"{flag.name[2:] if flag else name}={';'.join(texts)};")
-    return dict(zip(texts, values, strict=True))
+    listed = list(itertools.islice(values, _core.max_sweep_points + 1))  # One more is refused.
+    if any(value is None for value in listed):
+        raise InputError(f"vary[{name!r}] cannot take None")
+    option = keywords(request.command, request.subject).get(name)
+    request.axes[option.name if option else name] = [setting_of(value) for value in listed]
+    return listed
 
 
 def _settings(values: list[object]) -> NDArray[Any]:

@@ -8,28 +8,31 @@
 #include <boost/program_options/parsers.hpp>
 #include <fmt/core.h>
 
-#include "support/names.hpp"
 #include "support/parse.hpp"
+#include "support/text.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 namespace {
 
 namespace po = boost::program_options;
 
 constexpr unsigned kHelpColumns = 100;
 
+std::string flagFor(const RequestOption& option) {
+  return optionName(Dialect::CommandLine, option.name);
+}
+
 po::options_description describe(const Syntax& syntax) {
   po::options_description all(kHelpColumns);
-  for (const FlagGroup& group : syntax.groups) {
-    if (group.flags.empty()) continue;
+  for (const OptionGroup& group : syntax.groups) {
+    if (group.options.empty()) continue;
     po::options_description options(group.title, kHelpColumns);
-    for (const Flag& flag : group.flags) {
-      const std::string name =
-          flag.name.starts_with("--") ? flag.name.substr(2) : ',' + flag.name.substr(1);
-      if (flag.value.empty()) {
+    for (const RequestOption& flag : group.options) {
+      const std::string name = flagFor(flag).starts_with("--") ? flag.name : ',' + flag.name;
+      if (flag.placeholder.empty()) {
         options.add_options()(name.c_str(), flag.help.c_str());
       } else {
-        options.add_options()(name.c_str(), po::value<std::string>()->value_name(flag.value),
+        options.add_options()(name.c_str(), po::value<std::string>()->value_name(flag.placeholder),
                               flag.help.c_str());
       }
     }
@@ -54,21 +57,18 @@ std::vector<po::option> tokenise(Words words, const Syntax& syntax) {
 }
 
 Error unknownFlag(std::string_view word, const Syntax& syntax) {
-  Names known = namesOf(flagsOf(syntax.groups), &Flag::name);
+  Names known = namesOf(optionsIn(syntax.groups), flagFor);
   known.emplace_back("--help");
   const Error unknown = unknownName("option", word.substr(0, word.find('=')), std::move(known));
   return Error(fmt::format("{} (see 'tilesim {} --help')", unknown.what(), syntax.command));
 }
 
-}  // namespace
-
-std::vector<Flag> flagsOf(const std::vector<FlagGroup>& groups) {
-  std::vector<Flag> flags;
-  for (const FlagGroup& group : groups) {
-    flags.insert(flags.end(), group.flags.begin(), group.flags.end());
-  }
-  return flags;
+bool namesFile(const RequestOption& option, std::string_view value) {
+  return option.placeholder.starts_with("FILE") || value.ends_with(".npy") ||
+         value.find('/') != std::string_view::npos;
 }
+
+}  // namespace
 
 std::string helpText(const Syntax& syntax) {
   std::ostringstream text;
@@ -84,77 +84,42 @@ bool asksForHelp(Words words) {
                      [](const std::string& word) { return word == "--help" || word == "-h"; });
 }
 
-Arguments::Arguments(Words words, const Syntax& syntax, const Caller& caller) : caller_(&caller) {
-  const std::vector<Flag> flags = flagsOf(syntax.groups);
-  for (const po::option& option : tokenise(words, syntax)) {
-    if (option.position_key >= 0) {
-      operands_.push_back(option.value.front());
+Arguments::Arguments(Words words, const Syntax& syntax) : options_(optionsIn(syntax.groups)) {
+  for (const po::option& given : tokenise(words, syntax)) {
+    if (given.position_key >= 0) {
+      operands_.push_back(given.value.front());
       continue;
     }
-    const std::string& key = option.string_key;
-    const auto flag =
-        std::ranges::find(flags, key.starts_with('-') ? key : "--" + key, &Flag::name);
-    if (flag == flags.end()) throw unknownFlag(option.original_tokens.front(), syntax);
-
-    const std::string value = option.value.empty() ? "" : option.value.front();
+    const std::string& key = given.string_key;
+    const auto option =
+        std::ranges::find(options_, key.starts_with('-') ? key : "--" + key, flagFor);
+    if (option == options_.end()) throw unknownFlag(given.original_tokens.front(), syntax);
+    const std::string value = given.value.empty() ? "" : given.value.front();
     // Otherwise `--out --json` would write a file called --json.
-    if (value.starts_with("--")) throw Error(fmt::format("{} needs a value", flag->name));
-    if (has(flag->name) && !flag->repeats && !flag->value.empty()) {
-      throw Error(fmt::format("{} is given twice", flag->name));
+    if (value.starts_with("--")) throw Error(fmt::format("{} needs a value", flagFor(*option)));
+    if (has(option->name) && !option->repeats && !option->placeholder.empty()) {
+      throw Error(fmt::format("{} is given twice", flagFor(*option)));
     }
-    const bool namesFile = value.find('/') != std::string::npos || value.ends_with(".npy") ||
-                           flag->value.starts_with("FILE");
-    if (!namesFile && hasGroupedDigits(value)) {
-      caller.onNote(
-          fmt::format("{} {} is a list, since each comma starts a new item; write a large "
-                      "number as 1000000 or 1e6",
-                      flag->name, value));
-    }
-    values_[flag->name].push_back(value);
+    values_[option->name].push_back(value);
   }
 }
 
-std::vector<std::string> Arguments::values(std::string_view flag) const {
-  const auto found = values_.find(flag);
+std::vector<std::string> Arguments::values(std::string_view option) const {
+  const auto found = values_.find(option);
   return found == values_.end() ? std::vector<std::string>() : found->second;
 }
 
-void Arguments::forEach(std::string_view flag,
-                        const std::function<void(const std::string&)>& use) const {
-  for (const std::string& value : values(flag)) inContext(flag, [&] { use(value); });
-}
-
-std::uint64_t Arguments::number(std::string_view flag, std::uint64_t otherwise, std::uint64_t min,
-                                std::uint64_t max) const {
-  std::uint64_t number = otherwise;
-  forEach(flag, [&](const std::string& text) { number = parseUnsigned(text, min, max); });
-  return number;
-}
-
-Arguments Arguments::lentBy(const Caller& caller) const {
-  Arguments copy = *this;
-  copy.caller_ = &caller;
-  return copy;
-}
-
-void Arguments::amend(const Flag& flag, const std::string& value) {
-  if (!flag.repeats) values_.erase(flag.name);
-  if (!flag.value.empty() || inContext(flag.name, [&] { return parseBool(value); })) {
-    values_[flag.name].push_back(value);
+void Arguments::fill(Request& request) const {
+  for (const RequestOption& option : options_) {
+    for (const std::string& value : option.set ? values(option.name) : Names()) {
+      request.set(option, option.placeholder.empty() ? Setting(true) : Setting(value));
+      if (namesFile(option, value) || !hasGroupedDigits(value)) continue;
+      request.notes.push_back(
+          fmt::format("{} {} is a list, since each comma starts a new item; write a large number "
+                      "as 1000000 or 1e6",
+                      flagFor(option), value));
+    }
   }
 }
 
-InputFile Arguments::open(const std::string& path, FileKind kind) const {
-  const auto inMemory = caller_->memoryFiles.find(path);
-  if (inMemory != caller_->memoryFiles.end()) return {path, inMemory->second};
-  inputPaths_->add(path, kind);
-  return InputFile(path);
-}
-
-NpyContents Arguments::readArray(const std::string& path, const NpyOptions& options) const {
-  NpyContents contents = readNpy(open(path, FileKind::Array), options);
-  for (const std::string& note : contents.notes) caller_->onNote(fmt::format("{}: {}", path, note));
-  return contents;
-}
-
-}  // namespace tilesim
+}  // namespace tilesim::cli

@@ -8,9 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/ranks.hpp"
-#include "support/names.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
 
@@ -28,7 +26,8 @@ constexpr auto kCommands = std::to_array<Command>({
     {"run", "OPERATION|MODEL.onnx", "simulate it, and print its cycles by step", runCommand},
     {"exec", "FILE.S...", "run your own codelet", execCommand},
     {"verify", "[CODELET...]", "check codelets against the golden model", verifyCommand},
-    {"sweep", "OPERATION", "simulate a grid of settings, with a row of CSV for each", sweepCommand},
+    {"sweep", "OPERATION|MODEL|exec", "simulate a grid of settings, with a row of CSV for each",
+     sweepCommand},
     {"asm", "FILE.S...", "assemble and list: addresses, bundles, slots per loop", asmCommand},
     {"diff", "A B", "compare two instruction logs, or two summaries", diffCommand},
     {"info", "[TOPIC]", "list the ops, formats, instructions, codelets or target", infoCommand},
@@ -89,10 +88,8 @@ Failure currentFailure() {
 }
 
 ExitStatus runOnRanks(Words words, Ranks& ranks) {
-  // Notes wait for the end, so that a refusal is the only message.
   std::vector<std::string> notes;
-  const Caller caller{[&](std::string_view note) { notes.emplace_back(note); }, ranks,
-                      &interruptFlag()};
+  const Caller caller{ranks, notes};
   if (ranks.rank() != 0) silence();
   ExitStatus status = ExitStatus::Done;
   std::optional<Failure> failure;

@@ -7,7 +7,7 @@
 #include <boost/mpi/environment.hpp>
 #include <boost/serialization/string.hpp>
 
-#include "cli/ranks.hpp"
+#include "cli/commands.hpp"
 
 namespace tilesim::cli {
 namespace {

@@ -1,9 +1,8 @@
-#include "cli/ranks.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
+#include "cli/commands.hpp"
 #include "support/parse.hpp"
 
 namespace tilesim::cli {

@@ -6,8 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/machine_flags.hpp"
-#include "support/names.hpp"
+#include "support/text.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/sim/verify.hpp"
 
@@ -15,17 +14,12 @@ namespace tilesim::cli {
 namespace {
 
 Syntax verifySyntax() {
-  return {"verify",
-          "[CODELET...]",
+  return {"verify", "[CODELET...]",
           "Checks built-in codelets against the golden model: the output's bits, every generator\n"
           "afterwards, and the bytes beside the output, at awkward lengths and in every mode,\n"
           "with the checker of --check watching.\n"
           "The default is all of them. 'dropout' means every Dropout<...>.",
-          {{"The cases",
-            {{"--seed", "N", "chooses the inputs and the seeds (default 0)"},
-             {"--case", "N", "run only that case, as a failure tells you to"}}},
-           targetFlags(),
-           simulationFlags()}};
+          verifyOptions({})};
 }
 
 /// "Dropout<half>" is of the family "Dropout".
@@ -66,13 +60,11 @@ std::string shellWord(std::string_view word) {
 
 std::string commandFor(const std::string& codelet, std::size_t number, const Arguments& arguments) {
   std::string command = fmt::format("tilesim verify {} --case {}", shellWord(codelet), number);
-  for (const FlagGroup& group : verifySyntax().groups) {
-    for (const Flag& flag : group.flags) {
-      if (flag.name == "--case") continue;
-      for (const std::string& value : arguments.values(flag.name)) {
-        command +=
-            fmt::format(" {}{}", flag.name, flag.value.empty() ? "" : ' ' + shellWord(value));
-      }
+  for (const RequestOption& option : optionsIn(verifySyntax().groups)) {
+    for (const std::string& value :
+         option.name == "case" ? Names() : arguments.values(option.name)) {
+      command += fmt::format(" --{}{}", option.name,
+                             option.placeholder.empty() ? "" : ' ' + shellWord(value));
     }
   }
   return command;
@@ -89,12 +81,12 @@ std::string report(const std::string& codelet, const Verdict& verdict, const Arg
 
 }  // namespace
 
-ExitStatus verifyCommand(Words words, const Caller& caller) {
+ExitStatus verifyCommand(Words words, const Caller& /*caller*/) {
   if (asksForHelp(words)) return done(helpText(verifySyntax()));
-  const Arguments arguments(words, verifySyntax(), caller);
-  VerifyOptions options{.target = readTarget(arguments), .seed = arguments.number("--seed", 0)};
-  options.simulation = readSimulationOptions(arguments, options.target);
-  if (arguments.has("--case")) options.onlyCase = arguments.number("--case", 1, 1);
+  const Arguments arguments(words, verifySyntax());
+  Request request;
+  arguments.fill(request);
+  const VerifyOptions options = request.forVerification();
   const Names codelets = chooseCodelets(arguments.operands());
   const std::size_t width = std::ranges::max(codelets, {}, &std::string::size).size();
 

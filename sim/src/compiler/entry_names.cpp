@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "support/names.hpp"
+#include "support/text.hpp"
 
 namespace tilesim {
 namespace {

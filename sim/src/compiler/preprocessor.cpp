@@ -1,15 +1,23 @@
 #include "compiler/preprocessor.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
 #include <sstream>
+#include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "compiler/entry_names.hpp"
-#include "compiler/header_directory.hpp"
 #include "support/input_file.hpp"
 #include "support/parse.hpp"
 #include "support/process.hpp"
+#include "tilesim/codelets/builtins.hpp"
+#include "tilesim/codelets/code_image.hpp"
+#include "tilesim/isa/byte_order_mark.hpp"
+#include "tilesim/sim/assembly_files.hpp"
 
 namespace tilesim {
 namespace {
@@ -20,6 +28,40 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMaxSourceBytes = std::size_t{8} << 20;
 constexpr ProcessLimits kPreprocessorLimits = {
     .outputBytes = kMaxSourceBytes, .memoryBytes = std::size_t{512} << 20, .cpuSeconds = 1};
+
+/// Holds the built-in SDK headers and any sources from memory, since cpp reads only files.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory() {
+    std::error_code error;
+    std::string pattern = fs::temp_directory_path(error) / "tilesim-XXXXXX";
+    if (error || mkdtemp(pattern.data()) == nullptr) fail();
+    path_ = pattern;
+  }
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  const fs::path& path() const { return path_; }
+
+  fs::path write(const fs::path& name, std::string_view text) const {
+    std::error_code ignored;  // The write fails too.
+    fs::create_directories((path_ / name).parent_path(), ignored);
+    if (!(std::ofstream(path_ / name) << text).flush()) fail();
+    return path_ / name;
+  }
+
+ private:
+  [[noreturn]] static void fail() {
+    throw Error("cannot write the SDK headers to a temporary directory (see TMPDIR): " +
+                std::generic_category().message(errno));
+  }
+
+  fs::path path_;
+};
 
 /// So that cpp cannot take the path for an option, or for a file of options.
 std::string asArgument(const fs::path& path) {
@@ -136,19 +178,48 @@ IncludeFinder finderIn(const AssemblyFiles& files) {
   };
 }
 
+/// Code that does not cannot find a stack, so it keeps that memory for its buffers.
+bool readsWorkerBase(const Program& program) {
+  return std::ranges::any_of(program.bundles, [](const Bundle& bundle) {
+    return bundle.main && (bundle.main->reads() >> reg::kWorkerBase & 1) != 0;
+  });
+}
+
 }  // namespace
 
 void preprocessInto(Codelet& codelet, const AssemblyFiles& files, unsigned workers) {
   if (files.paths.empty()) throw Error("there are no files to assemble");
-  const HeaderDirectory headers;
-  const std::vector<std::string> command = preprocessorCommand(files, workers, headers.path());
+  const TemporaryDirectory headers;
+  for (const Source& header : sdkHeaders()) headers.write(header.name, header.text);
+  std::vector<std::string> command = preprocessorCommand(files, workers, headers.path());
+  if (!files.contents.empty())
+    command.insert(command.end(), {"-iquote", "."});  // As if they were here.
   std::vector<Source> sources;
   sources.reserve(files.paths.size());
   for (const fs::path& path : files.paths) {
-    sources.push_back({path, preprocess(command, path, files), {}, finderIn(files)});
+    fs::path onDisk = path;
+    if (const auto text = files.contents.find(path); text != files.contents.end()) {
+      // The marker gives messages the name that the user knows.
+      const std::string marker = (std::ostringstream() << "#line 1 " << path << '\n').str();
+      onDisk = headers.write("source.S", marker + std::string(withoutByteOrderMark(text->second)));
+    }
+    sources.push_back({path, preprocess(command, onDisk, files), {}, finderIn(files)});
   }
   codelet.source = std::move(sources.front());
   codelet.linked.assign(sources.begin() + 1, sources.end());
+}
+
+Codelet loadCodelet(Codelet declaration, const AssemblyFiles& files, const Target& target) {
+  target.validate();
+  Codelet codelet = std::move(declaration);
+  preprocessInto(codelet, files, target.workers);
+  Program program = assembleAlone(codelet, {target.workers, target.memoryBytes});
+  program.labels.resize(files.paths.size());  // No run-time routine is an entry.
+  if (!codelet.stackBytes && readsWorkerBase(program)) codelet.stackBytes = kWorkerStackBytes;
+  const std::string asked = std::exchange(codelet.entry, findEntry(program, codelet.entry));
+  if (codelet.name.empty()) codelet.name = asked.empty() ? entryNameOf(codelet.entry) : asked;
+  codelet.validate();
+  return codelet;
 }
 
 }  // namespace tilesim

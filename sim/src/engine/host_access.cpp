@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/engine_parts.hpp"
-#include "support/bools.hpp"
+#include "support/host_array.hpp"
 
 namespace tilesim {
 namespace {

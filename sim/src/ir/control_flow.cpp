@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "ir/building.hpp"
+#include "ir/model_data.hpp"
 #include "support/shape.hpp"
 
 namespace tilesim::ir {
@@ -98,7 +98,7 @@ class LoopBuilder {
       results.push_back(preserve(next.carried[i], i));
     model_.advanceSeed(index_);
     counts_ = model_.arrayOf(index_).uses != 0 || (isTested_ && hasTrips);
-    if (counts_) model_.assign(index_, model_.applyPlain("add", {index_, model_.integers({}, 1)}));
+    if (counts_) model_.assign(index_, model_.apply("add", {index_, model_.integers({}, 1)}));
     if (isTested_) model_.assign(goesOn_, decide(next.condition));
     assignAll(model_, carried_, results);
   }
@@ -117,15 +117,15 @@ class LoopBuilder {
     if (condition) requireScalar(*condition, Type::Bool, "a condition");
     if (trips_.index() == 0) {
       if (condition) return *condition;
-      return model_.applyPlain("cast", {model_.integers({}, 1)}, {{"to", "bool"}});
+      return model_.apply("cast", {model_.integers({}, 1)}, {{"to", "bool"}});
     }
     const auto* count = std::get_if<std::uint64_t>(&trips_);
     Value limit = count != nullptr ? model_.integers({}, *count) : std::get<Value>(trips_);
     if (condition) {
-      const Value oneOrZero = model_.applyPlain("cast", {*condition}, {{"to", "int32"}});
-      limit = model_.applyPlain("multiply", {limit, oneOrZero});
+      const Value oneOrZero = model_.apply("cast", {*condition}, {{"to", "int32"}});
+      limit = model_.apply("multiply", {limit, oneOrZero});
     }
-    return model_.applyPlain("less", {index_, limit});
+    return model_.apply("less", {index_, limit});
   }
 
   ModelData& model_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "ir/lowering.hpp"
@@ -8,47 +7,39 @@
 
 namespace tilesim::ir {
 
-/// The inside of a `Session`, whose methods these are.
+/// What a `Session` holds: a model at each stage, from its analysis to the chips that it is on.
 class Execution {
  public:
-  Execution(const Model& model, SessionOptions options);
+  Execution(const Model& source, SessionOptions given);
 
-  void write(const Value& value, std::span<const std::byte> bytes, std::optional<unsigned> replica);
-  std::vector<std::byte> read(const Value& value);
-  RunStatistics run();
-  std::vector<RandomState> randomStates();
-  void setRandomStates(std::span<const RandomState> states);
+  static Execution& of(Session& session) { return *session.execution_; }
 
-  static const ModelData& dataOf(const Model& model);
-  const ModelData& model() const { return model_; }
-  const SessionOptions& options() const { return options_; }
-  const Equality& equality() const { return equality_; }
-  const Labelling& labelling() const { return labelling_; }
-  const Lowering& lowering() const { return lowering_; }
-  Replicas& replicas() { return replicas_; }
-
+  /// Of an input, a variable or an output.
+  Tensor tensorOf(const Value& value) const;
   /// What a stored seed starts as on replica 0.
   std::uint64_t startOf(const StoredSeed& seed) const;
   /// The replica's number that mixed seeding hashes into the identical states.
   std::uint32_t identicalReplica() const;
 
- private:
-  Tensor hostTensor(const Value& value) const;
-  void writeSeeds(std::size_t replica);
-  std::vector<std::uint32_t> readGenerators(Engine& engine, Slot slot) const;
-  void checkStates(std::span<const RandomState> states) const;
-  /// Each replica's bytes in turn, on rank 0.
-  std::string gather(std::size_t bytesEach,
-                     const std::function<void(Engine&, std::span<std::byte>)>& read);
+  /// Whether the chips hold those states. They are not made unless something draws from them.
+  bool holds(Slot slot) const {
+    return wereSet || (next != Lowering::FirstRun && labelling.uses(slot));
+  }
+  /// The states that the chips do not hold are made for the occasion, or else left as zeros.
+  enum Slots : std::uint8_t { AllSlots, HeldSlots };
+  std::vector<RandomState> randomStates(Slots slots);
 
-  const ModelData& model_;
-  SessionOptions options_;
-  Equality equality_;
-  Labelling labelling_;
-  Lowering lowering_;
-  Replicas replicas_;
-  Lowering::Entry next_ = Lowering::FirstRun;
-  bool wereSet_ = false;  // The states, by the host.
+  const ModelData& model;
+  const SessionOptions options;
+  const Equality equality;
+  const Labelling labelling;
+  const Lowering lowering;
+  Replicas replicas;
+  Lowering::Entry next = Lowering::FirstRun;
+  bool wereSet = false;  // The states, by the host.
 };
+
+/// Each replica's elements in turn. Every rank calls it, and only rank 0 gets any.
+std::vector<std::byte> readFromReplicas(Replicas& replicas, const Tensor& tensor);
 
 }  // namespace tilesim::ir

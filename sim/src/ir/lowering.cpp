@@ -5,7 +5,7 @@
 #include "ir/collectives.hpp"
 #include "ops/random/seeds.hpp"
 #include "support/parse.hpp"
-#include "support/stop.hpp"
+#include "support/timing.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/sim/random.hpp"
 
@@ -22,12 +22,15 @@ Lowering::Lowering(const ModelData& model, const Labelling& labelling,
   const DefaultFloatMode hostMode;
   countVertices(model, options.target);
   graph_.setSeeding(options.seeding);
+  graph_.setGuardBytes(options.guardBytes);
+  for (const Codelet& codelet : options.replacements) graph_.addCodelet(codelet);
   const std::size_t seedWords = options.seeding == Seeding::Mixed ? 3 : 2;
   for (std::size_t slot = 0; slot < stores_.size(); ++slot) {
     stores_[slot] = addHwSeeds(graph_, "generator states");
     seeds_[slot] = placement_.addLinear({Type::UInt32, {seedWords}}, "seed");
   }
   for (const StoredSeed& seed : model.seeds) placement_.tensorOf(seed.value);
+  placeChosenInputs();
   for (const Value& value : model.hostValues) placement_.tensorOf(value);
 
   // A function that draws is entered with the states that it needs first.
@@ -43,6 +46,28 @@ Lowering::Lowering(const ModelData& model, const Labelling& labelling,
   endSlot_ = live_;
   for (const NamedValue& output : model.outputs) placement_.tensorOf(output.value);
   addPrograms(std::move(pass));
+}
+
+void Lowering::placeChosenInputs() {
+  std::set<ArrayId> read;
+  for (const Node& node : model_.regions[kMainRegion].nodes) {
+    const auto* apply = std::get_if<Apply>(&node.kind);
+    std::vector<TensorType> types;
+    for (const Value& input : node.inputs) types.push_back(input.tensorType());
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      const Array& array = model_.arrayOf(node.inputs[i]);
+      const bool isFirstReader = read.insert(ModelData::spanOf(node.inputs[i]).array).second;
+      if (!isFirstReader || apply == nullptr || apply->operation->addInput == nullptr) continue;
+      const bool isFromHost =
+          array.role == Array::Role::Input || array.role == Array::Role::Variable;
+      if (!isFromHost || i >= apply->operation->inputs.size() ||
+          array.size != node.inputs[i].size())
+        continue;
+      const std::span operands = std::span(types).first(apply->operation->inputs.size());
+      placement_.adopt(node.inputs[i],
+                       apply->operation->addInput(graph_, apply->options, operands, i));
+    }
+  }
 }
 
 void Lowering::addPrograms(program::Sequence pass) {

@@ -46,6 +46,8 @@ class Lowering {
     std::optional<Slot> endSlot;  // If it draws.
   };
 
+  /// Lets operations lay out the host's values that they are the first to read.
+  void placeChosenInputs();
   program::Sequence lower(RegionId region);
   void lowerNode(const Node& node, const Apply& apply, program::Sequence& program);
   void lowerNode(const Node& node, const Assign& assign, program::Sequence& program);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "ir/building.hpp"
+#include "ir/model_data.hpp"
 #include "support/multiples.hpp"
 #include "support/shape.hpp"
 
@@ -85,15 +85,15 @@ void Model::setName(std::string name) { data_->name = std::move(name); }
 Value Model::apply(std::string_view operation, const ValueList& inputs, const Options& options,
                    const Seed& seed) {
   return building(*data_, [&] {
-    if (inputs.empty()) throw Error("an operation without inputs is added by generate");
-    return data_->apply(findOperation(operation), inputs, inputs[0].tensorType(), options, seed);
+    return data_->apply(operation, inputs, Settings(options.begin(), options.end()), seed);
   });
 }
 
 Value Model::generate(std::string_view operation, TensorType type, const Options& options,
                       const Seed& seed) {
-  return building(*data_,
-                  [&] { return data_->apply(findOperation(operation), {}, type, options, seed); });
+  return building(*data_, [&] {
+    return data_->generate(operation, type, Settings(options.begin(), options.end()), seed);
+  });
 }
 
 Value Model::copy(const Value& value) {

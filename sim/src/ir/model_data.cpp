@@ -52,7 +52,8 @@ const Array& ModelData::arrayOf(const Value& value) const {
 }
 
 Value ModelData::addArray(std::string arrayName, TensorType type, Array::Role role) {
-  if (type.type == Type::Quarter) throw Error("a model holds FP8 as uint8 codes, not as quarter");
+  if (type.type == Type::Quarter && !allowsQuarter)
+    throw Error("a model holds FP8 as uint8 codes, not as quarter");
   Value value;
   value.model_ = this;
   value.array_ = arrays.size();
@@ -117,7 +118,7 @@ RegionId ModelData::addRegion(std::string regionName, bool isFunction,
 }
 
 Value ModelData::apply(const Operation& operation, ValueList inputs, const TensorType& reference,
-                       const Options& options, const Seed& seed) {
+                       const OptionValues& options, const Seed& seed) {
   if (inputs.size() != operation.inputs.size()) {
     throw Error(fmt::format("{} takes {} inputs, not {}", operation.name, operation.inputs.size(),
                             inputs.size()));
@@ -126,11 +127,10 @@ Value ModelData::apply(const Operation& operation, ValueList inputs, const Tenso
     throw Error(fmt::format("{} takes no seed", operation.name));
   }
   checkType(operation, reference.type);
-  Apply details{&operation, {operation.options, options}, reference, isPerReplica(seed)};
+  Apply details{&operation, options, reference, isPerReplica(seed)};
   std::vector<TensorType> types = {reference};
   for (std::size_t i = 1; i < inputs.size(); ++i) types.push_back(inputs[i].tensorType());
-  TensorType type =
-      inContext(operation.name, [&] { return operation.result(details.options, types); });
+  TensorType type = operation.result(options, types);
 
   if (operation.takesSeed) inputs.push_back(seedFor(seed));
   Value result = addArray(name.empty() ? std::string(operation.name) : name, std::move(type));
@@ -140,9 +140,17 @@ Value ModelData::apply(const Operation& operation, ValueList inputs, const Tenso
   return result;
 }
 
-Value ModelData::applyPlain(std::string_view operation, const ValueList& inputs,
-                            const Options& options) {
-  return apply(findOperation(operation), inputs, inputs.at(0).tensorType(), options, {});
+Value ModelData::apply(std::string_view operation, const ValueList& inputs, const Settings& options,
+                       const Seed& seed) {
+  if (inputs.empty()) throw Error("an operation without inputs is added by generate");
+  const Operation& found = findOperation(operation);
+  return apply(found, inputs, inputs[0].tensorType(), {found.options, options}, seed);
+}
+
+Value ModelData::generate(std::string_view operation, const TensorType& type,
+                          const Settings& options, const Seed& seed) {
+  const Operation& found = findOperation(operation);
+  return apply(found, {}, type, {found.options, options}, seed);
 }
 
 void ModelData::assign(const Value& target, const Value& source) {

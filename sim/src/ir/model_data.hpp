@@ -134,6 +134,9 @@ struct NamedValue {
 struct ModelData {
   explicit ModelData(unsigned replicaCount);
 
+  static ModelData& of(Model& model) { return *model.data_; }
+  static const ModelData& of(const Model& model) { return *model.data_; }
+
   static Span spanOf(const Value& value) {
     return {value.array_, {value.first_, value.first_ + value.size_}};
   }
@@ -155,9 +158,12 @@ struct ModelData {
 
   // These add nodes, and check what they are given.
   Value apply(const Operation& operation, ValueList inputs, const TensorType& reference,
-              const Options& options, const Seed& seed);
-  Value applyPlain(std::string_view operation, const ValueList& inputs,
-                   const Options& options = {});
+              const OptionValues& options, const Seed& seed);
+  /// As `Model::apply` and `Model::generate`, but the options need not be text.
+  Value apply(std::string_view operation, const ValueList& inputs, const Settings& options = {},
+              const Seed& seed = {});
+  Value generate(std::string_view operation, const TensorType& type, const Settings& options,
+                 const Seed& seed = {});
   void assign(const Value& target, const Value& source);
   Value copy(const Value& value, std::string copyName);
   Value integers(const Shape& shape, const Values& values);
@@ -181,6 +187,8 @@ struct ModelData {
   std::string name;
   bool isPlumbing = false;
   bool isBroken = false;
+  /// Values do not carry metadata from node to node, so only a model of one node may have quarter.
+  bool allowsQuarter = false;
 
  private:
   Value seedFor(const Seed& seed);
@@ -207,5 +215,17 @@ class Plumbing {
   ModelData& model_;
   bool before_;
 };
+
+/// Returns `action()`. If that throws, part of an operation or body may have been added.
+template <typename Action>
+decltype(auto) building(ModelData& model, Action action) {
+  if (model.isBroken) throw Error("the model cannot be used after a call that failed");
+  try {
+    return action();
+  } catch (...) {
+    model.isBroken = true;
+    throw;
+  }
+}
 
 }  // namespace tilesim::ir

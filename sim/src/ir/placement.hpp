@@ -20,6 +20,10 @@ class Placement {
 
   /// Adds the array's tensor if it has none.
   Tensor tensorOf(const Value& value);
+  /// Gives the whole of an array, which has none yet, this tensor.
+  void adopt(const Value& value, const Tensor& tensor) {
+    placed_[ModelData::spanOf(value).array] = {tensor.flatten(), {}, home_};
+  }
   /// Null if nothing has used the array.
   std::optional<Tensor> find(const Value& value) const;
 

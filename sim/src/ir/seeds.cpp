@@ -20,15 +20,15 @@ StoredSeed& ModelData::addStoredSeed(std::optional<std::uint64_t> start) {
 /// So no two replicas ever share a low word.
 Value ModelData::step(StoredSeed& seed) {
   seed.isStepped = true;
-  assign(seed.value, applyPlain("add", {seed.value, integers({2}, {replicas, 1U})}));
+  assign(seed.value, apply("add", {seed.value, integers({2}, {replicas, 1U})}));
   return seed.value;
 }
 
 /// (L, z), where z is a word drawn with the seed (L, H) + offset.
 Value ModelData::derive(const Value& base, const Value& offset) {
-  Value seed = applyPlain("add", {base, offset});
-  const Value word = apply(findOperation("uniform"), {}, {Type::Int32, {1}},
-                           {{"min", "-2147483648"}, {"max", "2147483647"}}, seed);
+  Value seed = apply("add", {base, offset});
+  const Value word =
+      generate("uniform", {Type::Int32, {1}}, {{"min", INT32_MIN}, {"max", INT32_MAX}}, seed);
   assign(seed.slice(1, 2), word);
   arrays[seed.array_].name = "its seed";
   return seed;
@@ -63,8 +63,8 @@ Value ModelData::deriveSeed() {
 void ModelData::advanceSeed(const Value& index) {
   const std::optional<Value> base = regions[current()].baseSeed;
   if (!base) return;
-  const Value number = applyPlain("add", {index, integers({}, regions[current()].seedsDerived)});
-  assign(*base, derive(*base, applyPlain("multiply", {integers({2}, {0, 1}), number})));
+  const Value number = apply("add", {index, integers({}, regions[current()].seedsDerived)});
+  assign(*base, derive(*base, apply("multiply", {integers({2}, {0, 1}), number})));
 }
 
 bool ModelData::isPerReplica(const Seed& seed) const {

@@ -60,8 +60,10 @@ class VertexCounter {
                             ceilDiv(tiles_[array] * input.size(), size));
     }
     if (operands.empty()) operands.emplace_back(apply.reference.type, apply.reference.shape, 0);
+    Options spelling;
+    for (const auto& [name, value] : apply.options.settings()) spelling[name] = value.text();
     const auto [entry, isNew] =
-        costs_.try_emplace({apply.operation->name, apply.options.settings(), operands});
+        costs_.try_emplace({apply.operation->name, spelling, operands});
     try {
       if (isNew) entry->second = costOf(apply, operands, target_);
     } catch (const Error&) {
@@ -75,7 +77,7 @@ class VertexCounter {
   const ModelData& model_;
   const Target& target_;
   std::vector<std::size_t> tiles_;  // By array. Zero stands for the usual linear mapping.
-  std::map<std::tuple<std::string_view, Settings, std::vector<Operand>>, Cost> costs_;
+  std::map<std::tuple<std::string_view, Options, std::vector<Operand>>, Cost> costs_;
   std::size_t vertices_ = 0;
 };
 

@@ -4,8 +4,7 @@
 
 #include "ops/families.hpp"
 #include "ops/quarter_metadata.hpp"
-#include "ops/rounding_reports.hpp"
-#include "run/job.hpp"
+#include "ops/rounding_errors.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "tilesim/sim/cast.hpp"
@@ -20,8 +19,8 @@ Tensor sourceOf(const BuildCall& call) {
   const Tensor& x = call.inputs[0];
   if (!call.options.has(kFromMetadata)) return x;
   if (x.elementType() != Type::UInt8) {
-    throw Error(fmt::format("--{} needs quarter codes as uint8, not {}", kFromMetadata,
-                            nameOf(x.elementType())));
+    throw Error(fmt::format("{} needs quarter codes as uint8, not {}",
+                            call.options.spelt(kFromMetadata), nameOf(x.elementType())));
   }
   return x.asQuarter(addMetadata(call, kFromMetadata));
 }
@@ -59,20 +58,20 @@ NpyOptions narrowingFor(const OptionValues& options) {
   return {to == Type::Float ? Narrowing::Nearest : Narrowing::ToOdd, sizeOf(to) < 8};
 }
 
-std::optional<RoundingReport> castReport(const Job& job, const HostArray& output) {
-  CastSide from{job.inputs[0]};
-  CastSide to{output};
-  if (job.options.has(kFromMetadata)) from.metadata = metadataByte(job.options, kFromMetadata);
-  if (output.type() == Type::Quarter) to.metadata = metadataByte(job.options, kMetadataOption.name);
-  return reportCast(
-      from, to, job.stochasticRounding ? std::optional(job.target.units.rounding) : std::nullopt);
+std::optional<RoundingReport> castReport(const ReportCall& call) {
+  const OptionValues& options = call.options;
+  CastSide from{call.input};
+  CastSide to{call.output};
+  if (options.has(kFromMetadata)) from.metadata = metadataByte(options, kFromMetadata);
+  if (to.array.type() == Type::Quarter) to.metadata = metadataByte(options, kMetadataOption.name);
+  return reportCast(from, to, call.stochastic);
 }
 
 CodeletCheck checkOf(std::string_view codelet, Type from, Type to) {
   const bool fromQuarter = from == Type::Quarter;
   CodeletCheck check{std::string(codelet), fromQuarter ? Type::UInt8 : from, {}};
   for (std::size_t i = 0; i < kSomeMetadata.size(); ++i) {
-    Settings& settings = check.settings.emplace_back(Settings{{"to", std::string(nameOf(to))}});
+    Settings& settings = check.settings.emplace_back(Settings{{"to", to}});
     if (to == Type::Quarter) settings.emplace(kMetadataOption.name, kSomeMetadata[i]);
     if (fromQuarter) settings.emplace(kFromMetadata, kSomeMetadata[(i + 1) % kSomeMetadata.size()]);
   }

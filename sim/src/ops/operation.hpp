@@ -2,25 +2,90 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ops/options.hpp"
 #include "ops/rounding_report.hpp"
 #include "support/npy.hpp"
+#include "support/parse.hpp"
+#include "support/setting.hpp"
 #include "tilesim/golden/array.hpp"
 #include "tilesim/golden/chip.hpp"
 #include "tilesim/golden/layout.hpp"
+#include "tilesim/isa/unit_design.hpp"
 #include "tilesim/sim/graph.hpp"
 #include "tilesim/sim/program.hpp"
+#include "tilesim/sim/tensor.hpp"
 #include "tilesim/sim/tensor_type.hpp"
+#include "tilesim/sim/values.hpp"
 
 namespace tilesim {
 
-struct Job;
+enum class OptionKind : std::uint8_t {
+  Real,
+  Scalar,  // A real, or an integer with all of its 64 bits.
+  Type,
+  Extents,  // A shape.
+  Word,     // Any text, which the operation reads with `parse`.
+  Switch,   // On the command line it has no value.
+};
+
+/// A setting of one operation, such as dropout's `--keep`.
+struct Option {
+  std::string_view name;
+  OptionKind kind;
+  /// As a user would type it. Where it is empty, the operation may work one out: see `has`.
+  std::string_view defaultValue;
+  std::string_view help;
+  /// The tiles hold it in the type of the operand, which may be too narrow for it.
+  bool hasOperandType = false;
+};
+
+/// An operation's settings, checked and with the defaults filled in.
+class OptionValues {
+ public:
+  OptionValues() = default;
+  /// Refuses an unknown name, and a value that is not of its option's kind.
+  OptionValues(std::span<const Option> options, const Settings& given,
+               Dialect dialect = Dialect::CommandLine);
+
+  const Settings& settings() const { return settings_; }
+  bool has(std::string_view name) const { return settings_.contains(name); }
+
+  /// As the user would give it, for a message.
+  std::string spelt(std::string_view name, std::string_view value = "") const {
+    return spell(dialect_, name, value);
+  }
+
+  /// Returns `use(value)`, whose `Error` then names the option. Asking for one that has no value is
+  /// an `Error` too, which tells the user to give one.
+  template <typename Use>
+  auto read(std::string_view name, Use use) const {
+    const Setting& value = find(name);
+    return inContext(optionName(dialect_, name), [&] { return std::invoke(use, value); });
+  }
+  double real(std::string_view name) const { return read(name, &Setting::real); }
+  Scalar scalar(std::string_view name) const { return read(name, &Setting::scalar); }
+  Type type(std::string_view name) const { return read(name, &Setting::type); }
+  Shape shape(std::string_view name) const { return read(name, &Setting::shape); }
+  /// For a word.
+  template <typename Value>
+  Value parse(std::string_view name, Value (*parser)(std::string_view)) const {
+    return read(name, [&](const Setting& value) { return parser(value.text()); });
+  }
+  /// A switch that was not given is off.
+  bool isOn(std::string_view name) const { return has(name) && read(name, &Setting::truth); }
+
+ private:
+  const Setting& find(std::string_view name) const;
+
+  Settings settings_;
+  Dialect dialect_ = Dialect::CommandLine;
+};
 
 /// What the front ends call an operation's result.
 inline constexpr std::string_view kOutputName = "out";
@@ -49,6 +114,15 @@ struct GoldenCall {
   std::optional<golden::Seed> seed;
 };
 
+/// What an operation that rounds is asked to report on.
+struct ReportCall {
+  const OptionValues& options;
+  const HostArray& input;
+  const HostArray& output;
+  /// The rounding unit, if stochastic rounding is on.
+  std::optional<RoundingDesign> stochastic;
+};
+
 golden::Type toGolden(Type type);
 
 /// How `verify` reaches a codelet through an operation.
@@ -59,10 +133,12 @@ struct CodeletCheck {
   std::vector<Settings> settings = {{}};
   /// Bit n makes input n a single element.
   unsigned scalarInputs = 0;
+  /// For a result whose shape depends on the chip.
+  Shape (*resultShape)(const Target&) = nullptr;
 };
 
-/// All that the command line and `verify` know of an operation. To add one, write it in
-/// registry/operations/ and list its family in operations.cpp.
+/// All that the front ends, models and `verify` know of an operation. To add one, write it in its
+/// family's file, and list a new family in operation.cpp.
 struct Operation {
   std::string_view name;
   std::string_view alias;  // Another spelling.
@@ -74,8 +150,6 @@ struct Operation {
   std::vector<Type> types;
   /// Otherwise a job starts with setSeed, for the sake of stochastic rounding.
   bool takesSeed = false;
-  /// Its codelets override the tile's floating-point mode.
-  bool setsFloatMode = false;
 
   std::function<Tensor(const BuildCall&)> build;
   /// Only the elements of the result count, and not its shape.
@@ -84,7 +158,7 @@ struct Operation {
 
   /// What it makes of these inputs or, if it has none, of this reference. It refuses shapes that do
   /// not go together.
-  TensorType (*result)(const OptionValues&, std::span<const TensorType>) =
+  std::function<TensorType(const OptionValues&, std::span<const TensorType>)> result =
       [](const OptionValues&, std::span<const TensorType> operands) { return operands[0]; };
   /// Whether it advances the workers' generators, even if it has a seed.
   bool (*draws)(const OptionValues&, Type, bool stochasticRounding) = [](const OptionValues&, Type,
@@ -99,11 +173,16 @@ struct Operation {
   std::optional<std::string> (*warning)(const OptionValues&, Type) = nullptr;
 
   /// For a random one: what its results imitate.
-  Law (*law)(const OptionValues&, Type) = nullptr;
-  /// For an operation that rounds: compares the job's input with its output.
-  std::optional<RoundingReport> (*report)(const Job&, const HostArray& output) = nullptr;
+  Distribution (*distribution)(const OptionValues&, Type) = nullptr;
+  /// For an operation that rounds: compares its input with its output.
+  std::optional<RoundingReport> (*report)(const ReportCall&) = nullptr;
   /// For one whose input is a format's codes: how wide they are.
   unsigned (*codeBits)(const OptionValues&) = nullptr;
+  /// Adds and maps the tensor for input `index`, in the layout that suits the operation. It is
+  /// asked for each that the host writes and no earlier operation reads. The default is a linear
+  /// mapping.
+  Tensor (*addInput)(Graph&, const OptionValues&, std::span<const TensorType> operands,
+                     std::size_t index) = nullptr;
 };
 
 /// `Operation::draws` for one that rounds its results in the type that it is given.

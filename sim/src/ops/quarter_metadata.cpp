@@ -7,9 +7,8 @@
 namespace tilesim {
 
 std::uint8_t metadataByte(const OptionValues& options, std::string_view option) {
-  const Scalar value = options.scalar(option);
-  return static_cast<std::uint8_t>(
-      inContext("--" + std::string(option), [&] { return value.bitsAs(Type::UInt8); }));
+  return static_cast<std::uint8_t>(options.read(
+      option, [](const Setting& value) { return value.scalar().bitsAs(Type::UInt8); }));
 }
 
 Tensor addMetadata(const BuildCall& call, std::string_view option) {

@@ -1,15 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "ops/law.hpp"
-
 namespace tilesim {
+
+/// The ideal distribution that some numbers imitate.
+struct Distribution {
+  /// The probability of a value below x.
+  std::function<double(double x)> below;
+  /// The distance between neighbouring values, if they are known to come in steps.
+  double step = 0;
+};
+
+inline Distribution evenDistribution(double low, double high) {
+  return {[=](double x) { return std::clamp((x - low) / (high - low), 0.0, 1.0); }};
+}
 
 /// How far a cast's results are from its inputs. An error is result minus input, and an ulp is the
 /// distance between the two values of the new format that enclose the input.
@@ -56,7 +68,7 @@ struct RoundingReport {
   /// In the order of their first elements. Empty where there would be many.
   std::vector<RoundingOutcome> outcomes;
   /// Of the errors in ulp, for inputs spread evenly between neighbours.
-  std::optional<Law> ideal;
+  std::optional<Distribution> ideal;
   std::vector<std::string> notes;
   /// For stochastic rounding: how many standard errors the mean error lies from the one that the
   /// exact probabilities give. It is 0 where there are too few roundings to tell.

@@ -1,5 +1,3 @@
-#include "ops/rounding_reports.hpp"
-
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -7,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "ops/formats/golden_formats.hpp"
-#include "ops/measure_errors.hpp"
 #include "ops/real_types.hpp"
+#include "ops/rounding_errors.hpp"
 
 namespace tilesim {
 namespace {
@@ -41,17 +39,17 @@ Grid gridOfIntegers(Type type) {
 }
 
 /// An input t of the way up errs by -t with probability 1 - t, and otherwise by 1 - t.
-Law stochasticErrors() {
+Distribution stochasticErrors() {
   return {[](double x) { return x < 0 ? (1 + x) * (1 + x) / 2 : 1 - (1 - x) * (1 - x) / 2; }};
 }
 
 /// Towards zero, they depend on the inputs' signs.
-std::optional<Law> idealErrors(RoundMode mode) {
+std::optional<Distribution> idealErrors(RoundMode mode) {
   switch (mode) {
     case RoundMode::RN:
-    case RoundMode::RA: return evenLaw(-0.5, 0.5);
-    case RoundMode::RU: return evenLaw(0, 1);
-    case RoundMode::RD: return evenLaw(-1, 0);
+    case RoundMode::RA: return evenDistribution(-0.5, 0.5);
+    case RoundMode::RU: return evenDistribution(0, 1);
+    case RoundMode::RD: return evenDistribution(-1, 0);
     case RoundMode::SR:
     case RoundMode::SX: return stochasticErrors();
     default: return std::nullopt;

@@ -15,16 +15,16 @@ namespace {
 std::vector<bool> summedAxes(const OptionValues& options, std::size_t rank) {
   std::vector<bool> isSummed(rank, !options.has("axes"));
   if (!options.has("axes")) return isSummed;
-  for (std::string_view text : options.parse("axes", splitList)) {
-    const bool isFromEnd = text.starts_with('-');
-    const std::uint64_t number =
-        inContext("--axes", [&] { return parseUnsigned(text.substr(isFromEnd ? 1 : 0)); });
-    const std::uint64_t axis = isFromEnd ? rank - number : number;
-    if (axis >= rank || number > rank || isSummed[axis]) {
-      throw Error(fmt::format("--axes: {} is named twice, or is not among {} axes", text, rank));
+  options.read("axes", [&](const Setting& axes) {
+    for (const Setting& item : axes.items()) {
+      const auto number = static_cast<std::int64_t>(item.scalar().bitsAs(Type::Int64));
+      const std::size_t axis = number < 0 ? rank + number : number;
+      if (axis >= rank || isSummed[axis]) {
+        throw Error(fmt::format("{} is named twice, or is not among {} axes", number, rank));
+      }
+      isSummed[axis] = true;
     }
-    isSummed[axis] = true;
-  }
+  });
   return isSummed;
 }
 

@@ -1,16 +1,87 @@
+#include <algorithm>
+#include <cmath>
+
 #include <nlohmann/json.hpp>
 
-#include "report/figures.hpp"
-#include "report/profile_summary.hpp"
-#include "report/rounding_summary.hpp"
 #include "report/summary.hpp"
-#include "run/target_file.hpp"
+#include "run/stored_settings.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+Json fileAsJson(const AnnotatedFile& file) {
+  Json lines = Json::array();
+  for (const AnnotatedLine& line : file.lines) {
+    lines.push_back({{"line", line.number},
+                     {"text", line.text},
+                     {"issues", line.issues},
+                     {"tile_cycles", line.tileCycles}});
+  }
+  return {{"name", file.name}, {"tile_cycles", file.tileCycles}, {"lines", lines}};
+}
+
+Json accountsAsJson(const Accounts& accounts) {
+  Json json;
+  for (const Cause cause : kCauses) json[std::string(nameOf(cause))] = accounts[cause];
+  return json;
+}
+
+Json memoryAsJson(const RunStatistics& statistics) {
+  std::uint64_t total = 0;
+  for (const TileStatistics& tile : statistics.tiles) total += tile.bytes;
+  return {{"fullest_tile", std::ranges::max(statistics.tiles, {}, &TileStatistics::bytes).bytes},
+          {"total", total}};
+}
+
+Json profileAsJson(const RunStatistics& statistics, std::span<const AnnotatedFile> source) {
+  const UnitActivity& units = statistics.profile->units;
+  Json json = {{"units",
+                {{"draws", units.draws},
+                 {"bits_made", units.bitsMade},
+                 {"bits_used", units.bitsUsed},
+                 {"mask_lanes", units.maskLanes},
+                 {"lanes_cleared", units.lanesCleared},
+                 {"rounding_lanes", units.roundingLanes},
+                 {"rounded_up", units.roundedUp},
+                 {"rounded_down", units.roundedDown}}},
+               {"files", Json::array()}};
+  for (const AnnotatedFile& file : source) json["files"].push_back(fileAsJson(file));
+  for (const TileStatistics& tile : statistics.tiles) {
+    json["tile_compute_cycles"].push_back(tile.computeCycles);
+    json["tile_bytes"].push_back(tile.bytes);
+  }
+  return json;
+}
+
+Json valueAsJson(double value) {
+  return std::isfinite(value) ? Json(value) : Json(fmt::to_string(value));
+}
+
+Json valueAsJson(const FormatValue& value) {
+  Json json = {{"value", valueAsJson(value.value)}};
+  if (value.code) json["code"] = *value.code;
+  return json;
+}
+
+Json roundingAsJson(const RoundingReport& report) {
+  const RoundingErrors& errors = report.errors;
+  Json json = {{"measured", errors.measured},    {"mean_error_ulp", errors.meanUlp},
+               {"rms_error", errors.rms},        {"rms_error_ulp", errors.rmsUlp},
+               {"max_error_ulp", errors.maxUlp}, {"overflowed", errors.overflowed},
+               {"flushed", errors.flushed},      {"histogram", errors.histogram}};
+  for (const RoundingOutcome& row : report.outcomes) {
+    json["outcomes"].push_back({{"input", valueAsJson(row.input)},
+                                {"below", valueAsJson(row.below)},
+                                {"above", valueAsJson(row.above)},
+                                {"probability_above", row.probabilityAbove},
+                                {"result", valueAsJson(row.result)},
+                                {"count", row.count}});
+  }
+  return json;
+}
 
 Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
   Json steps = Json::array();
@@ -20,17 +91,18 @@ Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
                      {"count", step.count},
                      {"cycles", step.cycles},
                      {"utilisation", utilisation(step, target)},
-                     {"accounts", tilesim::toJson(step.accounts)}});
+                     {"accounts", accountsAsJson(step.accounts)}});
   }
   return steps;
 }
 
-Json outputAsJson(const Summary::Output& described) {
-  const HostArray& array = described.array;
+Json outputAsJson(const Summary& summary, std::size_t index) {
+  const Job::Output& described = summary.job.outputs[index];
+  const HostArray& array = summary.outputs[index];
   Json output = {
       {"name", described.name}, {"type", nameOf(array.type())}, {"shape", array.shape()}};
   if (described.codesOf) output["codes_of"] = *described.codesOf;
-  if (described.file) output["file"] = described.file->string();
+  if (const auto& file = summary.outputFiles[index]) output["file"] = *file;
   if (array.size() > kMostValuesShown) return output;
   output["values"] = Json::array();
   for (std::size_t i = 0; i < array.size(); ++i) {
@@ -72,19 +144,19 @@ Json findingsAsJson(std::span<const Finding> findings) {
 
 std::string asJson(const Summary& summary) {
   const DefaultFloatMode hostMode;
-  const RunSettings& job = summary.settings;
+  const RunSettings& job = summary.job.settings;
   const RunStatistics& statistics = summary.statistics;
   Json json = {
       {"format", kSummaryFormat},
-      {"operation", summary.operation},
-      {"options", summary.options},
+      {"operation", summary.job.operation},
+      {"options", Json::object()},
       {"seed", job.seed},
       {"modifier", job.modifier},
       {"seeding", nameOf(job.seeding)},
-      {"stochastic_rounding", job.stochasticRounding},
-      {"nan_on_overflow", job.nanOnOverflow},
+      {"stochastic_rounding", job.floatMode.stochasticRounding},
+      {"nan_on_overflow", job.floatMode.nanOnOverflow},
       {"repeat", job.repeat},
-      {"target", tilesim::toJson(job.target)},
+      {"target", toJson(job.target)},
       {"instructions", statistics.instructions},
       {"cycles",
        {{"total", statistics.cycles()},
@@ -93,9 +165,9 @@ std::string asJson(const Summary& summary) {
         {"sync", statistics.cycles(Phase::Sync)}}},
       {"steps", stepsAsJson(statistics, job.target)},
       {"utilisation", utilisation(totalOf(statistics), job.target)},
-      {"accounts", tilesim::toJson(statistics.accounts())},
+      {"accounts", accountsAsJson(statistics.accounts())},
       {"memory_bytes", memoryAsJson(statistics)},
-      {"simulated_seconds", simulatedSeconds(summary)},
+      {"simulated_seconds", simulatedSeconds(summary.statistics, summary.job.settings.target)},
       {"host_seconds",
        {{"compile", summary.seconds.compile},
         {"simulate", summary.seconds.simulate},
@@ -104,16 +176,19 @@ std::string asJson(const Summary& summary) {
       {"outputs", Json::array()},
       {"traces", summary.traceFiles},
   };
-  for (const auto& output : summary.outputs) json["outputs"].push_back(outputAsJson(output));
-  json["random"] = summary.activity.isRandom();
-  if (!summary.comparedWith.empty()) json["verified"] = !summary.mismatch;
+  for (const auto& [name, value] : summary.job.options) json["options"][name] = value.text();
+  for (std::size_t i = 0; i < summary.outputs.size(); ++i) {
+    json["outputs"].push_back(outputAsJson(summary, i));
+  }
+  json["random"] = summary.isRandom;
+  if (!summary.job.authority().empty()) json["verified"] = !summary.mismatch;
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
-  if (summary.rounding) json["rounding"] = tilesim::toJson(*summary.rounding);
+  if (summary.rounding) json["rounding"] = roundingAsJson(*summary.rounding);
   if (summary.findings) json["findings"] = findingsAsJson(*summary.findings);
-  if (summary.replicas) {
-    json["replicas"] = summary.replicas->count;
-    json["rng_state"] = nameOf(summary.replicas->rngState);
-    json["labels"] = labelsAsJson(summary.replicas->labels);
+  if (summary.showsReplicas) {
+    json["replicas"] = summary.job.settings.replicas;
+    json["rng_state"] = nameOf(summary.job.settings.rngState);
+    json["labels"] = labelsAsJson(summary.labels);
   }
   if (summary.reportFile) json["report"] = *summary.reportFile;
   if (summary.showsProfile) json["profile"] = profileAsJson(statistics, summary.source);

@@ -1,13 +1,88 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
-#include "report/figures.hpp"
-#include "report/profile_summary.hpp"
-#include "report/rounding_summary.hpp"
 #include "report/summary.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
 namespace {
+
+std::string causeTable(const Accounts& accounts) {
+  Table table("lrr");
+  table.add({"cause", "tile-cycles", "share"});
+  for (const Cause cause : kCauses) {
+    std::string name(nameOf(cause));
+    std::ranges::replace(name, '_', ' ');
+    table.add({name, grouped(accounts[cause]), percent(accounts[cause], accounts.total())});
+  }
+  table.add({"total", grouped(accounts.total())});
+  return table.text();
+}
+
+std::string sourceTable(std::span<const AnnotatedFile> source) {
+  std::uint64_t total = 0;
+  for (const AnnotatedFile& file : source) total += file.tileCycles;
+  Table table("rrrrl");
+  table.add({"tile-cycles", "share", "issues", "line"});
+  for (const AnnotatedFile& file : source) {
+    if (&file != source.data()) table.add({});
+    table.add({grouped(file.tileCycles), percent(file.tileCycles, total), "", "", file.name});
+    for (const AnnotatedLine& line : file.lines) {
+      std::vector<std::string> cells(3);
+      if (line.issues != 0) {
+        cells = {grouped(line.tileCycles), percent(line.tileCycles, total), grouped(line.issues)};
+      }
+      std::string text = line.text;
+      std::ranges::replace(text, '\t', ' ');
+      cells.insert(cells.end(), {std::to_string(line.number), text});
+      table.add(cells);
+    }
+  }
+  return table.text();
+}
+
+std::string describeMemory(const RunStatistics& statistics, const Target& target) {
+  const auto fullest = std::ranges::max_element(statistics.tiles, {}, &TileStatistics::bytes);
+  return fmt::format("{} bytes on the fullest tile ({}), {} of its memory", grouped(fullest->bytes),
+                     fullest - statistics.tiles.begin(),
+                     percent(fullest->bytes, target.memoryBytes));
+}
+
+std::string profileText(const RunStatistics& statistics, std::span<const AnnotatedFile> source) {
+  return fmt::format("\n{}\n{}\n{}", causeTable(statistics.accounts()),
+                     unitTable(statistics.profile->units).text(), sourceTable(source));
+}
+
+/// Every input and value of a format is a float.
+std::string textOf(double value) { return fmt::to_string(static_cast<float>(value)); }
+
+void addErrors(Table& facts, const RoundingErrors& errors) {
+  if (errors.measured > 0) {
+    facts.add({"mean error", fmt::format("{:.4g} ulp", errors.meanUlp)});
+    facts.add({"RMS error", fmt::format("{:.4g} ({:.4g} ulp)", errors.rms, errors.rmsUlp)});
+    facts.add({"largest error", fmt::format("{:.4g} ulp", errors.maxUlp)});
+  }
+  facts.add({"overflowed", grouped(errors.overflowed)});
+  facts.add({"flushed to zero", grouped(errors.flushed)});
+}
+
+std::string outcomeTable(const RoundingReport& report) {
+  const std::vector<RoundingOutcome>& outcomes = report.outcomes;
+  if (outcomes.empty()) return "";
+  const bool repeats = std::ranges::any_of(outcomes, [](auto& row) { return row.count > 1; });
+  const auto code = [](const FormatValue& value) {
+    return value.code ? fmt::format("0x{:0{}X}", *value.code, *value.code > 0xFF ? 4 : 2) : "";
+  };
+  Table table("rrlrllrlr");
+  table.add({"input", "below", "", "above", "", "P(above)", "result", "", repeats ? "count" : ""});
+  for (const RoundingOutcome& row : outcomes) {
+    table.add({textOf(row.input), textOf(row.below.value), code(row.below), textOf(row.above.value),
+               code(row.above), fmt::to_string(row.probabilityAbove), textOf(row.result.value),
+               code(row.result), repeats ? grouped(row.count) : ""});
+  }
+  return '\n' + table.text();
+}
 
 std::string duration(double seconds) {
   if (seconds >= 1) return fmt::format("{:.3f} s", seconds);
@@ -16,9 +91,9 @@ std::string duration(double seconds) {
 }
 
 std::string heading(const Summary& summary) {
-  const Target& target = summary.settings.target;
-  const unsigned chips = summary.replicas ? summary.replicas->count : 1;
-  return fmt::format("{} on {}{} {} of {} {} at {} MHz\n", harmless(summary.subject),
+  const Target& target = summary.job.settings.target;
+  const unsigned chips = summary.job.settings.replicas;
+  return fmt::format("{} on {}{} {} of {} {} at {} MHz\n", harmless(summary.job.subject),
                      chips == 1 ? "" : fmt::format("{} replicas of ", chips), grouped(target.tiles),
                      target.tiles == 1 ? "tile" : "tiles", target.workers,
                      target.workers == 1 ? "worker" : "workers", grouped(target.clockMegahertz));
@@ -41,7 +116,7 @@ std::string hostTime(const Summary& summary) {
   const HostSeconds& seconds = summary.seconds;
   std::string text = fmt::format("{:.3f} s: compile {:.3f}, simulate {:.3f}", summary.totalSeconds,
                                  seconds.compile, seconds.simulate);
-  if (!summary.comparedWith.empty()) {
+  if (!summary.job.authority().empty()) {
     text += fmt::format(", verify {:.3f}", seconds.verify);
   }
   return text;
@@ -67,6 +142,20 @@ std::string countFindings(std::size_t count) {
 
 }  // namespace
 
+Table unitTable(const UnitActivity& units) {
+  Table table("ll");
+  table.add(
+      {"generator", fmt::format("{} draws made {} bits, and {} were used ({})",
+                                grouped(units.draws), grouped(units.bitsMade),
+                                grouped(units.bitsUsed), percent(units.bitsUsed, units.bitsMade))});
+  table.add({"rmask", fmt::format("{} lanes, {} of them cleared", grouped(units.maskLanes),
+                                  grouped(units.lanesCleared))});
+  table.add(
+      {"rounding", fmt::format("{} lanes to half, {} up and {} down", grouped(units.roundingLanes),
+                               grouped(units.roundedUp), grouped(units.roundedDown))});
+  return table;
+}
+
 Table factsOf(const Summary& summary) {
   const RunStatistics& statistics = summary.statistics;
   Table table("ll");
@@ -74,28 +163,35 @@ Table factsOf(const Summary& summary) {
                                    grouped(statistics.cycles(Phase::Compute)),
                                    grouped(statistics.cycles(Phase::Exchange)),
                                    grouped(statistics.cycles(Phase::Sync)))});
-  if (summary.replicas && summary.replicas->count > 1) {
-    table.add(
-        {"replicas", fmt::format("{}, with {} generator states; the figures are replica 0's",
-                                 summary.replicas->count, nameOf(summary.replicas->rngState))});
+  if (summary.job.settings.replicas > 1) {
+    table.add({"replicas",
+               fmt::format("{}, with {} generator states; the figures are replica 0's",
+                           summary.job.settings.replicas, nameOf(summary.job.settings.rngState))});
   }
   table.add({"instructions", grouped(statistics.instructions)});
-  table.add({"memory", describeMemory(statistics, summary.settings.target)});
-  table.add({"simulated time", duration(simulatedSeconds(summary))});
+  table.add({"memory", describeMemory(statistics, summary.job.settings.target)});
+  table.add({"simulated time",
+             duration(simulatedSeconds(summary.statistics, summary.job.settings.target))});
   table.add({"host time", hostTime(summary)});
-  if (!summary.comparedWith.empty()) {
-    table.add({std::string(summary.comparedWith),
+  if (!summary.job.authority().empty()) {
+    table.add({std::string(summary.job.authority()),
                summary.mismatch ? "MISMATCH" : "matches, bit for bit"});
   }
   if (summary.rounding) addErrors(table, summary.rounding->errors);
   if (summary.findings) table.add({"check", countFindings(summary.findings->size())});
   for (const std::string& path : summary.traceFiles) table.add({"trace", path});
   if (summary.reportFile) table.add({"report", *summary.reportFile});
-  for (const auto& [name, array, file, codesOf] : summary.outputs) {
+  const bool isPython = summary.job.settings.dialect == Dialect::Python;
+  for (std::size_t i = 0; i < summary.outputs.size(); ++i) {
+    const auto& [name, codesOf, expected, exact] = summary.job.outputs[i];
+    const HostArray& array = summary.outputs[i];
+    const std::optional<std::string>& file = summary.outputFiles[i];
     table.add({summary.outputs.size() == 1 ? "output" : "output " + name,
-               fmt::format("{} {}{}, {}", nameOf(array.type()), describeShape(array.shape()),
+               fmt::format("{} {}{}{}", nameOf(array.type()), describeShape(array.shape()),
                            codesOf ? ", codes of " + *codesOf : "",
-                           file ? "in " + file->string() : "not saved (see --out)")});
+                           file       ? ", in " + *file
+                           : isPython ? ""
+                                      : ", not saved (see --out)")});
     if (array.size() <= kMostValuesShown) addValues(table, array);
   }
   return table;
@@ -103,9 +199,9 @@ Table factsOf(const Summary& summary) {
 
 Table labelsOf(const Summary& summary) {
   Table table("lllll");
-  if (!summary.replicas || summary.replicas->labels.empty()) return table;
+  if (!summary.showsReplicas || summary.labels.empty()) return table;
   table.add({"result", "operation", "label", "draws", "because"});
-  for (const auto& [name, operation, identicalSeeds, draws, reason] : summary.replicas->labels) {
+  for (const auto& [name, operation, identicalSeeds, draws, reason] : summary.labels) {
     table.add(
         {name, operation, std::string(labelName(identicalSeeds)), draws ? "yes" : "no", reason});
   }
@@ -116,7 +212,7 @@ std::string asTable(const Summary& summary) {
   const DefaultFloatMode hostMode;
   const std::string labels = labelsOf(summary).text();
   return fmt::format("{}\n{}\n{}{}{}{}", heading(summary),
-                     stepTable(summary.statistics, summary.settings.target),
+                     stepTable(summary.statistics, summary.job.settings.target),
                      labels.empty() ? "" : labels + '\n', factsOf(summary).text(),
                      summary.rounding ? outcomeTable(*summary.rounding) : "",
                      summary.showsProfile ? profileText(summary.statistics, summary.source) : "");

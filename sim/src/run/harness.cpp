@@ -9,9 +9,7 @@
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/model/tile_fault.hpp"
-#include "verify/awkward_values.hpp"
-#include "verify/probes.hpp"
-#include "verify/single_cases.hpp"
+#include "verify/cases.hpp"
 
 namespace tilesim {
 namespace {
@@ -68,16 +66,31 @@ void addCases(std::vector<Case>& cases, const Campaign& campaign, Route route, S
   }
 }
 
-std::string describe(const Job& job) {
-  std::string text = fmt::format("{} of {} {} on {} {}", job.operation->name, nameOf(job.type),
-                                 describeShape(job.shape), job.target.tiles,
-                                 job.target.tiles == 1 ? "tile" : "tiles");
-  for (const auto& [name, value] : job.options.settings())
-    text += fmt::format(", {} {}", name, value);
-  if (job.operation->takesSeed) text += job.unseeded ? ", unseeded" : ", seeded";
-  if (job.stochasticRounding) text += ", stochastic rounding";
-  if (job.nanOnOverflow) text += ", NaN on overflow";
+std::string describe(const Job& job, const Case& chosen) {
+  const RunSettings& settings = job.settings;
+  std::string text = fmt::format(
+      "{} of {} [{}] on {} {}", job.operation, nameOf(chosen.route.check->type),
+      chosen.size.elements, settings.target.tiles, settings.target.tiles == 1 ? "tile" : "tiles");
+  for (const auto& [name, value] : job.options) text += fmt::format(", {} {}", name, value.text());
+  if (chosen.route.operation->takesSeed) text += chosen.unseeded ? ", unseeded" : ", seeded";
+  if (settings.floatMode.stochasticRounding) text += ", stochastic rounding";
+  if (settings.floatMode.nanOnOverflow) text += ", NaN on overflow";
   return text;
+}
+
+/// It claims to draw, so that the generators are seeded and a draw too many shows. An unseeded one
+/// draws from them as they are.
+Operation operationFor(const Case& chosen, Target target) {
+  Operation operation = *chosen.route.operation;
+  operation.takesSeed &= !chosen.unseeded;
+  operation.draws = [](const OptionValues&, Type, bool) { return true; };
+  if (const CodeletCheck& check = *chosen.route.check; check.resultShape != nullptr) {
+    target.tiles = chosen.size.tiles;
+    operation.result = [result = TensorType{check.type, check.resultShape(target)}](auto&, auto) {
+      return result;
+    };
+  }
+  return operation;
 }
 
 class Harness {
@@ -126,57 +139,66 @@ class Harness {
   }
 
   /// A case depends on its number alone, so that it can be run by itself.
-  Job makeJob(const Case& chosen, std::size_t number) const {
+  Job makeJob(const Case& chosen, const Operation& operation, std::size_t number) const {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     std::mt19937_64 random(options_.seed ^ number * kGoldenRatio);
-    const auto& [operation, check] = chosen.route;
+    const CodeletCheck& check = *chosen.route.check;
     const Size size = chosen.size;
-    Job job{.operation = operation,
-            .options = {operation->options, check->settings.at(random() % check->settings.size())},
-            .type = check->type,
-            .shape = {size.elements},
-            .unseeded = chosen.unseeded,
-            .replacements = options_.replacements,
-            .verification = Verification::Strict};
-    job.seed = random();
-    job.modifier = static_cast<std::uint32_t>(random());
-    job.stochasticRounding = chosen.stochasticRounding;
-    job.nanOnOverflow = random() % 2 == 0;
-    job.target = options_.target;
-    job.simulation = options_.simulation;
-    job.target.tiles = size.tiles;
+    const OptionValues values(operation.options,
+                              check.settings.at(random() % check.settings.size()));
+    RunSettings settings{.seed = random(),
+                         .modifier = static_cast<std::uint32_t>(random()),
+                         .floatMode = {.stochasticRounding = chosen.stochasticRounding,
+                                       .nanOnOverflow = random() % 2 == 0},
+                         .target = options_.target,
+                         .simulation = options_.simulation,
+                         .verifies = true,
+                         .isStrict = true};
+    settings.target.tiles = size.tiles;
     // That many of the wider types would not fit a real tile.
     if (size.elements / size.tiles > 2 * kMediumLength) {
-      job.target.memoryBytes = kAddressLimit - kMemoryBase;
+      settings.target.memoryBytes = kAddressLimit - kMemoryBase;
     }
-    job.simulation.maxCycles = std::min(job.simulation.maxCycles, patienceFor(size.elements));
-    std::erase_if(job.simulation.clocked, [&](TileId tile) { return indexOf(tile) >= size.tiles; });
-    if (chosen.fromFallback) startAtFallback(job);
+    SimulationOptions& simulation = settings.simulation;
+    simulation.maxCycles = std::min(simulation.maxCycles, patienceFor(size.elements));
+    std::erase_if(simulation.clocked, [&](TileId tile) { return indexOf(tile) >= size.tiles; });
 
-    if (campaign_.makeInputs) job.inputs = campaign_.makeInputs(job.shape, random());
-    while (job.inputs.size() < operation->inputs.size()) {
-      const bool isScalar = (check->scalarInputs >> job.inputs.size() & 1) != 0;
-      job.inputs.push_back(awkwardValues(job.type, isScalar ? Shape{} : job.shape, random));
+    const Shape shape = {size.elements};
+    std::vector<HostArray> inputs;
+    if (campaign_.makeInputs) inputs = campaign_.makeInputs(shape, random());
+    while (inputs.size() < operation.inputs.size()) {
+      const bool isScalar = (check.scalarInputs >> inputs.size() & 1) != 0;
+      inputs.push_back(awkwardValues(check.type, isScalar ? Shape{} : shape, random));
     }
+    const TensorType reference{check.type, inputs.empty() ? shape : inputs[0].shape()};
+    std::vector<Argument> operands;
+    operands.reserve(inputs.size());
+    for (HostArray& input : inputs)
+      operands.push_back({std::make_shared<HostArray>(std::move(input))});
+
+    Job job = operationJob(settings, operation, values, reference, operands);
+    std::get<ModelWork>(job.work).replacements = replacementsFor(chosen);
     return job;
   }
 
-  void startAtFallback(Job& job) const {
-    std::erase_if(job.replacements,
-                  [&](const Codelet& other) { return other.name == codelet_->name; });
-    Codelet& codelet = job.replacements.emplace_back(*codelet_);
+  std::vector<Codelet> replacementsFor(const Case& chosen) const {
+    std::vector<Codelet> replacements = options_.replacements;
+    if (!chosen.fromFallback) return replacements;
+    std::erase_if(replacements, [&](const Codelet& other) { return other.name == codelet_->name; });
+    Codelet& codelet = replacements.emplace_back(*codelet_);
     codelet.entry = codelet.separation->fallbackEntry;
     codelet.separation.reset();
+    return replacements;
   }
 
   void runCase(const Case& chosen, std::size_t number) {
     ++verdict_.cases;
-    Job job = makeJob(chosen, number);
+    const Operation operation = operationFor(chosen, options_.target);
+    const Job job = makeJob(chosen, operation, number);
     std::vector<Finding> findings;
-    if (chosen.isChecked) job.findings = &findings;
     std::string problems;
     try {
-      const JobResult result = runJob(job);
+      const Result result = runJob(job, {.findings = chosen.isChecked ? &findings : nullptr});
       wasUsed_ |= result.symbols.contains(codelet_->name);
       if (result.mismatch) problems += "\n  " + *result.mismatch;
     } catch (const TileFault& fault) {
@@ -186,7 +208,8 @@ class Harness {
     if (problems.empty()) return;
     const std::string entry =
         chosen.fromFallback ? ", from the entry " + codelet_->separation->fallbackEntry : "";
-    verdict_.failure = fmt::format("case {}, {}{}:{}", number, describe(job), entry, problems);
+    verdict_.failure =
+        fmt::format("case {}, {}{}:{}", number, describe(job, chosen), entry, problems);
     verdict_.failedCase = number;
   }
 

@@ -31,7 +31,7 @@ struct Campaign {
   std::function<std::vector<HostArray>(const Shape&, std::uint64_t seed)> makeInputs;
 };
 
-/// Runs the cases, under `Verification::Strict`, until one fails. It is a failure too if none of
+/// Runs the cases, as strict jobs, until one fails. It is a failure too if none of
 /// them runs the codelet.
 Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options);
 

@@ -1,79 +1,119 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "ops/operation.hpp"
-#include "run/notes.hpp"
+#include "run/vertex_state.hpp"
 #include "support/host_array.hpp"
-#include "tilesim/model/observer.hpp"
-#include "tilesim/model/simulation_options.hpp"
 #include "tilesim/sim/checker.hpp"
+#include "tilesim/sim/session.hpp"
 
+// What the runner takes and gives. `prepare` makes a job of a request.
 namespace tilesim {
 
-enum class Verification : std::uint8_t {
-  None,
-  /// The output, and every generator afterwards, must equal the golden model's.
-  Results,
-  /// Also, the bytes around the output must survive. The output and the generators start as noise,
-  /// so that nothing is right by luck. This moves tensors in memory.
-  Strict,
-};
+using SharedArray = std::shared_ptr<const HostArray>;
 
 /// What any job has, whatever it runs.
 struct RunSettings {
   std::uint64_t seed = 0;
   std::uint32_t modifier = 0;
   Seeding seeding = Seeding::Poplar;
-  bool stochasticRounding = false;
-  bool nanOnOverflow = false;
+  FloatMode floatMode;
   std::uint64_t repeat = 1;
-
+  unsigned replicas = 1;
+  ir::RngState rngState = ir::RngState::Managed;
   Target target;
   SimulationOptions simulation;
-  std::vector<Observer*> observers;
-  /// If it is set, a `Checker` watches, and what it finds goes here even if the run throws.
-  std::vector<Finding>* findings = nullptr;
 
-  /// Sets the seeding, the float mode and, if asked, the generators. Returns the seed, as a
-  /// constant.
-  Tensor addPrologue(Graph& graph, program::Sequence& program, bool setsSeed) const;
-  /// Runs it, for the only time, with the observers and any checker watching.
-  RunStatistics runOn(Engine& engine) const;
-  /// The same, where something else runs it.
-  RunStatistics watching(Engine& engine, const std::function<RunStatistics()>& run) const;
+  /// The outputs, and the generators afterwards, must equal the golden model's.
+  bool verifies = false;
+  /// The registers and the outputs start as noise, so that nothing is right by luck, and the bytes
+  /// around the outputs must survive. This moves tensors in memory.
+  bool isStrict = false;
+  bool wantsRandomStates = false;
+
+  /// The ranks that share the replicas, if there are several.
+  Network* network = nullptr;
+  Dialect dialect = Dialect::CommandLine;
 };
 
-/// One operation, run on a chip of its own.
-struct Job : RunSettings {
-  const Operation* operation = nullptr;
-  OptionValues options;
+/// A model. An operation is a model of one node.
+struct ModelWork {
+  struct Input {
+    ir::Value value;
+    /// Its elements, once or for each replica in turn.
+    SharedArray array;
+  };
 
-  /// One for each of the operation's inputs.
-  std::vector<HostArray> inputs;
-  /// Those of the first input; without one, of the output.
-  Type type = Type::Float;
-  Shape shape;
-
-  /// Keeps the seed from an operation that takes one: the job starts with setSeed instead.
-  bool unseeded = false;
+  ir::Model model;
+  std::vector<Input> inputs;
+  /// To resume from.
+  std::optional<std::vector<ir::RandomState>> randomStates;
   /// They stand in for the built-in codelets of the same names.
   std::vector<Codelet> replacements;
-  Verification verification = Verification::None;
-  /// Lets the result keep the chip, and its output stay there until it is wanted.
-  bool streamsOutput = false;
-
-  /// As `Operation::result` takes them.
-  std::vector<TensorType> operandTypes() const;
-  bool passesSeed() const { return operation->takesSeed && !unseeded; }
-  /// Whether it starts with setSeed. An operation may draw outside the reach of its own seed.
-  bool setsSeed() const {
-    return !passesSeed() || operation->draws(options, type, stochasticRounding);
-  }
 };
+
+/// A user's own codelet, run as one vertex on each tile that has a part of the buffers.
+struct CodeletWork {
+  Codelet codelet;
+  std::vector<CodeletBuffer> buffers;
+  std::vector<StateField> state;
+};
+
+/// The elements of the leading buffer, the first of the longest, for each tile that runs a vertex.
+/// If its shape is [tiles, ...], each gets a row; otherwise it is mapped linearly.
+std::vector<Interval> splitOverTiles(std::span<const CodeletBuffer> buffers, const Target& target);
+
+struct Job {
+  /// A model's outputs, or every buffer of a codelet.
+  struct Output {
+    std::string name;
+    /// The narrow float format, if the elements are its codes.
+    std::optional<std::string> codesOf;
+    /// The bits that it must have.
+    SharedArray expected;
+    /// The values that it approximates, against which its errors are measured.
+    SharedArray exact;
+  };
+
+  RunSettings settings;
+  std::variant<ModelWork, CodeletWork> work;
+  std::vector<Output> outputs;
+
+  // How a summary describes it.
+  std::string operation;  // Or "model", or "exec".
+  Settings options;
+  std::string subject;  // "dropout: float32 [8, 128]"
+  /// What the first output should follow.
+  std::optional<Distribution> distribution;
+  /// What the user should know about its inputs and options.
+  std::vector<std::string> notes;
+
+  /// The `Error` for a wrong name lists the near ones.
+  std::size_t outputIndex(std::string_view name) const;
+  /// What its outputs are compared with: "golden model", "expected", "guard bytes" or nothing.
+  std::string_view authority() const;
+};
+
+/// An input of an operation.
+struct Argument {
+  SharedArray array;
+  bool isPerReplica = false;
+};
+
+/// `reference` describes the first operand on one replica or, without any, the result.
+Job operationJob(const RunSettings& settings, const Operation& operation,
+                 const OptionValues& options, const TensorType& reference,
+                 std::span<const Argument> operands);
+
+/// Throws unless an array with elements for each replica has their axis. Returns the shape without
+/// it.
+Shape shapeOnOneReplica(const HostArray& array, unsigned replicas);
 
 struct HostSeconds {
   double compile = 0;  // From an empty graph to a chip with its code loaded.
@@ -81,20 +121,41 @@ struct HostSeconds {
   double verify = 0;
 };
 
-struct JobResult {
-  HostArray output;
-  RunStatistics statistics;
+/// Only rank 0 gets one that is not empty.
+struct Result {
+  /// One for each of the job's. With several replicas, their axis is first. The elements stay on
+  /// the tiles until they are wanted, so they can go straight to a file.
+  std::vector<HostArray> outputs;
+  RunStatistics statistics;  // Of replica 0.
   HostSeconds seconds;
+  /// The first thing that was found wrong, and the store that made it so.
+  std::optional<std::string> mismatch;
+  std::optional<RoundingReport> rounding;
+  std::vector<ir::Label> labels;
+  std::vector<ir::RandomState> randomStates;
   /// The global symbols of the code, among them the name of each codelet in it.
   SymbolTable symbols;
-  /// The first thing that verification found wrong, and the store that made it so.
-  std::optional<std::string> mismatch;
-  /// From `Operation::report`. A strict job has none.
-  std::optional<RoundingReport> rounding;
-  Activity activity;
+  bool isRandom = false;
+
+  std::vector<std::string> notes;
+  /// The notes that a setting changed nothing, for those that did change something.
+  std::vector<std::string> refutedNotes;
 };
 
-/// Throws `TileFault`, `Interrupted`, or another `Error` for a job that cannot be run.
-JobResult runJob(const Job& job);
+/// They watch replica 0.
+struct Watchers {
+  std::vector<Observer*> observers;
+  /// If it is set, a `Checker` watches, and what it finds goes here even if the run throws.
+  std::vector<Finding>* findings = nullptr;
+};
+
+/// Compiles the job, writes its inputs, simulates it and checks its outputs. Throws `TileFault`,
+/// `Interrupted`, or another `Error` for a job that cannot be run.
+Result runJob(const Job& job, const Watchers& watchers = {});
+
+/// The share of the chip's tile-cycles that were busy.
+double utilisation(const StepStatistics& step, const Target& target);
+StepStatistics totalOf(const RunStatistics& statistics);
+double simulatedSeconds(const RunStatistics& statistics, const Target& target);
 
 }  // namespace tilesim

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -12,55 +11,117 @@
 namespace tilesim {
 namespace {
 
-/// The seeding codelets discard their draws.
-std::set<const Opcode*> opcodesBesideSeeding(const Program& code) {
-  std::set<const Opcode*> opcodes;
-  for (const Bundle& bundle : code.bundles) {
-    if (code.files.at(bundle.first().location.file) == "seeds.S") continue;
-    if (bundle.main) opcodes.insert(bundle.main->opcode);
-    if (bundle.aux) opcodes.insert(bundle.aux->opcode);
-  }
-  return opcodes;
+/// The seeding codelets discard their draws, so those do not count.
+bool drawsBesideSeeding(const Program& code) {
+  return std::ranges::any_of(code.bundles, [&](const Bundle& bundle) {
+    return bundle.aux && bundle.aux->opcode->has(trait::kDraws) &&
+           code.files.at(bundle.aux->location.file) != "seeds.S";
+  });
 }
 
-/// Some keys of the target, and what they govern.
-struct KeyGroup {
-  std::string_view prefix;
-  bool (*isUsed)(const Activity&);
-  std::string_view reason;
+/// The kinds of work that a run did.
+struct Activity : Usage {
+  Activity(const Job& job, const RunStatistics& statistics, const Program& code)
+      : Usage(statistics.usage),
+        draws(has(trait::kDraws) && drawsBesideSeeding(code)),
+        // The codelets of those two set a floating-point mode of their own.
+        mayOverflowHalves((has(trait::kRounds) || has(LatencyClass::HalfFunction)) &&
+                          job.operation != "quantise" && job.operation != "unpack"),
+        exchanges(std::ranges::count(statistics.steps, Phase::Exchange, &StepStatistics::phase) >
+                  0) {}
+
+  bool isRandom() const { return draws || stochasticRounding; }
+
+  bool draws;
+  bool mayOverflowHalves;
+  bool exchanges;
 };
 
-/// The first that matches counts.
-constexpr auto kKeyGroups = std::to_array<KeyGroup>({
-    {"rounding.", [](const Activity& run) { return run.roundsStochastically; },
-     "nothing was rounded to float16 at random; use --stochastic-rounding, or for quantise, "
-     "--round sx with --random-bits and --sr-scheme"},
-    {"rmask.", [](const Activity& run) { return run.masks; },
-     "no rmask instruction ran; dropout and bernoulli use them"},
-    {"generator.latency", [](const Activity& run) { return run.draws; },
-     "no urand, grand or rmask instruction ran; the random operations use them"},
-    {"generator.", [](const Activity& run) { return run.isRandom(); },
-     "nothing used random bits; use a random operation, or stochastic rounding"},
-    {"exchange.", [](const Activity& run) { return run.exchanges; },
-     "no data moved between tiles; sum and broadcasts move some"},
-    {"link.", [](const Activity& run) { return run.hasReplicas; },
-     "there is only one chip; use --replicas"},
-});
+/// Whether a setting governed anything in a run, and if not, why not and what to do.
+struct Effect {
+  bool isFelt;
+  std::string reason;
+};
 
-std::optional<ChangedSetting> judgeKey(const TargetParameter& key, const Target& target,
-                                       const Activity& activity) {
-  const auto because = [&](std::string_view reason) {
-    return fmt::format("{} changed nothing, since {}", key.key, reason);
+/// There is none for a key that always counts.
+std::optional<Effect> effectOf(const TargetParameter& parameter, const RunSettings& settings,
+                               const Activity& run) {
+  const std::string_view key = parameter.key;
+  const auto spelt = [&](std::string_view option, std::string_view value = "") {
+    return spell(settings.dialect, option, value);
   };
-  for (const auto& [prefix, isUsed, reason] : kKeyGroups) {
-    if (key.key.starts_with(prefix)) return {{because(reason), isUsed(activity)}};
+  if (key.starts_with("rounding.")) {
+    return {
+        {run.stochasticRounding,
+         fmt::format(
+             "nothing was rounded to float16 at random; use {}, or for quantise, {} with {} and {}",
+             spelt("stochastic-rounding"), spelt("round", "sx"), spelt("random-bits"),
+             spelt("sr-scheme"))}};
   }
-  Target reset = target;
-  key.assign(reset, key.valueIn({}));
-  const auto latency = std::ranges::mismatch(reset.slots, target.slots).in1 - reset.slots.begin();
+  if (key.starts_with("rmask."))
+    return {{run.has(trait::kMasks), "no rmask instruction ran; dropout and bernoulli use them"}};
+  if (key == "generator.latency") {
+    return {
+        {run.draws, "no urand, grand or rmask instruction ran; the random operations use them"}};
+  }
+  if (key.starts_with("generator.")) {
+    return {{run.isRandom(),
+             "nothing used random bits; use a random operation, or stochastic rounding"}};
+  }
+  if (key.starts_with("exchange."))
+    return {{run.exchanges, "no data moved between tiles; sum and broadcasts move some"}};
+  if (key.starts_with("link."))
+    return {{settings.replicas > 1, "there is only one chip; use " + spelt("replicas")}};
+
+  Target reset = settings.target;
+  parameter.assign(reset, parameter.valueIn({}));
+  const auto latency =
+      std::ranges::mismatch(reset.slots, settings.target.slots).in1 - reset.slots.begin();
   if (latency == kLatencyClasses) return std::nullopt;
-  return {{because("none of its instructions ran; 'tilesim info target' names them"),
-           activity.latencies.at(latency)}};
+  return {{run.has(static_cast<LatencyClass>(latency)),
+           "none of its instructions ran; 'tilesim info target' names them"}};
+}
+
+/// For each mode that is on, and each key of the target that differs from the Mk2's. A note is the
+/// same whatever the value, so that a sweep can tell whether it holds at every point.
+void noteIdleSettings(Result& result, const RunSettings& settings, const Activity& run) {
+  const auto add = [&](std::string_view name, const Effect& effect) {
+    (effect.isFelt ? result.refutedNotes : result.notes)
+        .push_back(fmt::format("{} changed nothing, since {}", name, effect.reason));
+  };
+  const Dialect dialect = settings.dialect;
+  const std::string onlyHalves = "it governs only arithmetic in float16 and casts to it; ";
+  if (settings.floatMode.stochasticRounding) {
+    add(optionName(dialect, "stochastic-rounding"),
+        {run.stochasticRounding,
+         onlyHalves + "for any other format, use quantise with " + spell(dialect, "round", "sr")});
+  }
+  if (settings.floatMode.nanOnOverflow) {
+    add(optionName(dialect, "nan-on-overflow"),
+        {run.mayOverflowHalves,
+         onlyHalves + "quantise follows its format, unless it has " + spell(dialect, "saturate")});
+  }
+  for (const TargetParameter& parameter : targetParameters()) {
+    if (parameter.valueIn(settings.target) == parameter.valueIn({})) continue;
+    if (const auto effect = effectOf(parameter, settings, run)) add(parameter.key, *effect);
+  }
+}
+
+/// Poplar's seeding can tie the bits that round a value to those that made it.
+void noteDependentStreams(Result& result, const RunSettings& settings) {
+  constexpr double kMostStandardErrors = 5;
+  if (!result.rounding || settings.seeding != Seeding::Poplar) return;
+  if (settings.target.units.generator.kind == GeneratorKind::Lfsr) return;  // It is meant to fail.
+  double distance = result.rounding->standardErrorsOff;
+  // Replicas that round alike repeat one measurement.
+  if (std::ranges::any_of(result.labels, &ir::Label::identicalSeeds)) {
+    distance /= std::sqrt(settings.replicas);
+  }
+  if (distance <= kMostStandardErrors) return;
+  result.notes.push_back(fmt::format(
+      "the mean error is {:.1f} standard errors from what the exact probabilities give, because "
+      "related seeds give related streams; {} makes them independent",
+      distance, spell(settings.dialect, "seeding", "mixed")));
 }
 
 }  // namespace
@@ -78,47 +139,23 @@ std::optional<std::string> noteOnRange(std::string_view name, double value, Type
 }
 
 std::vector<std::string> notesOnRanges(const Operation& operation, const OptionValues& options,
-                                       Type type) {
+                                       Type type,
+                                       const std::function<std::string(std::string_view)>& label) {
   std::vector<std::string> notes;
   for (const Option& option : operation.options) {
     if (!option.hasOperandType || !options.has(option.name)) continue;
-    const std::string name = fmt::format("--{}", option.name);
+    const std::string name = label(option.name);
     if (auto note = noteOnRange(name, options.real(option.name), type)) notes.push_back(*note);
   }
   return notes;
 }
 
-Activity::Activity(const RunStatistics& statistics, const Program& code)
-    : exchanges(std::ranges::count(statistics.steps, Phase::Exchange, &StepStatistics::phase) > 0) {
-  for (const Opcode* opcode : opcodesBesideSeeding(code)) {
-    latencies.at(static_cast<std::size_t>(opcode->latency)) = true;
-    draws |= opcode->has(trait::kDraws);
-    // Of the instructions that draw, only rmask has an input.
-    masks |= opcode->has(trait::kDraws) && formsOf(*opcode).front().size() > 1;
-    makesHalves |= opcode->has(trait::kRounds) || opcode->latency == LatencyClass::HalfFunction;
-    roundsStochastically |= opcode->has(trait::kRounds);
-  }
-}
-
-std::vector<ChangedSetting> changedSettings(const RunSettings& settings, const Activity& activity) {
-  std::vector<ChangedSetting> changed;
-  if (settings.stochasticRounding) {
-    changed.push_back(
-        {"--stochastic-rounding changed nothing, since it governs only arithmetic in float16 and "
-         "casts to it; for any other format, use quantise with --round sr",
-         activity.roundsStochastically});
-  }
-  if (settings.nanOnOverflow) {
-    changed.push_back(
-        {"--nan-on-overflow changed nothing, since it governs only arithmetic in float16 and casts "
-         "to it; quantise follows its format, unless it has --saturate",
-         activity.makesHalves});
-  }
-  for (const TargetParameter& key : targetParameters()) {
-    if (key.valueIn(settings.target) == key.valueIn({})) continue;
-    if (auto judged = judgeKey(key, settings.target, activity)) changed.push_back(*judged);
-  }
-  return changed;
+void addNotes(Result& result, const Job& job, const Program& code) {
+  const Activity activity(job, result.statistics, code);
+  result.isRandom = activity.isRandom();
+  if (result.rounding) std::ranges::copy(result.rounding->notes, std::back_inserter(result.notes));
+  noteDependentStreams(result, job.settings);
+  noteIdleSettings(result, job.settings, activity);
 }
 
 }  // namespace tilesim

@@ -5,8 +5,8 @@
 
 #include "run/harness.hpp"
 #include "tilesim/sim/verify.hpp"
-#include "verify/awkward_values.hpp"
-#include "verify/golden_check.hpp"
+#include "verify/cases.hpp"
+#include "verify/golden_run.hpp"
 
 namespace tilesim {
 namespace {
@@ -75,7 +75,11 @@ class TestAdapter {
         .types = {type},
         .build = [this, output](const BuildCall& call) { return build(call).at(output.name); },
         .golden = [this, output](const GoldenCall& call) { return runGolden(call, output); },
-        .checks = {{test_.codelet.name, type}}};
+        .checks = {{test_.codelet.name, type}},
+        .result =
+            [output](const OptionValues&, std::span<const TensorType> operands) {
+              return TensorType{output.field.type, operands[0].shape};
+            }};
     for (const NamedField& input : inputs_) operation.inputs.push_back(input.name);
     return operation;
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -44,7 +47,8 @@ class HostArray {
   /// A half gets a float's digits, so that its rounding shows: 0.099975586, not 0.1.
   std::string text(std::size_t index) const;
 
-  /// The float64 values that the elements were narrowed from, if errors are measured against them.
+  /// The float64 values that the elements were narrowed from, if errors are measured against
+  /// them. Where there are fewer, they repeat.
   std::vector<double> originals;
 
  private:
@@ -64,5 +68,26 @@ class HostArray {
   mutable Source source_;
   mutable std::unique_ptr<std::byte, Free> data_;
 };
+
+/// How a float64, which the chip lacks, becomes a float32.
+enum class Narrowing : std::uint8_t {
+  Nearest,
+  /// An inexact value takes the neighbour whose last bit is set. That is never a value or a
+  /// midpoint of a format two or more bits shorter, so rounding on to such a format gives what
+  /// rounding the float64 would (Boldo and Melquiond, "When double rounding is odd", 2005).
+  ToOdd,
+};
+
+inline float narrow(double value, Narrowing narrowing) {
+  const auto nearest = static_cast<float>(value);
+  if (narrowing == Narrowing::Nearest || nearest == value || std::isnan(value)) return nearest;
+  const std::uint32_t roundedAway = std::abs(nearest) > std::abs(value) ? 1 : 0;
+  return std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest) - roundedAway) | 1);
+}
+
+/// NumPy and ONNX take any byte but zero for true. The codelets need it to be 1.
+inline void normaliseBools(std::span<std::byte> bools) {
+  for (std::byte& each : bools) each = std::min(each, std::byte{1});
+}
 
 }  // namespace tilesim

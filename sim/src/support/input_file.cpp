@@ -12,18 +12,16 @@
 
 namespace tilesim {
 
-InputFile::InputFile(const std::filesystem::path& path)
-    : path_(path), file_(std::fopen(path.c_str(), "rbe"), std::fclose) {
+InputFile::InputFile(const FileSource& source) : path_(source.path), file_(nullptr, std::fclose) {
+  if (const std::optional<std::string_view>& bytes = source.contents) {
+    size_ = bytes->size();
+    file_.reset(fmemopen(const_cast<char*>(bytes->data()), bytes->size(), "rb"));
+  } else {
+    file_.reset(std::fopen(path_.c_str(), "rbe"));
+  }
   if (!file_) fail();
   struct stat status{};
   if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
-}
-
-InputFile::InputFile(std::filesystem::path name, std::string_view contents)
-    : path_(std::move(name)),
-      size_(contents.size()),
-      file_(fmemopen(const_cast<char*>(contents.data()), contents.size(), "rb"), std::fclose) {
-  if (!file_) fail();
 }
 
 std::size_t InputFile::read(std::span<std::byte> bytes) {

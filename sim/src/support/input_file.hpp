@@ -12,12 +12,19 @@
 
 namespace tilesim {
 
+/// A file by its name. One that is not on disk has `contents`, which must outlive its readers.
+struct FileSource {
+  std::filesystem::path path;
+  std::optional<std::string_view> contents;
+};
+
 /// A file or pipe, read from the start. Failures are `Error`s that name it.
 class InputFile {
  public:
-  explicit InputFile(const std::filesystem::path& path);
-  /// One that is in memory, which must outlive it.
-  InputFile(std::filesystem::path name, std::string_view contents);
+  explicit InputFile(const std::filesystem::path& path) : InputFile(FileSource{path}) {}
+  explicit InputFile(const FileSource& source);
+  InputFile(const std::filesystem::path& name, std::string_view contents)
+      : InputFile(FileSource{name, contents}) {}
 
   const std::filesystem::path& path() const { return path_; }
 

@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include "support/bools.hpp"
-#include "support/npy_header.hpp"
+#include "support/host_array.hpp"
+#include "support/npy.hpp"
 #include "support/parse.hpp"
 #include "tilesim/isa/error.hpp"
 
@@ -146,9 +146,10 @@ HostArray toRowMajor(const HostArray& columnMajor) {
 class NpyReader {
  public:
   /// `start` is what the file has where the magic string belongs.
-  NpyReader(std::shared_ptr<InputFile> file, std::string_view start)
+  NpyReader(std::shared_ptr<InputFile> file, std::string_view start,
+            const std::optional<NpyHeader>& layout)
       : file_(std::move(file)),
-        header_(readHeader(start)),
+        header_(layout ? *layout : readHeader(start)),
         encoding_(encodingOf(header_.descr)),
         dataBytes_(countElements(header_.shape) * encoding_.bytes()) {
     if (const auto present = file_->remaining(); present && *present < dataBytes_) {
@@ -280,10 +281,12 @@ class NpyReader {
 
 }  // namespace
 
-NpyContents readNpy(InputFile file, const NpyOptions& options) {
-  const std::string start = file.readText(kNpyMagic.size());
+NpyContents readNpy(InputFile file, const NpyOptions& options,
+                    const std::optional<NpyHeader>& layout) {
+  const std::string start = file.readText(layout ? 0 : kNpyMagic.size());
   const auto shared = std::make_shared<InputFile>(std::move(file));
-  return inContext(shared->path().string(), [&] { return NpyReader(shared, start).read(options); });
+  return inContext(shared->path().string(),
+                   [&] { return NpyReader(shared, start, layout).read(options); });
 }
 
 void writeNpy(std::ostream& out, const HostArray& array) {

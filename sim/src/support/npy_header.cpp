@@ -1,11 +1,10 @@
-#include "support/npy_header.hpp"
-
 #include <algorithm>
 #include <charconv>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "support/npy.hpp"
 #include "tilesim/isa/error.hpp"
 
 namespace tilesim {

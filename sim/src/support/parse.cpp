@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include "support/names.hpp"
 #include "support/shape.hpp"
+#include "support/text.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/shape.hpp"
 #include "tilesim/isa/error.hpp"
-#include "tilesim/sim/tensor.hpp"
 #include "tilesim/sim/values.hpp"
 
 // Values as people type them, whatever the locale. Spaces around a value do not matter. Each

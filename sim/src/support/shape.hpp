@@ -2,10 +2,14 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
-#include "tilesim/sim/tensor.hpp"
+#include "tilesim/isa/error.hpp"
+#include "tilesim/isa/type.hpp"
 
 namespace tilesim {
+
+using Shape = std::vector<std::size_t>;
 
 /// "[2, 3]"
 std::string describeShape(const Shape& shape);

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "support/bools.hpp"
+#include "support/host_array.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 #include "tilesim/isa/error.hpp"
 #include "tilesim/isa/half.hpp"

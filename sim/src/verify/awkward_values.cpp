@@ -1,6 +1,6 @@
-#include "verify/awkward_values.hpp"
-
 #include <array>
+
+#include "verify/cases.hpp"
 
 namespace tilesim {
 namespace {

@@ -3,8 +3,37 @@
 #include <algorithm>
 #include <numeric>
 
-#include "support/stop.hpp"
+#include <fmt/format.h>
+
+#include "engine/generator_words.hpp"
+#include "support/timing.hpp"
 #include "tilesim/golden/elementwise.hpp"
+
+namespace tilesim {
+
+/// The two models list their algorithms and schemes in the same order.
+golden::Parameters goldenParameters(const ir::SessionOptions& options) {
+  const auto& [generator, rmask, rounding] = options.target.units;
+  return {
+      .tiles = options.target.tiles,
+      .workers = options.target.workers,
+      .stochasticRounding = options.floatMode.stochasticRounding,
+      .nanOnOverflow = options.floatMode.nanOnOverflow,
+      .algorithm = static_cast<golden::Algorithm>(generator.kind),
+      .stepsInADraw = generator.steps,
+      .maskBits = rmask.bits,
+      .roundingBits = rounding.bits,
+      .cut = static_cast<golden::Cut>(rounding.scheme),
+      .host = {options.simulation.threads, options.simulation.stop, [] { throw Interrupted(); }}};
+}
+
+golden::Array toGolden(const HostArray& array) {
+  golden::Array copy(toGolden(array.type()), array.shape());
+  std::ranges::copy(array.bytes(), copy.bytes().begin());
+  return copy;
+}
+
+}  // namespace tilesim
 
 namespace tilesim::ir {
 namespace {
@@ -15,9 +44,9 @@ std::uint64_t offsetSeed(std::uint64_t seed, std::uint64_t low, std::uint64_t hi
 
 }  // namespace
 
-GoldenRun::GoldenRun(const Execution& execution, const golden::Parameters& parameters)
-    : execution_(execution), model_(execution.model()) {
-  const SessionOptions& options = execution.options();
+GoldenRun::GoldenRun(const Execution& execution) : execution_(execution), model_(execution.model) {
+  const SessionOptions& options = execution.options;
+  const golden::Parameters parameters = goldenParameters(options);
   const bool isMixed = options.seeding == Seeding::Mixed;
   for (std::uint32_t r = 0; r < model_.replicas; ++r) {
     Replica& replica =
@@ -61,7 +90,8 @@ void GoldenRun::write(const Value& value, std::span<const std::byte> bytes, std:
 std::vector<std::byte> GoldenRun::read(const Value& value) {
   std::vector<std::byte> all;
   for (std::size_t r = 0; r < replicas_.size(); ++r) {
-    std::ranges::copy(bytesOf(value, r), std::back_inserter(all));
+    const std::span<const std::byte> bytes = bytesOf(value, r);
+    all.insert(all.end(), bytes.begin(), bytes.end());
   }
   return all;
 }
@@ -92,13 +122,42 @@ std::vector<RandomState> GoldenRun::randomStates() {
   return states;
 }
 
+std::optional<Mismatch> GoldenRun::compareStates(std::span<const RandomState> actual) {
+  const unsigned workers = execution_.options.target.workers;
+  const std::vector<RandomState> expected = randomStates();
+  for (std::size_t r = 0; r < actual.size(); ++r) {
+    const std::string replica = actual.size() > 1 ? fmt::format("replica {}, ", r) : "";
+    if (actual[r].seeds != expected[r].seeds) {
+      return Mismatch{
+          fmt::format("the seeds of replica {} do not end as the golden model's do", r)};
+    }
+    for (const Slot slot : {Slot::Identical, Slot::Differing}) {
+      const std::size_t words = actual[r].generators.size() / 2;
+      const std::size_t begin = static_cast<std::size_t>(slot) * words;
+      const auto ours = std::span(actual[r].generators).subspan(begin, words);
+      const auto theirs = std::span(expected[r].generators).subspan(begin, words);
+      const auto [first, count] = findDifferences(std::as_bytes(ours), std::as_bytes(theirs),
+                                                  kStateWords * sizeof(std::uint32_t));
+      if (count == 0 || !execution_.holds(slot)) continue;
+      return Mismatch{fmt::format(
+          "the generator of {}tile {}, worker {} ends as {:08x}, and the golden model has {:08x}; "
+          "{} of {} generators differ",
+          replica, first / workers, first % workers,
+          fmt::join(ours.subspan(first * kStateWords, kStateWords), " "),
+          fmt::join(theirs.subspan(first * kStateWords, kStateWords), " "), count,
+          words / kStateWords)};
+    }
+  }
+  return std::nullopt;
+}
+
 golden::Chip& GoldenRun::chipFor(const Node& node, std::size_t replica) {
-  const Slot slot = execution_.labelling().needs[node.id].value_or(Slot::Identical);
+  const Slot slot = execution_.labelling.needs[node.id].value_or(Slot::Identical);
   return replicas_[replica].chips.at(static_cast<std::size_t>(slot));
 }
 
 golden::Layout GoldenRun::layoutOf(const Node& node) const {
-  const Lowering& lowering = execution_.lowering();
+  const Lowering& lowering = execution_.lowering;
   golden::Layout layout;
   for (const auto& intervals :
        lowering.graph().getTileMappingInMemoryOrder(lowering.roundedBy(node.id))) {
@@ -119,11 +178,17 @@ GoldenRun::Active GoldenRun::where(const Active& active, const Value& condition,
 void GoldenRun::run() {
   Active all(replicas_.size());
   std::iota(all.begin(), all.end(), 0);
-  for (std::uint64_t pass = 0; pass < execution_.options().passes; ++pass) run(kMainRegion, all);
+  const bool keepsValues = std::ranges::none_of(model_.arrays, &Array::isAssigned);
+  for (std::uint64_t left = execution_.options.passes; left > 0; --left) {
+    const auto before = keepsValues && left > 1 ? randomStates() : std::vector<RandomState>();
+    run(kMainRegion, all);
+    // With the generators back where they were, every further pass would be the same.
+    if (!before.empty() && randomStates() == before) return;
+  }
 }
 
 void GoldenRun::run(RegionId region, const Active& active) {
-  throwIfSet(execution_.options().simulation.stop);
+  throwIfSet(execution_.options.simulation.stop);
   if (active.empty()) return;
   for (const Node& node : model_.regions[region].nodes) {
     std::visit([&](const auto& kind) { runNode(node, kind, active); }, node.kind);
@@ -138,14 +203,19 @@ void GoldenRun::runNode(const Node& node, const Apply& apply, const Active& acti
     std::optional<golden::Seed> seed;
     if (apply.operation->takesSeed) {
       seed = {inputs.back().bits(1) << 32 | inputs.back().bits(0),
-              node.isPlumbing ? 0 : execution_.options().modifier,
-              execution_.options().seeding == Seeding::Mixed,
+              node.isPlumbing ? 0 : execution_.options.modifier,
+              execution_.options.seeding == Seeding::Mixed,
               apply.seedIsPerReplica ? static_cast<std::uint32_t>(r) : 0};
       inputs.pop_back();
     }
     const golden::Array result = apply.operation->golden({chipFor(node, r), apply.options, inputs,
                                                           toGolden(apply.reference.type),
                                                           apply.reference.shape, layout, seed});
+    if (result.type() != toGolden(node.output->type()) || result.size() != node.output->size()) {
+      throw Error(fmt::format("the golden model of {} gives another type or size than {} {}",
+                              apply.operation->name, nameOf(node.output->type()),
+                              describeShape(node.output->shape())));
+    }
     write(*node.output, result.bytes(), r);
   }
 }

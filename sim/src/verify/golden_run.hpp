@@ -5,6 +5,14 @@
 
 #include "ir/execution.hpp"
 #include "tilesim/golden/chip.hpp"
+#include "verify/mismatch.hpp"
+
+namespace tilesim {
+
+golden::Parameters goldenParameters(const ir::SessionOptions& options);
+golden::Array toGolden(const HostArray& array);
+
+}  // namespace tilesim
 
 namespace tilesim::ir {
 
@@ -12,7 +20,7 @@ namespace tilesim::ir {
 /// and nothing else: each replica simply has two chips, one for each slot.
 class GoldenRun {
  public:
-  GoldenRun(const Execution& execution, const golden::Parameters& parameters);
+  explicit GoldenRun(const Execution& execution);
 
   void write(const Value& value, std::span<const std::byte> bytes, std::size_t replica);
   void setRandomStates(std::span<const RandomState> states);
@@ -21,6 +29,8 @@ class GoldenRun {
   /// Each replica's elements in turn.
   std::vector<std::byte> read(const Value& value);
   std::vector<RandomState> randomStates();
+  /// Of the generators, only those that the chips hold count.
+  std::optional<Mismatch> compareStates(std::span<const RandomState> actual);
 
  private:
   using Active = std::vector<std::size_t>;

@@ -1,10 +1,13 @@
 #include "verify/mismatch.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
+#include <random>
 
 #include <fmt/core.h>
 
-#include "check/site.hpp"
+#include "verify/site.hpp"
 
 namespace tilesim {
 namespace {
@@ -66,6 +69,21 @@ class StoreWatch final : public Observer {
   std::optional<std::string> account_;
 };
 
+/// Never zero, and different in neighbouring bytes, so that swapping halves shows too.
+std::byte noiseAt(Address address) { return static_cast<std::byte>(address * 37 % 251 + 1); }
+
+void scrambleWorker(const TileView& tile, ContextId worker, std::mt19937_64& noise) {
+  for (const auto& [first, end] : {std::pair{reg::m(0), reg::kWorkerBase},
+                                   {reg::a(0), reg::a(8)},
+                                   {reg::accumulator(0), reg::kFpStatus}}) {
+    for (Register r = first; r < end; ++r)
+      tile.reg(worker, r) = static_cast<std::uint32_t>(noise());
+  }
+  std::array<std::uint64_t, kWorkerScratchBytes / sizeof(std::uint64_t)> scratch{};
+  std::ranges::generate(scratch, std::ref(noise));
+  tile.write(tile.reg(worker, reg::kWorkerBase), std::as_bytes(std::span(scratch)));
+}
+
 }  // namespace
 
 Differences findDifferences(std::span<const std::byte> a, std::span<const std::byte> b,
@@ -79,34 +97,76 @@ Differences findDifferences(std::span<const std::byte> a, std::span<const std::b
   return found;
 }
 
-std::optional<std::string> describeDifferences(const HostArray& actual,
-                                               std::span<const std::byte> expected,
-                                               std::string_view authority) {
-  const Type type = actual.type();
-  const auto [first, count] = findDifferences(actual.bytes(), expected, sizeOf(type));
-  if (count == 0) return std::nullopt;
-  return fmt::format("element {} is {}, and {} has {}; {} of {} elements differ", first,
-                     describeElement(type, actual.bytes(), first), authority,
-                     describeElement(type, expected, first), count, actual.size());
-}
-
 std::optional<Mismatch> compareElements(const Engine& engine, const Tensor& tensor,
                                         const HostArray& actual,
                                         std::span<const std::byte> expected,
                                         std::string_view authority) {
-  const std::optional<std::string> text = describeDifferences(actual, expected, authority);
-  if (!text) return std::nullopt;
-  const unsigned size = sizeOf(actual.type());
-  const std::size_t first = findDifferences(actual.bytes(), expected, size).first;
-  return Mismatch{*text, engine.addressOf(tensor.flatten()[first]), size};
+  const Type type = actual.type();
+  const auto [first, count] = findDifferences(actual.bytes(), expected, sizeOf(type));
+  if (count == 0) return std::nullopt;
+  const std::size_t replica = first / tensor.numElements();
+  return Mismatch{
+      fmt::format(
+          "element {}{} is {}, and {} has {}; {} of {} elements differ", first,
+          actual.size() > tensor.numElements() ? fmt::format(", on replica {},", replica) : "",
+          describeElement(type, actual.bytes(), first), authority,
+          describeElement(type, expected, first), count, actual.size()),
+      engine.addressOf(tensor.flatten()[first % tensor.numElements()]), sizeOf(type), replica};
 }
 
-std::string explain(const Mismatch& mismatch, Engine& fresh) {
-  if (!mismatch.place) return mismatch.text;
-  StoreWatch watch(fresh, *mismatch.place, mismatch.bytes);
-  fresh.attach(watch);
-  fresh.run();
-  return fmt::format("{}; {}", mismatch.text, watch.account());
+std::string findLastStore(const Mismatch& mismatch, Engine& engine,
+                          const std::function<void()>& run) {
+  StoreWatch watch(engine, mismatch.place.value(), mismatch.bytes);
+  engine.attach(watch);
+  run();
+  return watch.account();
+}
+
+void scrambleWorkers(Engine& engine, const Target& target, std::uint64_t seed) {
+  std::mt19937_64 noise(seed);
+  for (unsigned tile = 0; tile < target.tiles; ++tile) {
+    for (unsigned worker = 0; worker < target.workers; ++worker) {
+      scrambleWorker(engine.tile(TileId{tile}), workerId(worker), noise);
+    }
+  }
+}
+
+Guards::Guards(const Graph& graph, Engine& engine, std::size_t replica, const Tensor& output,
+               bool isOverwritten)
+    : engine_(engine), replica_(replica) {
+  const Tensor flat = output.flatten();
+  for (const std::vector<Interval>& intervals : graph.getTileMappingInMemoryOrder(output)) {
+    if (intervals.empty()) continue;
+    const auto [tile, begin] = engine.addressOf(flat[intervals.front().begin]);
+    const Address last = engine.addressOf(flat[intervals.back().end - 1]).address;
+    const Part& part = parts_.emplace_back(Part{tile, begin, last + sizeOf(output.elementType())});
+
+    std::vector<std::byte> noise(part.end - part.begin + 2 * kGuardBytes);
+    for (Address i = 0; i < noise.size(); ++i) noise[i] = noiseAt(part.begin - kGuardBytes + i);
+    const std::span inside = std::span(noise).subspan(kGuardBytes, part.end - part.begin);
+    if (!isOverwritten) engine.tile(tile).read(part.begin, inside);
+    engine.tile(tile).write(part.begin - kGuardBytes, noise);
+  }
+}
+
+std::optional<Mismatch> Guards::findDamage() const {
+  for (const Part& part : parts_) {
+    for (const Address start : {part.begin - kGuardBytes, part.end}) {
+      std::array<std::byte, kGuardBytes> found{};
+      engine_.tile(part.tile).read(start, found);
+      for (Address i = 0; i < kGuardBytes; ++i) {
+        if (found[i] == noiseAt(start + i)) continue;
+        return Mismatch{
+            fmt::format("on tile {}, byte {} {} the output was changed from {:#04x} to {:#04x}",
+                        indexOf(part.tile), start == part.end ? i + 1 : kGuardBytes - i,
+                        start == part.end ? "after" : "before",
+                        std::to_integer<unsigned>(noiseAt(start + i)),
+                        std::to_integer<unsigned>(found[i])),
+            TileAddress{part.tile, start + i}, 1, replica_};
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace tilesim

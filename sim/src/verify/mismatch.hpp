@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/host_array.hpp"
 #include "tilesim/sim/engine.hpp"
@@ -17,6 +20,7 @@ struct Mismatch {
   /// Where the wrong bytes are, if in memory.
   std::optional<TileAddress> place;
   unsigned bytes = 1;
+  std::size_t replica = 0;
 };
 
 struct Differences {
@@ -28,21 +32,46 @@ struct Differences {
 Differences findDifferences(std::span<const std::byte> a, std::span<const std::byte> b,
                             std::size_t itemBytes);
 
-/// Compares `actual` with as many expected elements. `authority` is where those are from: "the
-/// golden model".
-std::optional<std::string> describeDifferences(const HostArray& actual,
-                                               std::span<const std::byte> expected,
-                                               std::string_view authority);
-
-/// The same, where `actual` was read from the engine's `tensor`.
+/// Compares `actual`, which holds each replica's `tensor` in turn, with as many expected elements.
+/// `authority` is where those are from: "the golden model".
 std::optional<Mismatch> compareElements(const Engine& engine, const Tensor& tensor,
                                         const HostArray& actual,
                                         std::span<const std::byte> expected,
                                         std::string_view authority);
 
-/// The mismatch's text, and the store that wrote its bytes, or that none did. Runs are
-/// deterministic, so no run need keep track of its stores: this does it again, on an engine that is
-/// as the first was before its run, and watches one tile. The engine cannot be run afterwards.
-std::string explain(const Mismatch& mismatch, Engine& fresh);
+/// Says which store wrote the mismatch's bytes, or that none did. It calls `run`, which must repeat
+/// the run on that replica's engine. The engine cannot be run afterwards.
+std::string findLastStore(const Mismatch& mismatch, Engine& engine,
+                          const std::function<void()>& run);
+
+/// Puts noise in the workers' registers and scratch. A new chip is all zeros, but a vertex may
+/// count on nothing that it has not set.
+void scrambleWorkers(Engine& engine, const Target& target, std::uint64_t seed);
+
+/// A whole stride: one grain for each worker.
+inline constexpr std::uint32_t kGuardBytes = kMaxWorkers * kMaxAlignment;
+
+/// Noise in and around each tile's part of an output, to catch a store too many or too few.
+class Guards {
+ public:
+  /// The output must be a whole variable, with `kGuardBytes` unused on both sides. Its own bytes
+  /// are left alone unless the run should overwrite them.
+  Guards(const Graph& graph, Engine& engine, std::size_t replica, const Tensor& output,
+         bool isOverwritten);
+
+  /// After the run, describes the first byte beside the output that has changed.
+  std::optional<Mismatch> findDamage() const;
+
+ private:
+  struct Part {
+    TileId tile;
+    Address begin;
+    Address end;
+  };
+
+  Engine& engine_;
+  std::size_t replica_;
+  std::vector<Part> parts_;
+};
 
 }  // namespace tilesim

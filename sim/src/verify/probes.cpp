@@ -1,13 +1,13 @@
-#include "verify/probes.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "ops/families.hpp"
+#include "support/multiples.hpp"
 #include "tilesim/codelets/copy.hpp"
 #include "tilesim/golden/random.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"
+#include "verify/cases.hpp"
 
 namespace tilesim {
 namespace {
@@ -52,6 +52,8 @@ Operation mixedSeedProbe() {
           .checks = {{"SetMixedSeed", Type::Float}, {"SaveAndSetMixedSeed", Type::Float}}};
 }
 
+Shape shapeOfStates(const Target& target) { return {target.tiles, target.workers, 4}; }
+
 Operation getHwSeedsProbe() {
   const auto golden = [](const GoldenCall& call) {
     const std::vector<std::uint32_t> words = call.chip.getHwSeeds();
@@ -59,11 +61,12 @@ Operation getHwSeedsProbe() {
     for (std::size_t i = 0; i < words.size(); ++i) result.setBits(i, words[i]);
     return result;
   };
-  return {.name = "getHwSeeds",
-          .types = {Type::UInt32},
-          .build = [](const BuildCall& call) { return getHwSeeds(call.graph, call.program); },
-          .golden = golden,
-          .checks = {{"GetHwSeeds", Type::UInt32}}};
+  return {
+      .name = "getHwSeeds",
+      .types = {Type::UInt32},
+      .build = [](const BuildCall& call) { return getHwSeeds(call.graph, call.program); },
+      .golden = golden,
+      .checks = {{.codelet = "GetHwSeeds", .type = Type::UInt32, .resultShape = shapeOfStates}}};
 }
 
 /// Loads the generators with the input, repeated as often as it takes.
@@ -71,8 +74,7 @@ Operation setHwSeedsProbe() {
   const auto build = [](const BuildCall& call) {
     const Tensor& x = call.reference;
     if (x.numElements() == 0) return x;
-    const Target& target = call.graph.getTarget();
-    const Shape shape = {target.tiles, target.workers, 4};
+    const Shape shape = shapeOfStates(call.graph.getTarget());
     const std::size_t words = shape[0] * shape[1] * shape[2];
     setHwSeeds(call.graph,
                x.broadcast(words / x.numElements() + 1, 0).slice(0, words).reshape(shape),
@@ -125,6 +127,11 @@ Operation copyProbe() {
                     .types = {Type::UInt8, Type::UInt16, Type::UInt32, Type::UInt64},
                     .build = build,
                     .golden = golden};
+  copy.result = [](const OptionValues& options, std::span<const TensorType> operands) {
+    const std::size_t size = operands[0].shape.at(0);
+    const std::size_t left = size - std::min(count(options, "first"), size);
+    return TensorType{operands[0].type, {ceilDiv(left, count(options, "step"))}};
+  };
   for (const Type type : copy.types) {
     copy.checks.push_back(
         {std::string(kCopyCodelet),

@@ -1,10 +1,9 @@
-#include "verify/single_cases.hpp"
-
 #include <array>
 
 #include "ops/formats/golden_formats.hpp"
 #include "tilesim/codelets/quantise.hpp"
 #include "tilesim/sim/float_format.hpp"
+#include "verify/cases.hpp"
 
 namespace tilesim {
 namespace {
@@ -49,8 +48,8 @@ Operation sweptQuantise() {
       Settings settings = {{"format", name}, {"round", mode.round}};
       const FloatFormat format = parseFloatFormat(name);
       // Without an exponent there is no NaN to overflow to.
-      if (mode.saturates || format.exponentBits == 0) settings.emplace("saturate", "true");
-      if (mode.packs && format.width() <= kWidestCode) settings.emplace("packed", "true");
+      if (mode.saturates || format.exponentBits == 0) settings.emplace("saturate", true);
+      if (mode.packs && format.width() <= kWidestCode) settings.emplace("packed", true);
       addCheck(quantise, mode.input, std::move(settings));
     }
   }
@@ -104,6 +103,10 @@ Operation varyingCast() {
                     .types = {Type::Float, Type::Int8, Type::Int16},
                     .build = buildVaryingCast,
                     .golden = goldenVaryingCast};
+  cast.result = [](const OptionValues& options, std::span<const TensorType> operands) {
+    const auto& [type, shape] = operands[0];
+    return TensorType{type == Type::Float ? paddedCast(options).storageType() : Type::Float, shape};
+  };
   for (const char* name : {"e=3,m=2", "e=4,m=7,inf=off", "e=3,m=2,specials=top-code"}) {
     const Settings settings = {{"format", name}};
     addCheck(cast, Type::Float, settings);

@@ -185,7 +185,7 @@ double gaussian(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 double logistic(double z) { return 1 / (1 + std::exp(-z)); }
 double laplace(double z) { return z < 0 ? std::exp(z) / 2 : 1 - std::exp(-z) / 2; }
 
-struct Law {
+struct Distribution {
   Noise noise;
   double (*distribution)(double);
   bool isTruncated = false;
@@ -204,7 +204,7 @@ struct Law {
 
 TEST(Noise, RoundsToANeighbourAsOftenAsItsFormulaSays) {
   using enum NoiseDensity;
-  const std::vector<Law> laws = {
+  const std::vector<Distribution> laws = {
       {{Uniform, 0, 1, 0.1, 0.9}, [](double z) { return (z + 0.4) / 0.8; }},
       {{Normal, 0.05, 0.3, -0.4, 0.45}, gaussian},
       {{TruncatedNormal, 0.05, 0.3, -0.4, 0.45}, gaussian, true},
@@ -217,7 +217,7 @@ TEST(Noise, RoundsToANeighbourAsOftenAsItsFormulaSays) {
       {{Bernoulli, 0, 1, 0, 0, 0.3}, [](double) { return 0.3; }},
   };
   constexpr std::size_t kSamples = 20'000;
-  for (const Law& law : laws) {
+  for (const Distribution& law : laws) {
     const GfloatCast cast = castTo("e4m3fn", UInt8, {.mode = SX, .noise = law.noise});
     for (const double t : {0.25, -0.6875}) {
       SCOPED_TRACE(describe(cast, Float) + ", t = " + std::to_string(t));

@@ -31,22 +31,23 @@ using Results = std::map<std::string, std::string>;
 void addCommands(Results& results, const ScratchDirectory& directory) {
   const std::string wide = directory.write(
       "x.npy", npyBytes("<f8", "(4,)", bytesOf<double>({0.1, -0.7, 1e-40, 1234.567})));
-  const std::string common = fmt::format(
-      " --tiles 2 --verify --profile --trace {0}/t.json --trace {0}/t.vcd --trace {0}/t.log "
-      "--save-rng {0}/s.json",
-      directory.path().string());
-  for (const std::string& job : std::vector<std::string>{
-           "dropout --keep 0.7 --values 0.1,0.7,1e-40",
-           "uniform --type INT32 --shape 9 --max 12345",
-           "quantise --format e4m3fn --round sr --in " + wide, "cast --to float16 --in " + wide}) {
-    const Summary summary = Command(job + common).run();
-    EXPECT_EQ(summary.mismatch, std::nullopt) << job;
-    results[job] = outputBytes(summary) + asJson(summary) + asTable(summary);
+  for (auto [job, options] : std::vector<std::pair<std::string, Options>>{
+           {"dropout", {{"keep", "0.7"}, {"values", "0.1,0.7,1e-40"}}},
+           {"uniform", {{"type", "INT32"}, {"shape", "9"}, {"max", "12345"}}},
+           {"quantise", {{"format", "e4m3fn"}, {"round", "sr"}, {"in", wide}}},
+           {"cast", {{"to", "float16"}, {"in", wide}}}}) {
+    options.insert(options.end(), {{"tiles", 2},
+                                   {"verify", true},
+                                   {"profile", true},
+                                   {"save-rng", (directory / "s.json").string()}});
+    for (const char* file : {"t.json", "t.vcd", "t.log"})
+      options.emplace_back("trace", (directory / file).string());
+    results[job] = resultOf(requestFor(job, options));
     for (const char* file : {"t.json", "t.vcd", "t.log", "s.json"})
       results[job + file] = directory.read(file);
   }
   for (const SweepRow& row :
-       Command("cast --to float16 --tiles 1 --vary workers=1,6 --in " + wide).sweep()) {
+       rowsOf("cast", {{"to", "float16"}, {"tiles", 1}, {"vary", "workers=1,6"}, {"in", wide}})) {
     for (const std::string& cell : row) results["sweep"] += cell + ',';
   }
 }

@@ -1,55 +1,48 @@
 #pragma once
 
-#include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "report/runner.hpp"
-#include "run/sweeper.hpp"
+#include "report/recorder.hpp"
+#include "run/sweep.hpp"
 
-// Commands within the caller's process, as Python runs them. Words are parted by single spaces.
+// Jobs within the caller's process, as Python runs them.
 namespace tilesim {
 
-class Command {
- public:
-  explicit Command(const std::string& text)
-      : words_(split(text)), workload_(takeWorkload(words_).value()) {}
+using Options = std::vector<std::pair<std::string, Setting>>;
 
-  /// Without the host's times, which no two runs share.
-  Summary run() const {
-    const Arguments arguments(words_, runnerSyntax("run", workload_), caller_);
-    Runner runner(arguments, workload_.prepare(arguments), {});
-    Summary summary = runner.run({});
-    runner.commit();
-    summary.seconds = {};
-    summary.totalSeconds = 0;
-    return summary;
+inline Request requestFor(std::string_view operation, const Options& options,
+                          OptionGroups (*groups)(const Request&) = runOptions) {
+  Request request{OperationRequest{&findOperation(operation)}};
+  const std::vector<RequestOption> known = optionsIn(groups(request));
+  for (const auto& [name, value] : options) {
+    request.set(findNamed("option", name, known, &RequestOption::name), value);
   }
+  return request;
+}
 
-  std::vector<SweepRow> sweep() const {
-    const Arguments arguments(words_, sweepSyntax(workload_), caller_);
-    std::vector<SweepRow> rows;
-    Sweeper(arguments, workload_).run([&](const SweepRow& row) { rows.push_back(row); });
-    return rows;
-  }
+/// The output and both summaries, without the host's times, which no two runs share.
+inline std::string resultOf(const Request& request) {
+  InputPaths inputs;
+  std::vector<std::string> notes;
+  Job job = prepare(request, inputs);
+  Recorder recorder(request, job, inputs, notes);
+  Summary summary = recorder.save(runJob(job, recorder.watchers()), {});
+  recorder.commit();
+  if (summary.mismatch) throw Error(*summary.mismatch);
+  summary.seconds = {};
+  summary.totalSeconds = 0;
+  const std::span<const std::byte> bytes = summary.outputs.at(0).bytes();
+  return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()) + asJson(summary) +
+         asTable(summary);
+}
 
- private:
-  static std::vector<std::string> split(const std::string& text) {
-    std::vector<std::string> words;
-    std::istringstream stream(text);
-    for (std::string word; std::getline(stream, word, ' ');) words.push_back(word);
-    return words;
-  }
-
-  std::vector<std::string> words_;
-  Workload workload_;
-  mutable Network network_;
-  Caller caller_{[](std::string_view /*note*/) {}, network_};
-};
-
-inline std::string outputBytes(const Summary& summary) {
-  const std::span<const std::byte> bytes = summary.outputs.at(0).array.bytes();
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+inline std::vector<SweepRow> rowsOf(std::string_view operation, const Options& options) {
+  std::vector<std::string> notes;
+  return Sweep(requestFor(operation, options, sweepOptions), notes)
+      .run([](const SweepRow&) {})
+      .rows;
 }
 
 }  // namespace tilesim

@@ -3,8 +3,8 @@
 #include "run/job.hpp"
 #include "sim/ir/support.hpp"
 #include "tilesim/golden/random.hpp"
-#include "verify/awkward_values.hpp"
-#include "verify/golden_check.hpp"
+#include "verify/cases.hpp"
+#include "verify/golden_run.hpp"
 
 namespace tilesim::ir {
 namespace {
@@ -217,28 +217,19 @@ TEST(Registry, KnowsEachOperationsResultAndWhetherItDraws) {
   for (const Operation& operation : operations()) {
     for (const CodeletCheck& check : operation.checks) {
       for (const bool stochastic : {false, true}) {
-        Job job{.operation = &operation,
-                .options = {operation.options, check.settings.back()},
-                .type = check.type,
-                .shape = {9}};
-        job.target.tiles = 1;
-        job.stochasticRounding = stochastic;
+        const OptionValues options(operation.options, check.settings.back());
+        const TensorType type{check.type, {9}};
         std::vector<golden::Array> inputs;
         while (inputs.size() < operation.inputs.size())
-          inputs.push_back(toGolden(awkwardValues(job.type, job.shape, random)));
-        golden::Chip chip(goldenParameters(job));
+          inputs.push_back(toGolden(awkwardValues(type.type, type.shape, random)));
+        golden::Chip chip({.tiles = 1, .stochasticRounding = stochastic});
         chip.setSeed({1});
         const std::vector<std::uint32_t> before = chip.getHwSeeds();
-        const golden::Array result = operation.golden({chip,
-                                                       job.options,
-                                                       inputs,
-                                                       toGolden(job.type),
-                                                       job.shape,
-                                                       {{{0, 9}}},
-                                                       golden::Seed{2}});
-        EXPECT_EQ(operation.draws(job.options, job.type, stochastic), chip.getHwSeeds() != before)
+        const golden::Array result = operation.golden(
+            {chip, options, inputs, toGolden(type.type), type.shape, {{{0, 9}}}, golden::Seed{2}});
+        EXPECT_EQ(operation.draws(options, type.type, stochastic), chip.getHwSeeds() != before)
             << check.codelet;
-        EXPECT_EQ(toGolden(operation.result(job.options, job.operandTypes()).type), result.type())
+        EXPECT_EQ(toGolden(operation.result(options, std::vector(3, type)).type), result.type())
             << check.codelet;
       }
     }

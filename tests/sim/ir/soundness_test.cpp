@@ -133,8 +133,9 @@ void simulate(std::uint64_t seed, RngState mode, Tally& tally) {
   const ModelMaker maker(seed);
   SessionOptions options = smallChip(mode);
   options.passes = 2;
-  Execution execution(maker.model, options);
-  GoldenRun golden(execution, {.tiles = 3, .stochasticRounding = true});
+  Session session(maker.model, options);
+  const Execution& execution = Execution::of(session);
+  GoldenRun golden(execution);
   std::mt19937 random(seed);
   for (const auto& [value, spread] : maker.hosted) {
     std::vector<std::uint16_t> halves(kLength);
@@ -142,19 +143,19 @@ void simulate(std::uint64_t seed, RngState mode, Tally& tally) {
       const bool isOwn = spread == Spread::PerReplica;
       if (r == 0 || isOwn)
         std::ranges::generate(halves, [&] { return 0x3400 + random() % 0xA00; });  // 0.25 to 1.5
-      execution.write(value, std::as_bytes(std::span(halves)),
-                      isOwn ? std::optional(r) : std::nullopt);
+      const auto bytes = std::as_bytes(std::span(halves));
+      isOwn ? session.write(value, bytes, r) : session.write(value, bytes);
       golden.write(value, std::as_bytes(std::span(halves)), r);
     }
   }
-  execution.run();
+  session.run();
   golden.run();
-  ASSERT_TRUE(execution.randomStates() == golden.randomStates());
-  for (std::size_t i = 0; i < execution.model().outputs.size(); ++i) {
-    const Value& output = execution.model().outputs[i].value;
-    const std::vector<std::byte> all = execution.read(output);
+  ASSERT_TRUE(session.randomStates() == golden.randomStates());
+  for (std::size_t i = 0; i < execution.model.outputs.size(); ++i) {
+    const Value& output = execution.model.outputs[i].value;
+    const std::vector<std::byte> all = session.read(output);
     ASSERT_TRUE(all == golden.read(output)) << "output " << i;
-    const bool isCalledEqual = execution.equality().outputs[i];
+    const bool isCalledEqual = execution.equality.outputs[i];
     ++(isCalledEqual ? tally.calledEqual : tally.calledUnequal);
     tally.wronglySo +=
         isCalledEqual && !std::equal(all.begin() + 2 * kLength, all.end(), all.begin()) ? 1 : 0;

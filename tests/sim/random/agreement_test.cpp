@@ -10,7 +10,7 @@
 #include "sim/random/rig.hpp"
 #include "support/shape.hpp"
 #include "tilesim/sim/random.hpp"
-#include "verify/guards.hpp"
+#include "verify/mismatch.hpp"
 
 namespace tilesim::test {
 namespace {

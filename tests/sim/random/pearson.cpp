@@ -18,14 +18,14 @@ double pValue(double chiSquared, std::size_t freedoms) {
 
 }  // namespace
 
-Law binomialLaw(int trials, double probability) {
+Distribution binomialDistribution(int trials, double probability) {
   const boost::math::binomial successes(trials, probability);
-  Law law;
+  Distribution law;
   for (int count = 0; count <= trials; ++count) law[count] = pdf(successes, count);
   return law;
 }
 
-double goodnessOfFit(std::span<const double> outcomes, const Law& law) {
+double goodnessOfFit(std::span<const double> outcomes, const Distribution& law) {
   std::unordered_map<double, double> counts;
   for (const double outcome : outcomes) ++counts[outcome];
   std::vector<std::pair<double, double>> cells(1);  // Expected, observed.

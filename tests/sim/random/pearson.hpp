@@ -8,12 +8,12 @@
 namespace tilesim::test {
 
 /// The probability of each outcome.
-using Law = std::map<double, double>;
+using Distribution = std::map<double, double>;
 
-Law binomialLaw(int trials, double probability);
+Distribution binomialDistribution(int trials, double probability);
 
 /// Rare outcomes are pooled with their neighbours. One that the law lacks gives zero.
-double goodnessOfFit(std::span<const double> outcomes, const Law& law);
+double goodnessOfFit(std::span<const double> outcomes, const Distribution& law);
 
 /// Whether four bits of a word say anything about those of the word `distance`, a power of two, on.
 double independence(std::span<const double> words, std::size_t distance, unsigned shift);

@@ -50,7 +50,8 @@ const auto kRejected = testing::Lt(1e-9);
 /// Turns samples into outcomes.
 using Tally = std::function<std::vector<double>(std::vector<double>)>;
 
-void checkLaw(const Call& call, const Law& law, const Tally& tally = std::identity()) {
+void checkDistribution(const Call& call, const Distribution& law,
+                       const Tally& tally = std::identity()) {
   SCOPED_TRACE(describe(call));
   EXPECT_THAT(goodnessOfFit(tally(millionSamples(call, Streams::Seeded)), law), kPlausible);
   EXPECT_THAT(goodnessOfFit(tally(millionSamples(call, Streams::TilesAlike)), law), kRejected);
@@ -58,9 +59,9 @@ void checkLaw(const Call& call, const Law& law, const Tally& tally = std::identi
 
 /// For an operation that `binOf` should spread evenly over [0, 256).
 void checkEven(const Call& call, const std::function<double(double)>& binOf) {
-  Law law;
+  Distribution law;
   for (int bin = 0; bin < 256; ++bin) law[bin] = 1.0 / 256;
-  checkLaw(call, law, [&](std::vector<double> samples) {
+  checkDistribution(call, law, [&](std::vector<double> samples) {
     for (double& sample : samples) sample = std::floor(binOf(sample));
     return samples;
   });
@@ -72,10 +73,10 @@ TEST(Distributions, UniformFloat) {
 
 TEST(Distributions, UniformHalf) {
   const auto rounded = [](double x) { return halfToFloat(nearestHalf(x)); };
-  Law law;
+  Distribution law;
   for (int draw = 0; draw < 65536; ++draw)
     law[rounded(rounded((draw + 0.5) / 65536 - 0.5) + 0.5)] += 0x1p-16;
-  checkLaw({Uniform, Half, 0, 1}, law);
+  checkDistribution({Uniform, Half, 0, 1}, law);
 }
 
 // The bins are the four lowest bits, and the sixteenth of the range.
@@ -91,31 +92,31 @@ TEST(Distributions, UniformInteger) {
 TEST(Distributions, LogUniform) {
   checkEven({LogUniform, Float, 1, 65536, 10},
             [](double x) { return std::min(16 * std::log2(x), 255.0); });
-  Law law;
+  Distribution law;
   for (int k = 3; k <= 500; ++k) law[k] = std::log((k + 1.0) / k) / std::log(501.0 / 3);
-  checkLaw({LogUniform, Int32, 3, 500}, law);
+  checkDistribution({LogUniform, Int32, 3, 500}, law);
 }
 
 // The outcomes are the sums of 64 neighbours, so that a dependence between lanes shows too.
 TEST(Distributions, BernoulliAndDropout) {
   constexpr int kBlock = 64;
-  const Law law = binomialLaw(kBlock, 19660.0 / 65536);
+  const Distribution law = binomialDistribution(kBlock, 19660.0 / 65536);
   const auto sums = [](const std::vector<double>& samples) {
     std::vector<double> blocks(samples.size() / kBlock);
     for (std::size_t i = 0; i < samples.size(); ++i) blocks[i / kBlock] += samples[i];
     return blocks;
   };
   for (const Type type : {Float, Half}) {
-    for (const Op op : {Bernoulli, Dropout}) checkLaw({op, type, 0.3, 1}, law, sums);
+    for (const Op op : {Bernoulli, Dropout}) checkDistribution({op, type, 0.3, 1}, law, sums);
   }
-  checkLaw({Bernoulli, Int32, 0.3}, law, sums);
+  checkDistribution({Bernoulli, Int32, 0.3}, law, sums);
 }
 
 /// Of 1 + 2g, where 32g + 186 is the sum of twelve 5-bit numbers.
-Law gaussianLaw() {
-  Law law = {{1 - 186.0 / 16, 1}};
+Distribution gaussianDistribution() {
+  Distribution law = {{1 - 186.0 / 16, 1}};
   for (int term = 0; term < 12; ++term) {
-    Law wider;
+    Distribution wider;
     for (const auto& [value, probability] : law) {
       for (int bits = 0; bits < 32; ++bits) wider[value + bits / 16.0] += probability / 32;
     }
@@ -125,19 +126,21 @@ Law gaussianLaw() {
 }
 
 TEST(Distributions, Normal) {
-  for (const Type type : {Float, Half}) checkLaw({Normal, type, 1, 2}, gaussianLaw());
+  for (const Type type : {Float, Half})
+    checkDistribution({Normal, type, 1, 2}, gaussianDistribution());
 }
 
 TEST(Distributions, TruncatedNormal) {
   for (const auto& [alpha, attempts] : {std::pair(0.5, 21), std::pair(2.0, 4)}) {
-    Law law = gaussianLaw();
+    Distribution law = gaussianDistribution();
     std::erase_if(law, [bound = 2 * alpha](auto row) { return std::abs(row.first - 1) > bound; });
     double accepted = 0;
     for (const auto& row : law) accepted += row.second;
     const double unsettled = std::pow(1 - accepted, attempts);
     for (auto& row : law) row.second *= (1 - unsettled) / accepted;
     law[1] += unsettled;
-    for (const Type type : {Float, Half}) checkLaw({TruncatedNormal, type, 1, 2, alpha}, law);
+    for (const Type type : {Float, Half})
+      checkDistribution({TruncatedNormal, type, 1, 2, alpha}, law);
   }
 }
 

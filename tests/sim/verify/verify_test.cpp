@@ -6,9 +6,9 @@
 #include <gmock/gmock.h>
 
 #include "run/job.hpp"
-#include "support/names.hpp"
+#include "support/text.hpp"
 #include "tilesim/codelets/builtins.hpp"
-#include "verify/awkward_values.hpp"
+#include "verify/cases.hpp"
 
 namespace tilesim {
 namespace {
@@ -47,15 +47,13 @@ TEST(Registry, NoOperationHasFindingsWhereTensorsAreNeighbours) {
   for (const Operation& operation : operations()) {
     for (const CodeletCheck& check : operation.checks) {
       std::vector<Finding> findings;
-      Job job{.operation = &operation,
-              .options = {operation.options, check.settings.front()},
-              .type = check.type,
-              .shape = {1 + random() % 30}};
-      job.target.tiles = 1;
-      job.findings = &findings;
-      while (job.inputs.size() < operation.inputs.size())
-        job.inputs.push_back(awkwardValues(job.type, job.shape, random));
-      runJob(job);
+      const TensorType type{check.type, {1 + random() % 30}};
+      std::vector<Argument> inputs(operation.inputs.size());
+      for (Argument& input : inputs)
+        input.array = std::make_shared<HostArray>(awkwardValues(type.type, type.shape, random));
+      runJob(operationJob({.target = {.tiles = 1}}, operation,
+                          {operation.options, check.settings.front()}, type, inputs),
+             {.findings = &findings});
       EXPECT_THAT(findings, testing::IsEmpty()) << check.codelet << ": " << findings[0].message;
     }
   }
@@ -105,13 +103,12 @@ TEST(PlantedBug, AStoreBeforeTheOutput) {
 TEST(PlantedBug, ATailThatIsNeverStored) {
   // Even where the right result is zero, as new memory is.
   const Codelet codelet = planted("Dropout<float>", "STORE_LEFTOVER", "// ");
-  Job job = {.operation = &findOperation("dropout"),
-             .shape = {3},
-             .replacements = {codelet},
-             .verification = Verification::Strict};
-  job.target.tiles = 1;
-  job.options = {job.operation->options, {{"keep", "0"}}};
-  std::ranges::fill(job.inputs.emplace_back(job.type, job.shape).bytes(), std::byte{1});
+  const Operation& dropout = findOperation("dropout");
+  const auto x = std::make_shared<HostArray>(Type::Float, Shape{3});
+  std::ranges::fill(x->bytes(), std::byte{1});
+  Job job = operationJob({.target = {.tiles = 1}, .verifies = true, .isStrict = true}, dropout,
+                         {dropout.options, {{"keep", 0}}}, {Type::Float, {3}}, {{Argument{x}}});
+  std::get<ModelWork>(job.work).replacements = {codelet};
   EXPECT_THAT(runJob(job).mismatch.value_or(""),
               ContainsRegex("element 2 is .*, and the golden model has 0 \\(0x00000000\\); 1 of 3 "
                             ".*; nothing wrote it"));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct AssemblyFiles {
   std::function<void(std::string_view)> onWarning;
   /// If set, it is told of each file that is included, perhaps more than once.
   std::function<void(const std::filesystem::path&)> onInclude = {};
+  /// The text of those `paths` that are not on disk.
+  std::map<std::filesystem::path, std::string> contents = {};
 };
 
 /// Gives a declaration its code, ready for `Graph::addCodelet` on that target.

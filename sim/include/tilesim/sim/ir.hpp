@@ -135,7 +135,7 @@ class Model {
                  const std::function<Next(const Value& index, const ValueList& carried)>& body);
 
  private:
-  friend class Execution;
+  friend struct ModelData;
 
   std::unique_ptr<ModelData> data_;
 };

@@ -37,6 +37,10 @@ struct SessionOptions {
   /// As for `Replicas`.
   Network* network = nullptr;
   Seeding seeding = Seeding::Poplar;
+  /// They stand in for the built-in codelets of the same names.
+  std::vector<Codelet> replacements = {};
+  /// As `Graph::setGuardBytes`.
+  std::uint32_t guardBytes = 0;
 };
 
 /// Which states one operation runs with, and why.
@@ -92,6 +96,8 @@ class Session {
   Engine& engine(unsigned replica);
 
  private:
+  friend class Execution;
+
   std::unique_ptr<Execution> execution_;
 };
 

@@ -14,7 +14,7 @@ enum class Needs : std::uint8_t { Wrapping, Order };
 
 /// Adding 2^31, which wraps, puts uint32 in the order of int32, and back again.
 ir::Value flipTopBit(NodeView& node, const ir::Value& value) {
-  return node.model.apply("add", {value, scalar(node, Type::Int32, INT32_MIN)});
+  return node.data.apply("add", {value, scalar(node, Type::Int32, INT32_MIN)});
 }
 
 /// The tiles compute on floats, halves and int32, so other integers go by way of that.
@@ -75,7 +75,7 @@ template <typename Function>
 Items binary(NodeView& node, std::string_view operation) {
   const auto [x, y] = twoInputs(node);
   const Item result = likeInput(
-      node, node.model.apply(
+      node, node.data.apply(
                 operation, {operand(node, x, Needs::Wrapping), operand(node, y, Needs::Wrapping)}));
   const auto xs = x.fewElements();
   const auto ys = y.fewElements();
@@ -90,14 +90,13 @@ Items binary(NodeView& node, std::string_view operation) {
 }
 
 Items exponential(NodeView& node) {
-  return {
-      likeInput(node, node.model.apply("exp", {operand(node, node.input(0), Needs::Wrapping)}))};
+  return {likeInput(node, node.data.apply("exp", {operand(node, node.input(0), Needs::Wrapping)}))};
 }
 
 Items compare(NodeView& node, std::size_t smaller, std::size_t larger) {
   const std::array inputs = twoInputs(node);
-  return {Item(node.model.apply("less", {operand(node, inputs[smaller], Needs::Order),
-                                         operand(node, inputs[larger], Needs::Order)}))};
+  return {Item(node.data.apply("less", {operand(node, inputs[smaller], Needs::Order),
+                                        operand(node, inputs[larger], Needs::Order)}))};
 }
 
 Items clip(NodeView& node) {
@@ -128,8 +127,8 @@ Items clip(NodeView& node) {
           ? node.real("min", lowest) > node.real("max", largest)
           : min != nullptr && max != nullptr &&
                 !(min->isKnown() && max->isKnown() && min->number("min") <= max->number("max"));
-  if (mayCross) low = node.model.apply("clamp", {low, low, high});
-  const ir::Value clipped = node.model.apply("clamp", {x, low, high});
+  if (mayCross) low = node.data.apply("clamp", {low, low, high});
+  const ir::Value clipped = node.data.apply("clamp", {x, low, high});
   return {likeInput(node, isUnsigned ? flipTopBit(node, clipped) : clipped)};
 }
 
@@ -148,9 +147,9 @@ Items reduceSum(NodeView& node) {
       throw Error(fmt::format("there is no axis {} among {}", axis, rank));
     kept[(axis + rank) % rank] = 1;
   }
-  ir::Options options;
-  if (!axes.empty()) options["axes"] = fmt::to_string(fmt::join(axes, ","));
-  const ir::Value total = node.model.apply("sum", {operand(node, x, Needs::Wrapping)}, options);
+  Settings options;
+  if (!axes.empty()) options.emplace("axes", Setting::List(axes.begin(), axes.end()));
+  const ir::Value total = node.data.apply("sum", {operand(node, x, Needs::Wrapping)}, options);
   return {likeInput(node, keepsAxes ? total.reshape(kept) : total)};
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 ir::Value castValue(NodeView& node, const ir::Value& value, Type type) {
   if (value.type() == type) return value;
-  return node.model.apply("cast", {value}, {{"to", std::string(nameOf(type))}});
+  return node.data.apply("cast", {value}, {{"to", type}});
 }
 
 /// An integer that a float cannot hold would be rounded twice on its way to bfloat16. So its low 16
@@ -18,7 +18,7 @@ ir::Value withStickyLowBits(NodeView& node, const ir::Value& integer) {
   const auto asInt = [&](const ir::Value& value, Type through) {
     return castValue(node, castValue(node, value, through), Type::Int32);
   };
-  ir::Model& model = node.model;
+  ir::ModelData& model = node.data;
   const ir::Value x = castValue(node, integer, Type::Int32);
   const ir::Value lost =
       model.apply("subtract", {x, asInt(castValue(node, integer, Type::Float), integer.type())});
@@ -37,14 +37,14 @@ ir::Value encode(NodeView& node, ir::Value value, ElementType to, bool saturates
   value = castValue(node, value, Type::Float);
   if (saturates && format.ends_with("fnuz") && node.importer.opset() < 24) {
     // In those opsets infinity does not saturate, but becomes NaN, as it does times zero.
-    value = node.model.apply(
-        "add", {value, node.model.apply("multiply", {value, scalar(node, Type::Float, 0)})});
+    value = node.data.apply(
+        "add", {value, node.data.apply("multiply", {value, scalar(node, Type::Float, 0)})});
   }
-  return node.model.apply("quantise", {value},
-                          {{"format", format},
-                           {"round", node.importer.options().round},
-                           {"packed", "on"},
-                           {"saturate", saturates && to != ElementType::BFloat16 ? "on" : "off"}});
+  return node.data.apply("quantise", {value},
+                         {{"format", format},
+                          {"round", node.importer.options().round},
+                          {"packed", true},
+                          {"saturate", saturates && to != ElementType::BFloat16}});
 }
 
 /// As the chip casts a real: it truncates and clamps, and NaN gives 0.
@@ -82,7 +82,7 @@ Item convert(NodeView& node, const Item& item, ElementType to, bool saturates) {
   }
   ir::Value value = item.value();
   if (const auto format = formatOf(item.type())) {
-    value = node.model.apply("unpack", {value}, {{"format", *format}});
+    value = node.data.apply("unpack", {value}, {{"format", *format}});
   }
   if (formatOf(to)) return {to, encode(node, value, to, saturates)};
   Item result(to, castValue(node, value, chipType(to)));

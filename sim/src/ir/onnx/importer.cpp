@@ -6,7 +6,6 @@
 
 #include "ir/onnx/operators.hpp"
 #include "ir/onnx/tensors.hpp"
-#include "run/model_job.hpp"
 #include "support/parse.hpp"
 
 namespace tilesim::onnx_import {
@@ -31,7 +30,8 @@ Importer::Importer(std::int64_t opset, std::filesystem::path directory,
 
 Item Importer::addInput(const Port& port, const std::shared_ptr<Feed>& feed) {
   const bool hasReplicaAxis = feed->spread == ir::Spread::PerReplica && options_.replicas > 1;
-  const Shape shape = shapeOnOneReplica(feed->array, hasReplicaAxis ? options_.replicas : 1);
+  const Shape& given = feed->array.shape();
+  const Shape shape(given.begin() + (hasReplicaAxis ? 1 : 0), given.end());
   // Bodies cannot add inputs, so this is done now.
   ir::Value value = model_.input(port.name, {chipType(port.type), shape}, feed->spread);
   std::shared_ptr<const HostArray> known(feed, &feed->array);

@@ -8,6 +8,7 @@
 
 #include <onnx/onnx_pb.h>
 
+#include "ir/model_data.hpp"
 #include "ir/onnx/item.hpp"
 #include "ir/onnx/onnx_model.hpp"
 
@@ -59,7 +60,7 @@ class Importer {
 class NodeView {
  public:
   NodeView(Importer& owner, const onnx::NodeProto& proto)
-      : importer(owner), model(owner.model()), proto_(proto) {}
+      : importer(owner), model(owner.model()), data(ir::ModelData::of(model)), proto_(proto) {}
 
   /// Its own, or else that of its first output.
   const std::string& name() const;
@@ -85,6 +86,8 @@ class NodeView {
 
   Importer& importer;
   ir::Model& model;
+  /// Its `apply` and `generate` take options that are numbers.
+  ir::ModelData& data;
 
  private:
   const onnx::NodeProto& proto_;

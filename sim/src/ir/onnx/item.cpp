@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "ir/onnx/tensors.hpp"
-#include "ops/measure_errors.hpp"
+#include "ops/rounding_errors.hpp"
 
 namespace tilesim::onnx_import {
 namespace {

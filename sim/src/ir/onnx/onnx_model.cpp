@@ -9,8 +9,8 @@
 #include "ir/onnx/importer.hpp"
 #include "ir/onnx/operators.hpp"
 #include "ir/onnx/tensors.hpp"
-#include "support/names.hpp"
 #include "support/parse.hpp"
+#include "support/text.hpp"
 
 namespace tilesim::onnx_import {
 namespace {
@@ -141,11 +141,10 @@ OnnxModel::OnnxModel(InputFile file) : path_(file.path()) {
   });
 }
 
-std::vector<std::filesystem::path> OnnxModel::dataFiles() const {
+std::vector<std::filesystem::path> OnnxModel::files() const {
   std::set<std::string> names;
   findDataFiles(proto_->graph(), names);
-  std::vector<std::filesystem::path> paths;
-  paths.reserve(names.size());
+  std::vector<std::filesystem::path> paths = {path_};
   for (const std::string& name : names) paths.push_back(path_.parent_path() / name);
   return paths;
 }

@@ -64,8 +64,9 @@ class OnnxModel {
 
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
-  /// Those beside it that hold its tensors' external data.
-  std::vector<std::filesystem::path> dataFiles() const;
+  const std::filesystem::path& path() const { return path_; }
+  /// Its own, and those beside it that hold its tensors' external data.
+  std::vector<std::filesystem::path> files() const;
 
   /// There is a feed for each input, which may be null if that has a default. Their shapes fix the
   /// symbolic dimensions, and their elements any shape or axis that is an input.
@@ -78,6 +79,8 @@ class OnnxModel {
   std::vector<Port> outputs_;
 };
 
+/// Whether it is named as the next function's files are: FILE.pb.
+bool isTensorFile(const std::filesystem::path& path);
 /// A file that holds one TensorProto, as ONNX's test data does. It must be of that type.
 HostArray readTensorFile(InputFile file, ElementType type);
 

@@ -38,26 +38,23 @@ TensorType like(NodeView& node) {
 
 template <TensorType (*Result)(NodeView&)>
 Items randomUniform(NodeView& node) {
-  const ir::Options bounds = {{"min", fmt::to_string(node.real("low", 0))},
-                              {"max", fmt::to_string(node.real("high", 1))}};
-  return {Item(node.model.generate("uniform", Result(node), bounds, seedOf(node)))};
+  const Settings bounds = {{"min", node.real("low", 0)}, {"max", node.real("high", 1)}};
+  return {Item(node.data.generate("uniform", Result(node), bounds, seedOf(node)))};
 }
 
 template <TensorType (*Result)(NodeView&)>
 Items randomNormal(NodeView& node) {
-  const ir::Options scaling = {{"mean", fmt::to_string(node.real("mean", 0))},
-                               {"stddev", fmt::to_string(node.real("scale", 1))}};
-  return {Item(node.model.generate("normal", Result(node), scaling, seedOf(node)))};
+  const Settings scaling = {{"mean", node.real("mean", 0)}, {"stddev", node.real("scale", 1)}};
+  return {Item(node.data.generate("normal", Result(node), scaling, seedOf(node)))};
 }
 
 /// One where U < p, for U on [0, 1).
 Items bernoulli(NodeView& node) {
   const Item& p = node.input(0);
   realType(p.type());
-  const ir::Value u = node.model.generate("uniform", {Type::Float, p.shape()},
-                                          {{"max", "0x1.fffffep-1"}}, seedOf(node));
-  const ir::Value ones =
-      node.model.apply("less", {u, convert(node, p, ElementType::Float).value()});
+  const ir::Value u = node.data.generate("uniform", {Type::Float, p.shape()},
+                                         {{"max", 0x1.fffffep-1}}, seedOf(node));
+  const ir::Value ones = node.data.apply("less", {u, convert(node, p, ElementType::Float).value()});
   return {convert(node, Item(ones), node.elementType("dtype", p.type()))};
 }
 
@@ -80,16 +77,16 @@ Items dropout(NodeView& node) {
   const ir::Seed seed = seedOf(node);
   if (!(ratio >= 0 && ratio < 1))
     throw Error(fmt::format("the ratio must be in [0, 1), not {}", ratio));
-  ir::Model& model = node.model;
+  ir::ModelData& model = node.data;
   const ElementType maskType = node.importer.opset() < 10 ? x.type() : ElementType::Bool;
   if (ratio == 0) {
     if (!node.wantsOutput(1)) return {x};
-    const ir::Value ones = model.generate("fill", {Type::Bool, x.shape()}, {{"value", "1"}});
+    const ir::Value ones = model.generate("fill", {Type::Bool, x.shape()}, {{"value", 1}});
     return {x, convert(node, Item(ones), maskType)};
   }
 
   const Type type = realType(x.type());
-  const ir::Options keep = {{"keep", fmt::to_string(1 - ratio)}};
+  const Settings keep = {{"keep", 1 - ratio}};
   if (!node.wantsOutput(1)) return {Item(model.apply("dropout", {x.value()}, keep, seed))};
 
   // The mask is read from the result of that same operation, so that asking for it changes no

@@ -52,8 +52,7 @@ Items constantOfShape(NodeView& node) {
   // A narrow float is filled in as its code.
   const Item plain = formatOf(value.type()) ? value.asCodes() : value;
   const double number = plain.number("the value");
-  const Item filled(value.type(), node.model.generate("fill", {type, shape},
-                                                      {{"value", fmt::to_string(number)}}));
+  const Item filled(value.type(), node.data.generate("fill", {type, shape}, {{"value", number}}));
   const std::size_t count = countElements(shape);
   return {count <= Item::kFewElements ? filled.knownToBe(std::vector(count, number)) : filled};
 }

@@ -10,8 +10,9 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/stubs/logging.h>
 
-#include "support/bools.hpp"
+#include "support/host_array.hpp"
 #include "support/parse.hpp"
+#include "support/text.hpp"
 
 namespace tilesim::onnx_import {
 namespace {
@@ -138,6 +139,8 @@ void parseFile(InputFile& file, google::protobuf::MessageLite& message, std::str
     throw Error(fmt::format("{} is not {}, or is damaged", name, kind));
   }
 }
+
+bool isTensorFile(const fs::path& path) { return lowerCase(path.string()).ends_with(".pb"); }
 
 HostArray readTensorFile(InputFile file, ElementType type) {
   onnx::TensorProto tensor;

@@ -5,7 +5,7 @@
 #include <onnx/onnx_pb.h>
 
 #include "ir/onnx/onnx_model.hpp"
-#include "support/narrowing.hpp"
+#include "support/host_array.hpp"
 
 namespace tilesim::onnx_import {
 

@@ -7,18 +7,18 @@ namespace {
 
 /// The attributes are the operation's options.
 Items withOptions(NodeView& node, std::string_view operation) {
-  ir::Options options;
+  Settings options;
   for (const onnx::AttributeProto& attribute : node.attributes()) {
     const std::string& name = attribute.name();
     if (attribute.type() == onnx::AttributeProto::INT) {
-      options[name] = fmt::to_string(node.integer(name, 0));
+      options.emplace(name, node.integer(name, 0));
     } else if (attribute.type() == onnx::AttributeProto::FLOAT) {
-      options[name] = fmt::to_string(node.real(name, 0));
+      options.emplace(name, node.real(name, 0));
     } else {
-      options[name] = node.attribute(name, onnx::AttributeProto::STRING)->s();
+      options.emplace(name, node.attribute(name, onnx::AttributeProto::STRING)->s());
     }
   }
-  return {Item(node.model.apply(operation, {node.input(0).value()}, options))};
+  return {Item(node.data.apply(operation, {node.input(0).value()}, options))};
 }
 
 template <ir::Value (ir::Model::*Collective)(const ir::Value&, const ir::Groups&), bool Adds>

@@ -6,8 +6,7 @@
 #include "ops/formats/golden_formats.hpp"
 #include "ops/formats/quantise_checks.hpp"
 #include "ops/formats/spelling.hpp"
-#include "ops/rounding_reports.hpp"
-#include "run/job.hpp"
+#include "ops/rounding_errors.hpp"
 #include "support/parse.hpp"
 
 namespace tilesim {
@@ -48,10 +47,6 @@ Noise noiseOf(const OptionValues& options, NoiseDensity density) {
           real("noise-min", lowest), real("noise-max", lowest + 1)};
 }
 
-unsigned parseRandomBits(std::string_view text) {
-  return static_cast<unsigned>(parseUnsigned(text, 0, 64));
-}
-
 RoundConfig roundingOf(const OptionValues& options) {
   RoundConfig rounding{options.parse("round", parseRoundMode), options.isOn("saturate")};
   const auto density =
@@ -59,16 +54,18 @@ RoundConfig roundingOf(const OptionValues& options) {
   for (const std::string_view name : {"random-bits", "sr-scheme", "noise"}) {
     const bool isGiven = name == "noise" ? density.has_value() : options.has(name);
     if (isGiven && rounding.mode != RoundMode::SX) {
-      throw Error(fmt::format("--{} needs --round sx", name));
+      throw Error(fmt::format("{} needs {}", options.spelt(name), options.spelt("round", "sx")));
     }
   }
   for (const char* name : kNoiseParameters) {
     if (options.has(name) && !density) {
-      throw Error(fmt::format("--{} needs --noise", name));
+      throw Error(fmt::format("{} needs {}", options.spelt(name), options.spelt("noise")));
     }
   }
-  if (options.has("random-bits"))
-    rounding.randomBits = options.parse("random-bits", parseRandomBits);
+  if (options.has("random-bits")) {
+    rounding.randomBits = static_cast<unsigned>(
+        options.read("random-bits", [](const Setting& bits) { return bits.whole(0, 64); }));
+  }
   if (options.has("sr-scheme")) rounding.scheme = options.parse("sr-scheme", parseFewBitScheme);
   if (density) rounding.noise = noiseOf(options, *density);
   return rounding;
@@ -77,7 +74,8 @@ RoundConfig roundingOf(const OptionValues& options) {
 GfloatCast quantiserFor(const OptionValues& options, Type input) {
   const FloatFormat format = formatOf(options);
   Type storage = format.fitsHalf() ? input : Type::Float;
-  if (options.isOn("packed")) storage = inContext("--packed", [&] { return codeType(format); });
+  if (options.isOn("packed"))
+    storage = options.read("packed", [&](auto& /*on*/) { return codeType(format); });
   return {{.format = format, .calculation = Type::Float, .storage = storage}, roundingOf(options)};
 }
 
@@ -117,8 +115,8 @@ std::optional<std::string> quantiseWarning(const OptionValues& options, Type inp
   return std::nullopt;
 }
 
-std::optional<RoundingReport> quantiseReport(const Job& job, const HostArray& output) {
-  return reportQuantise(quantiserFor(job.options, job.type), job.inputs[0], output);
+std::optional<RoundingReport> quantiseReport(const ReportCall& call) {
+  return reportQuantise(quantiserFor(call.options, call.input.type()), call.input, call.output);
 }
 
 Operation quantiseOperation() {
@@ -146,7 +144,6 @@ Operation quantiseOperation() {
                   {"packed", Switch, "", "the result is codes, unsigned and right-aligned"}},
       .inputs = {"x"},
       .types = {Type::Float, Type::Half},
-      .setsFloatMode = true,
       .build = buildQuantise,
       .golden = goldenQuantise,
       .checks = quantiseChecks(),
@@ -187,7 +184,6 @@ Operation unpackOperation() {
           .options = {kFormatOption, {"to", OptionKind::Type, "float32", "float32 or float16"}},
           .inputs = {"x"},
           .types = {Type::UInt8, Type::UInt16},
-          .setsFloatMode = true,
           .build = buildUnpack,
           .golden = goldenUnpack,
           .checks = unpackChecks(),

@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include "support/names.hpp"
 #include "support/parse.hpp"
+#include "support/text.hpp"
 
 namespace tilesim {
 namespace {
@@ -84,7 +84,7 @@ Names spellingsOf(const NamedFormat& named) {
 const FloatFormat& findFormat(std::string_view text) {
   for (const NamedFormat& named : namedFormats()) {
     for (const std::string& spelling : spellingsOf(named)) {
-      if (essence(spelling) == essence(text)) return named.format;
+      if (normalised(spelling) == normalised(text)) return named.format;
     }
   }
   const Error unknown = unknownName("format", text, namesOf(namedFormats(), &NamedFormat::name));

@@ -14,7 +14,7 @@ golden::Array goldenBernoulli(const GoldenCall& call) {
   return golden::bernoulli(call.chip, call.seed, call.layout, call.type, call.options.real("p"));
 }
 
-Law bernoulliLaw(const OptionValues& options, Type /*type*/) {
+Distribution bernoulliDistribution(const OptionValues& options, Type /*type*/) {
   return {[p = options.real("p")](double x) { return x <= 0 ? 0 : x <= 1 ? 1 - p : 1; }, 1};
 }
 
@@ -32,7 +32,7 @@ std::vector<Operation> bernoulliOperations() {
            .checks = {{"Bernoulli<float>", Type::Float, chances},
                       {"Bernoulli<half>", Type::Half, chances},
                       {"Bernoulli<int>", Type::Int32, chances}},
-           .law = bernoulliLaw}};
+           .distribution = bernoulliDistribution}};
 }
 
 }  // namespace tilesim

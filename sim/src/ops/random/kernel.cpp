@@ -9,7 +9,7 @@
 namespace tilesim {
 namespace {
 
-void apply(Graph& graph, VertexRef vertex, const std::vector<Setting>& settings) {
+void apply(Graph& graph, VertexRef vertex, const std::vector<FieldSetting>& settings) {
   for (const auto& [field, value] : settings) graph.setInitialValue(vertex[field], value);
 }
 

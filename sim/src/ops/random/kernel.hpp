@@ -10,7 +10,7 @@
 
 namespace tilesim {
 
-struct Setting {
+struct FieldSetting {
   std::string field;
   Values value;
 };
@@ -18,11 +18,11 @@ struct Setting {
 /// A codelet that writes `out`, with all that it needs besides.
 struct RandomKernel {
   std::string codelet;
-  std::vector<Setting> settings;
+  std::vector<FieldSetting> settings;
   /// Shaped like the output. A vertex gets the same elements of each.
   std::vector<Connection> inputs;
   /// Further settings, for a vertex with that many elements.
-  std::function<std::vector<Setting>(std::size_t)> settingsFor;
+  std::function<std::vector<FieldSetting>(std::size_t)> settingsFor;
 };
 
 /// "Uniform<half>"

@@ -34,7 +34,7 @@ std::uint32_t retriesOf(double alpha) {
 }
 
 /// Where each worker starts and stops: see truncated_normal.S.
-std::vector<Setting> extentsOf(Type type, std::size_t elements) {
+std::vector<FieldSetting> extentsOf(Type type, std::size_t elements) {
   constexpr std::int64_t kGrainBytes = 8;
   const std::size_t leftover = elements % (kGrainBytes / sizeOf(type));
   const auto wholeBytes = static_cast<std::int64_t>((elements - leftover) * sizeOf(type));

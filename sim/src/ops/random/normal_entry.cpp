@@ -36,7 +36,7 @@ golden::Array goldenTruncated(const GoldenCall& call) {
 }
 
 /// The chip's Gaussian comes in steps, of which truncation keeps whole ones.
-Law normalLaw(const OptionValues& options, Type /*type*/) {
+Distribution normalDistribution(const OptionValues& options, Type /*type*/) {
   constexpr double kSteps = 32;
   const double mean = options.real("mean");
   const double stddev = options.real("stddev");
@@ -69,7 +69,7 @@ std::vector<Operation> normalOperations() {
        .build = buildNormal,
        .golden = goldenNormal,
        .checks = {{"Normal<float>", Type::Float, scalings}, {"Normal<half>", Type::Half, scalings}},
-       .law = normalLaw},
+       .distribution = normalDistribution},
       {.name = "truncated-normal",
        .summary = "normal random numbers, drawn again where they are too far from the mean",
        .options = {kMean, kStddev, kAlpha},
@@ -79,7 +79,7 @@ std::vector<Operation> normalOperations() {
        .golden = goldenTruncated,
        .checks = {{"TruncatedNormal<float>", Type::Float, truncations},
                   {"TruncatedNormal<half>", Type::Half, truncations}},
-       .law = normalLaw}};
+       .distribution = normalDistribution}};
 }
 
 }  // namespace tilesim

@@ -20,10 +20,10 @@ golden::Array goldenUniform(const GoldenCall& call) {
                          call.options.real("max"));
 }
 
-Law uniformLaw(const OptionValues& options, Type type) {
+Distribution uniformDistribution(const OptionValues& options, Type type) {
   const Bounds bounds = Bounds{options.real("min"), options.real("max")}.inwardTo(type);
   const double margin = type == Type::Int32 ? 0.5 : 0;
-  return evenLaw(bounds.min - margin, bounds.max + margin);
+  return evenDistribution(bounds.min - margin, bounds.max + margin);
 }
 
 Settings between(const char* min, const char* max) { return {{"min", min}, {"max", max}}; }
@@ -55,7 +55,7 @@ Operation uniformOperation() {
                   {between("0", "16777216"), between("-2147483647", "2147483647")}},
                  {"UniformFull<int>", Type::Int32, {between("-2147483648", "2147483647")}},
                  {"SaveAndSetSeed", Type::Float}},
-      .law = uniformLaw};
+      .distribution = uniformDistribution};
 }
 
 double baseOf(const OptionValues& options) {
@@ -74,10 +74,10 @@ golden::Array goldenLogUniform(const GoldenCall& call) {
 }
 
 /// The integer k stands for all of [k, k + 1), and its bin is centred on it.
-Law logUniformLaw(const OptionValues& options, Type type) {
+Distribution logUniformDistribution(const OptionValues& options, Type type) {
   const double shift = type == Type::Int32 ? 0.5 : 0;
-  const Law ofLogarithm =
-      evenLaw(std::log(options.real("min")), std::log(options.real("max") + 2 * shift));
+  const Distribution ofLogarithm =
+      evenDistribution(std::log(options.real("min")), std::log(options.real("max") + 2 * shift));
   return {[=](double x) { return ofLogarithm.below(std::log(std::max(x + shift, 1.0))); }};
 }
 
@@ -104,7 +104,7 @@ Operation logUniformOperation() {
                      {"UniformPart<float>", Type::Half}},
           .draws = drawsToRoundHalves,
           .warning = warnOfNarrowing,
-          .law = logUniformLaw};
+          .distribution = logUniformDistribution};
 }
 
 }  // namespace

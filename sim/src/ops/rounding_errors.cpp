@@ -1,0 +1,188 @@
+#include "ops/rounding_errors.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "tilesim/isa/half.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Small enough that the numbers stay in the host's first cache.
+constexpr std::size_t kPiece = 1024;
+
+template <typename Element, typename Convert = std::identity>
+void readAs(const HostArray& array, std::size_t first, std::span<double> numbers,
+            Convert convert = {}) {
+  const std::byte* next = array.bytes().data() + first * sizeof(Element);
+  for (double& number : numbers) {
+    Element element;
+    std::memcpy(&element, next, sizeof element);
+    next += sizeof element;
+    number = static_cast<double>(convert(element));
+  }
+}
+
+std::vector<double> tabulate(Type type, const std::function<double(std::uint32_t)>& decode) {
+  std::vector<double> values(std::size_t{1} << (8 * sizeOf(type)));
+  for (std::uint32_t code = 0; code < values.size(); ++code) values[code] = decode(code);
+  return values;
+}
+
+double ulpAt(double x, const Grid& grid) {
+  constexpr std::uint64_t kExponentBits = 0x7FF0'0000'0000'0000;
+  const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & kExponentBits);
+  return std::max(binade * grid.relativeUlp, grid.smallestUlp);
+}
+
+/// Calls `visit` with the same piece of both.
+void forEachPiece(const Numbers& inputs, const Numbers& results, const auto& visit) {
+  std::vector<double> x(kPiece);
+  std::vector<double> y(kPiece);
+  for (std::size_t first = 0; first < inputs.size(); first += kPiece) {
+    x.resize(std::min(kPiece, inputs.size() - first));
+    y.resize(x.size());
+    inputs.read(first, x);
+    results.read(first, y);
+    visit(x, y);
+  }
+}
+
+/// Of a number that is not negative. Unlike std::floor, it needs no call on any host.
+double wholePart(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
+
+double cutToWhole(double steps, RoundingScheme scheme) {
+  if (scheme == RoundingScheme::NearestEven) return std::rint(steps);
+  return wholePart(scheme == RoundingScheme::HalfStep ? steps + 0.5 : steps);
+}
+
+struct Sums {
+  double ulps = 0;
+  double squaredUlps = 0;
+  double squares = 0;
+  double maxUlp = 0;
+  std::uint64_t overflowed = 0;
+  std::uint64_t flushed = 0;
+};
+
+using Histogram = decltype(RoundingErrors::histogram);
+
+/// This loop sees every element, so its usual path has no call and no branch that is hard to guess.
+[[gnu::flatten]] Sums addPiece(Sums sums, Histogram& histogram, std::span<const double> inputs,
+                               std::span<const double> results, const Grid grid) {
+  constexpr double kBinsPerUlp = RoundingErrors::kBins / 2.0;
+  std::array<int, kPiece> bins{};
+  int* nextBin = bins.data();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const double x = inputs[i];
+    const double error = results[i] - x;
+    if (!(x > grid.overflowBelow && x < grid.overflowAbove && std::isfinite(error))) [[unlikely]] {
+      sums.overflowed += std::isfinite(x) ? 1 : 0;
+      continue;
+    }
+    const double ulps = error / ulpAt(x, grid);
+    sums.ulps += ulps;
+    sums.squaredUlps += ulps * ulps;
+    sums.squares += error * error;
+    sums.maxUlp = std::max(sums.maxUlp, std::abs(ulps));
+    const auto isZero = [](double v) { return std::bit_cast<std::uint64_t>(v) << 1 == 0; };
+    sums.flushed += static_cast<unsigned>(isZero(results[i]) > isZero(x));
+    const double place = std::min(std::max((ulps + 1) * kBinsPerUlp, 0.0), 2 * kBinsPerUlp - 1);
+    *nextBin++ = static_cast<int>(place);
+  }
+  // Apart, because a store whose address waits for the division would hold up the next element.
+  for (const int bin : std::span(bins.data(), nextBin)) ++histogram[bin];
+  return sums;
+}
+
+}  // namespace
+
+Numbers::Numbers(const HostArray& array) : array_(array) {
+  if (array.type() != Type::Half) return;
+  values_ = tabulate(Type::Half,
+                     [](std::uint32_t code) { return halfToFloat(static_cast<HalfBits>(code)); });
+}
+
+Numbers::Numbers(const HostArray& codes, const std::function<double(std::uint32_t)>& decode)
+    : array_(codes), values_(tabulate(codes.type(), decode)) {}
+
+Numbers Numbers::asGiven() const {
+  Numbers given = *this;
+  given.originals_ = array_.originals;
+  return given;
+}
+
+void Numbers::read(std::size_t first, std::span<double> numbers) const {
+  if (!originals_.empty()) {
+    std::size_t next = first % originals_.size();
+    for (double& number : numbers) {
+      number = originals_[next++];
+      if (next == originals_.size()) next = 0;
+    }
+    return;
+  }
+  if (!values_.empty()) {
+    const auto lookUp = [values = values_.data()](unsigned code) { return values[code]; };
+    return sizeOf(array_.type()) == 1 ? readAs<std::uint8_t>(array_, first, numbers, lookUp)
+                                      : readAs<std::uint16_t>(array_, first, numbers, lookUp);
+  }
+  switch (array_.type()) {
+    case Type::Float: return readAs<float>(array_, first, numbers);
+    case Type::Char:
+    case Type::Int8: return readAs<std::int8_t>(array_, first, numbers);
+    case Type::Int16: return readAs<std::int16_t>(array_, first, numbers);
+    case Type::Int32: return readAs<std::int32_t>(array_, first, numbers);
+    case Type::Int64: return readAs<std::int64_t>(array_, first, numbers);
+    case Type::UInt16: return readAs<std::uint16_t>(array_, first, numbers);
+    case Type::UInt32: return readAs<std::uint32_t>(array_, first, numbers);
+    case Type::UInt64: return readAs<std::uint64_t>(array_, first, numbers);
+    default: return readAs<std::uint8_t>(array_, first, numbers);
+  }
+}
+
+double Numbers::operator[](std::size_t index) const {
+  double number = 0;
+  read(index, {&number, 1});
+  return number;
+}
+
+RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid) {
+  RoundingErrors errors;
+  Sums sums;
+  forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
+    sums = addPiece(sums, errors.histogram, x, y, grid);
+  });
+  for (const std::uint64_t count : errors.histogram) errors.measured += count;
+  const auto count = static_cast<double>(std::max<std::uint64_t>(errors.measured, 1));
+  errors.meanUlp = sums.ulps / count;
+  errors.rmsUlp = std::sqrt(sums.squaredUlps / count);
+  errors.maxUlp = sums.maxUlp;
+  errors.rms = std::sqrt(sums.squares / count);
+  errors.overflowed = sums.overflowed;
+  errors.flushed = sums.flushed;
+  return errors;
+}
+
+double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Grid& grid,
+                         const StochasticRule& rule) {
+  // With less variance than this, the sum is too far from normal for standard errors to mean much.
+  constexpr double kLeastVariance = 25;
+  const double steps = std::ldexp(1, static_cast<int>(rule.randomBits));
+  double excess = 0;
+  double variance = 0;
+  forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const double size = std::abs(x[i]);
+      if (!(size >= rule.smallest && size <= rule.largest)) continue;
+      const double ulps = size / ulpAt(size, grid);
+      const double chance = cutToWhole((ulps - wholePart(ulps)) * steps, rule.scheme) / steps;
+      excess += std::copysign(1, x[i]) * (static_cast<double>(std::abs(y[i]) > size) - chance);
+      variance += chance * (1 - chance);
+    }
+  });
+  return variance < kLeastVariance ? 0 : std::abs(excess) / std::sqrt(variance);
+}
+
+}  // namespace tilesim

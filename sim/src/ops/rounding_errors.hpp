@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ops/rounding_report.hpp"
+#include "support/host_array.hpp"
+#include "tilesim/isa/unit_design.hpp"
+#include "tilesim/sim/gfloat_cast.hpp"
+
+namespace tilesim {
+
+/// An array's elements as numbers. 64-bit integers are not exact beyond 2^53.
+class Numbers {
+ public:
+  /// By the array's type, which is not quarter.
+  explicit Numbers(const HostArray& array);
+  /// For codes of one or two bytes.
+  Numbers(const HostArray& codes, const std::function<double(std::uint32_t)>& decode);
+
+  /// As the user gave them, before any narrowing to float32.
+  Numbers asGiven() const;
+
+  std::size_t size() const { return array_.size(); }
+  void read(std::size_t first, std::span<double> numbers) const;
+  double operator[](std::size_t index) const;
+
+ private:
+  const HostArray& array_;
+  std::span<const double> originals_;
+  std::vector<double> values_;  // For each code.
+};
+
+/// The values that a cast rounds to.
+struct Grid {
+  /// The ulp of x is the larger of this
+  double smallestUlp = 1;
+  /// and this times the power of two at or below |x|.
+  double relativeUlp = 0;
+  /// Inputs from these outwards overflow. One between them did if its result is not finite.
+  double overflowBelow = -std::numeric_limits<double>::infinity();
+  double overflowAbove = std::numeric_limits<double>::infinity();
+};
+
+RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid);
+
+/// What decides the chance that stochastic rounding moves a value away from zero.
+struct StochasticRule {
+  unsigned randomBits = 24;
+  RoundingScheme scheme = RoundingScheme::Truncate;
+  /// Magnitudes outside these follow other rules.
+  double smallest = 0;
+  double largest = 0;
+};
+
+/// As `RoundingReport::standardErrorsOff`.
+double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Grid& grid,
+                         const StochasticRule& rule);
+
+RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
+                              const HostArray& output);
+
+/// An array on either side of a plain cast.
+struct CastSide {
+  const HostArray& array;
+  /// If it holds quarter codes.
+  std::optional<std::uint8_t> metadata;
+};
+
+/// There is none for a cast to bool or between 64-bit integers, which does not round.
+/// Under stochastic rounding, `stochastic` is the design of the unit.
+std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,
+                                         const std::optional<RoundingDesign>& stochastic);
+
+}  // namespace tilesim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "run/job.hpp"
+#include "tilesim/sim/replicas.hpp"
+#include "verify/mismatch.hpp"
+
+namespace tilesim {
+
+/// A job's work, compiled and loaded on new chips. The job must outlive its run.
+class Plan {
+ public:
+  struct Input {
+    Tensor tensor;
+    /// Its elements, once or for each replica in turn.
+    SharedArray array;
+  };
+
+  struct Output {
+    Tensor tensor;
+    /// Whether it is a whole variable, which a strict job may surround with guards;
+    bool isVariable = false;
+    /// and whether the run should set all of that.
+    bool isOverwritten = false;
+  };
+
+  virtual ~Plan() = default;
+
+  virtual const Graph& graph() const = 0;
+  virtual Replicas& chips() = 0;
+  /// Every rank calls it, once the inputs are written. It gives the statistics, and whatever else
+  /// of the result is particular to this kind of work.
+  virtual Result run() = 0;
+  /// Rank 0 calls it afterwards, if the job verifies.
+  virtual std::optional<Mismatch> compareWithGolden(const Result& /*result*/) { return {}; }
+
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+};
+
+std::unique_ptr<Plan> compile(const Job& job, const RunSettings& settings, const ModelWork& work);
+std::unique_ptr<Plan> compile(const Job& job, const RunSettings& settings, const CodeletWork& work);
+
+/// Compares one of the result's outputs with as many expected elements.
+std::optional<Mismatch> compareOutput(const Job& job, Plan& plan, const Result& result,
+                                      std::size_t index, std::span<const std::byte> expected,
+                                      std::string_view authority);
+
+/// For an output that an operation made by rounding one of the model's inputs.
+struct RoundedOutput {
+  std::size_t index;
+  const Operation* operation;
+  const OptionValues* options;
+  SharedArray input;
+};
+std::optional<RoundedOutput> findRoundedOutput(const ModelWork& work);
+
+}  // namespace tilesim

@@ -1,0 +1,277 @@
+// The one function that runs jobs.
+
+#include <algorithm>
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "graph/capacity.hpp"
+#include "ir/execution.hpp"
+#include "ops/rounding_errors.hpp"
+#include "run/notes.hpp"
+#include "run/plan.hpp"
+#include "support/text.hpp"
+#include "support/timing.hpp"
+#include "tilesim/isa/default_float_mode.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The elements that some bytes of the host's hold, from `first` on.
+Tensor pieceOf(const Tensor& tensor, std::size_t first, std::size_t bytes) {
+  return tensor.flatten().slice(first, first + bytes / sizeOf(tensor.elementType()));
+}
+
+/// Calls `move` with each replica's share of a piece of an array that has them all in turn.
+template <typename Byte>
+void splitByReplica(const Tensor& tensor, std::size_t first, std::span<Byte> bytes, auto move) {
+  const std::size_t size = sizeOf(tensor.elementType());
+  while (!bytes.empty()) {
+    const std::size_t within = first % tensor.numElements();
+    const std::size_t count = std::min(bytes.size(), (tensor.numElements() - within) * size);
+    move(first / tensor.numElements(), pieceOf(tensor, within, count), bytes.first(count));
+    first += count / size;
+    bytes = bytes.subspan(count);
+  }
+}
+
+/// A piece at a time, so that a file need never be whole in the host's memory.
+void writeInput(Replicas& chips, const Plan::Input& input) {
+  const bool isBroadcast = input.array->size() == input.tensor.numElements();
+  const auto write = [&](std::size_t owner, const Tensor& piece, std::span<const std::byte> bytes) {
+    for (std::size_t replica = chips.local().begin; replica < chips.local().end; ++replica) {
+      if (isBroadcast || replica == owner) chips[replica].writeTensor(piece, bytes);
+    }
+  };
+  input.array->streamTo([&](std::size_t first, std::span<const std::byte> bytes) {
+    splitByReplica(input.tensor, first, bytes, write);
+  });
+}
+
+Shape outputShape(const Tensor& tensor, unsigned replicas) {
+  Shape shape = tensor.shape();
+  if (replicas > 1) shape.insert(shape.begin(), replicas);
+  return shape;
+}
+
+/// An array that keeps the chips, and reads them only on demand. Other ranks cannot wait for that.
+HostArray readOutput(const std::shared_ptr<Plan>& plan, const Tensor& tensor) {
+  Replicas& chips = plan->chips();
+  const Shape shape = outputShape(tensor, chips.count());
+  if (chips.network().size() > 1) {
+    const std::vector<std::byte> all = ir::readFromReplicas(chips, tensor);
+    HostArray array(tensor.elementType(), chips.network().rank() == 0 ? shape : Shape{0});
+    std::ranges::copy(all, array.bytes().begin());
+    return array;
+  }
+  return {tensor.elementType(), shape, [plan, tensor](std::size_t first, std::span<std::byte> all) {
+            splitByReplica(tensor, first, all, [&](std::size_t replica, auto piece, auto bytes) {
+              plan->chips()[replica].readTensor(piece, bytes);
+            });
+          }};
+}
+
+/// A job on chips that are ready to run it.
+struct LoadedJob {
+  LoadedJob(const Job& job, const RunSettings& settings) {
+    const Stopwatch stopwatch;
+    plan = std::visit([&](const auto& work) { return compile(job, settings, work); }, job.work);
+    compileSeconds = stopwatch.seconds();
+
+    Replicas& chips = plan->chips();
+    for (std::size_t r = chips.local().begin; settings.isStrict && r < chips.local().end; ++r) {
+      scrambleWorkers(chips[r], settings.target, settings.seed);
+      for (const auto& [tensor, isVariable, isOverwritten] : plan->outputs) {
+        if (isVariable) guards.emplace_back(plan->graph(), chips[r], r, tensor, isOverwritten);
+      }
+    }
+  }
+
+  void writeInputs(bool areReadAgain) const {
+    for (const Plan::Input& input : plan->inputs) {
+      if (areReadAgain) input.array->load();  // Its file may change during the run.
+      writeInput(plan->chips(), input);
+    }
+  }
+
+  std::shared_ptr<Plan> plan;
+  std::deque<Guards> guards;
+  double compileSeconds;
+};
+
+/// So that no run is wasted.
+void checkOutputs(const Job& job, const Plan& plan) {
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
+    const auto& [name, codesOf, expected, exact] = job.outputs[i];
+    const Type type = plan.outputs[i].tensor.elementType();
+    const Shape shape = outputShape(plan.outputs[i].tensor, job.settings.replicas);
+    const std::size_t size = countElements(shape);
+    checkFitsHost(bytes += size * sizeOf(type));
+    const auto require = [&](bool holds, const HostArray& array, std::string_view role) {
+      if (holds && array.size() == size) return;
+      throw Error(fmt::format("'{}' is {} {}, but the array {} is {} {}", job.outputs[i].name,
+                              nameOf(type), describeShape(shape), role, nameOf(array.type()),
+                              describeShape(array.shape())));
+    };
+    const Type stored = type == Type::Quarter ? Type::UInt8 : type;
+    if (expected) require(expected->type() == stored, *expected, "expected of it");
+    if (!exact) continue;
+    require(true, *exact, "of its exact values");
+    if (codesOf || type == Type::Quarter || type == Type::Bool || sizeOf(type) == 8) {
+      throw Error(fmt::format(
+          "'{}' holds codes, bools or 64-bit integers, whose errors cannot be measured", name));
+    }
+  }
+}
+
+Result runWatched(Plan& plan, const Watchers& watchers) {
+  if (plan.chips().network().rank() != 0) return plan.run();
+  Engine& engine = plan.chips()[0];
+  for (Observer* observer : watchers.observers) engine.attach(*observer);
+  if (watchers.findings == nullptr) return plan.run();
+  const Checker checker(engine);
+  try {
+    Result result = plan.run();
+    *watchers.findings = checker.findings();
+    return result;
+  } catch (const Error&) {
+    *watchers.findings = checker.findings();
+    throw;
+  }
+}
+
+/// The input as every replica had it in turn.
+SharedArray onEachReplica(const SharedArray& input, const Shape& shape) {
+  if (input->size() == countElements(shape)) return input;
+  const auto all = std::make_shared<HostArray>(input->type(), shape);
+  all->originals = input->originals;
+  for (std::size_t done = 0; done < all->bytes().size(); done += input->bytes().size()) {
+    std::ranges::copy(input->bytes(), &all->bytes()[done]);
+  }
+  return all;
+}
+
+std::optional<RoundingReport> measureRounding(const Job& job, const Result& result,
+                                              const std::optional<RoundedOutput>& rounded) {
+  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
+    if (const SharedArray& exact = job.outputs[i].exact) {
+      return RoundingReport{reportCast({*exact}, {result.outputs[i]}, {}).value().errors};
+    }
+  }
+  if (!rounded) return std::nullopt;
+  const HostArray& output = result.outputs[rounded->index];
+  const RunSettings& settings = job.settings;
+  return rounded->operation->report(
+      {*rounded->options, *onEachReplica(rounded->input, output.shape()), output,
+       settings.floatMode.stochasticRounding ? std::optional(settings.target.units.rounding)
+                                             : std::nullopt});
+}
+
+std::optional<Mismatch> findMismatch(const Job& job, const LoadedJob& loaded,
+                                     const Result& result) {
+  std::optional<Mismatch> found;
+  if (job.settings.verifies) found = loaded.plan->compareWithGolden(result);
+  for (std::size_t i = 0; !found && i < job.outputs.size(); ++i) {
+    const SharedArray& expected = job.outputs[i].expected;
+    if (!expected) continue;
+    found = compareOutput(job, *loaded.plan, result, i, expected->bytes(),
+                          optionName(job.settings.dialect, "expect"));
+  }
+  for (const Guards& guards : loaded.guards) {
+    if (!found) found = guards.findDamage();
+  }
+  return found;
+}
+
+/// Runs are deterministic, so none need keep track of its stores: this does the job again, without
+/// the other ranks, and watches one tile.
+std::string explain(const Job& job, const Mismatch& mismatch) {
+  if (!mismatch.place) return mismatch.text;
+  RunSettings alone = job.settings;
+  alone.network = nullptr;
+  const LoadedJob again(job, alone);
+  again.writeInputs(false);
+  const auto run = [&] { again.plan->run(); };
+  return fmt::format("{}; {}", mismatch.text,
+                     findLastStore(mismatch, again.plan->chips()[mismatch.replica], run));
+}
+
+}  // namespace
+
+std::optional<Mismatch> compareOutput(const Job& job, Plan& plan, const Result& result,
+                                      std::size_t index, std::span<const std::byte> expected,
+                                      std::string_view authority) {
+  std::optional<Mismatch> mismatch = compareElements(plan.chips()[0], plan.outputs[index].tensor,
+                                                     result.outputs[index], expected, authority);
+  if (mismatch && (job.outputs.size() > 1 || job.outputs[index].name != kOutputName)) {
+    mismatch->text = fmt::format("{}: {}", job.outputs[index].name, mismatch->text);
+  }
+  return mismatch;
+}
+
+Result runJob(const Job& job, const Watchers& watchers) {
+  const DefaultFloatMode hostMode;
+  const auto* model = std::get_if<ModelWork>(&job.work);
+  const auto rounded = model != nullptr ? findRoundedOutput(*model) : std::nullopt;
+  std::optional<LoadedJob> loaded(std::in_place, job, job.settings);
+  Plan& plan = *loaded->plan;
+  checkOutputs(job, plan);
+  if (rounded) rounded->input->load();
+  loaded->writeInputs(!job.authority().empty());
+
+  // A rank that could not get this far says so now, and not after the others have simulated.
+  Network& network = plan.chips().network();
+  network.exchange(std::vector<std::string>(network.size()));
+  Stopwatch stopwatch;
+  Result result = runWatched(plan, watchers);
+  result.seconds = {loaded->compileSeconds, stopwatch.lap()};
+
+  for (const Plan::Output& output : plan.outputs) {
+    result.outputs.push_back(readOutput(loaded->plan, output.tensor));
+  }
+  if (network.rank() != 0) return {};
+  const Program& code = plan.chips()[0].code();
+  result.symbols = code.globals;
+  result.rounding = measureRounding(job, result, rounded);
+  addNotes(result, job, code);
+
+  stopwatch.lap();
+  if (const std::optional<Mismatch> mismatch = findMismatch(job, *loaded, result)) {
+    std::ranges::for_each(result.outputs, &HostArray::load);
+    loaded.reset();  // The host need not hold two sets of chips.
+    result.mismatch = explain(job, *mismatch);
+  }
+  result.seconds.verify = stopwatch.lap();
+  return result;
+}
+
+std::size_t Job::outputIndex(std::string_view name) const {
+  const auto found = std::ranges::find(outputs, name, &Output::name);
+  if (found == outputs.end()) throw unknownName("output", name, namesOf(outputs, &Output::name));
+  return found - outputs.begin();
+}
+
+std::string_view Job::authority() const {
+  if (settings.verifies) return "golden model";
+  const auto isExpected = [](const Output& output) { return output.expected != nullptr; };
+  if (std::ranges::any_of(outputs, isExpected)) return "expected";
+  return settings.isStrict ? "guard bytes" : "";
+}
+
+double utilisation(const StepStatistics& step, const Target& target) {
+  const double tileCycles = static_cast<double>(step.cycles) * target.tiles;
+  return tileCycles == 0 ? 0 : static_cast<double>(step.busyTileCycles) / tileCycles;
+}
+
+StepStatistics totalOf(const RunStatistics& statistics) {
+  StepStatistics total{.cycles = statistics.cycles()};
+  for (const StepStatistics& step : statistics.steps) total.busyTileCycles += step.busyTileCycles;
+  return total;
+}
+
+double simulatedSeconds(const RunStatistics& statistics, const Target& target) {
+  return static_cast<double>(statistics.cycles()) / (target.clockMegahertz * 1e6);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <random>
+#include <span>
+
+#include "ops/operation.hpp"
+#include "support/host_array.hpp"
+
+// What `verify` makes its cases from, beside the operations' own checks.
+namespace tilesim {
+
+/// Random elements, many of them the special values and the borderline cases of their type.
+HostArray awkwardValues(Type type, const Shape& shape, std::mt19937_64& random);
+
+/// Operations that exist only so that `verify` can reach the codelets that serve all the others.
+std::span<const Operation> probes();
+
+/// Operations whose checks are run at one length only: there are too many of them, or they take
+/// too long, to try every tail.
+std::span<const Operation> singleCases();
+
+}  // namespace tilesim
