@@ -11,9 +11,9 @@ std::string_view nameOf(Phase phase) {
 }
 
 std::string_view nameOf(Cause cause) {
-  constexpr std::array kNames{"issue",          "dual_issue", "multi_slot_wait",
-                              "branch_penalty", "supervisor", "idle_worker",
-                              "barrier",        "exchange",   "sync"};
+  constexpr std::array kNames{"issue",      "dual_issue",    "multi_slot_wait", "branch_penalty",
+                              "supervisor", "idle_worker",   "barrier",         "exchange",
+                              "sync",       "generator_wait"};
   return kNames.at(static_cast<std::size_t>(cause));
 }
 

@@ -90,8 +90,10 @@ std::span<const TargetParameter> targetParameters() {
     choice("generator.kind", "xoroshiro128aox, xoroshiro128+, or a weak lfsr", MatchesHardware, {"xoroshiro128aox", "xoroshiro128+", "lfsr"}, inUnit(&UnitDesigns::generator, &GeneratorDesign::kind)),
     number("generator.steps", "Steps in a draw, which keeps the first and last outputs", MatchesHardware, 1, 8, inUnit(&UnitDesigns::generator, &GeneratorDesign::steps)),
     number("generator.latency", "Slots for urand, grand and rmask", Documented, 1, kMaxLatency, &Target::drawSlots),
+    number("generator.interval", "Cycles between two draws on a tile", Documented, 1, kMaxLatency, &Target::drawInterval),
     number("rmask.bits", "Random bits that rmask compares in a lane", Documented, 1, 16, inUnit(&UnitDesigns::rmask, &RmaskDesign::bits)),
     number("rounding.bits", "Top bits of the noise that stochastic rounding adds", Documented, 0, 24, inUnit(&UnitDesigns::rounding, &RoundingDesign::bits)),
+    number("rounding.latency", "Slots for an instruction while it rounds stochastically", Documented, 1, kMaxLatency, &Target::roundingSlots),
     choice("rounding.scheme", "For the bits below the noise: truncate, half-step or nearest-even", Documented, {"truncate", "half-step", "nearest-even"}, inUnit(&UnitDesigns::rounding, &RoundingDesign::scheme)),
   };
   // clang-format on

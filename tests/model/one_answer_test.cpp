@@ -45,7 +45,8 @@ void expectSameEnd(TestChip& expected, TestChip& actual, unsigned tiles, std::si
   for (const auto* events : {&actual.workers, &actual.supervisors}) {
     for (const WorkerEvent& event : *events) inSlices += event.accounts;
   }
-  for (const Cause cause : std::span(kCauses).first(actual.faults.empty() ? 5 : 0)) {
+  for (const Cause cause : kCauses) {
+    if (!actual.faults.empty() || (cause >= Cause::IdleWorker && cause <= Cause::Sync)) continue;
     ASSERT_EQ(inSlices[cause], actual.statistics.accounts()[cause]) << nameOf(cause);
   }
   ASSERT_EQ(actual.computeCycles, expected.computeCycles);
@@ -132,6 +133,8 @@ TEST(OneAnswer, RandomPrograms) {
     target.generation = generation;
     if (maker.oneIn(4)) target.set("latency.get", 2);
     if (maker.oneIn(4)) target.set("latency.supervisor", 1 + maker.below(9));
+    if (seed % 8 == 2) target.set("generator.interval", 2 + seed / 8 % 7);
+    if (seed % 8 == 4) target.set("rounding.latency", 2 + seed / 8 % 3);
     if (seed % 8 == 7) {
       for (const TargetParameter& parameter : targetParameters()) {
         if (!parameter.key.starts_with('r') && !parameter.key.starts_with("generator")) continue;

@@ -77,6 +77,37 @@ TEST(WorkerTiming, TheTargetSetsLatencies) {
             2U + 2 + 1);
 }
 
+TEST(WorkerTiming, OnlyAStochasticRoundingTakesTheRoundersLatency) {
+  Target target = smallTarget(kTiles);
+  target.set("rounding.latency", 3);
+  const std::string work =
+      "f32tof16 $a0, $a1; f16v2add $a0, $a0, $a0; urand32 $a2; f16v2exp $a2, $a0";
+  EXPECT_EQ(slotsOf(work, target), 3U + 2);
+  EXPECT_EQ(slotsOf("setzi $a0, 1 << 19; uput $FP_CTL, $a0; " + work, target), 2U + 3 + 3 + 1 + 2);
+}
+
+TEST(WorkerTiming, WorkersQueueForASlowGenerator) {
+  const auto cyclesWith = [](unsigned interval, const std::string& body) {
+    Target target = smallTarget(kTiles);
+    target.set("generator.interval", interval);
+    const auto cyclesOfPasses = [&](int passes) {
+      return measureEveryWay(
+          target,
+          onAllWorkers(".rept " + std::to_string(passes) + "; " + body + "; .endr; exitz $mzero"),
+          [](TestChip& chip) { return chip.computeCycles; });
+    };
+    return (cyclesOfPasses(30) - cyclesOfPasses(20)) / 10;
+  };
+  // A pass makes six draws, so the slower of the generator and the workers sets its time.
+  EXPECT_EQ(cyclesWith(1, "urand32 $a0"), 6U);
+  EXPECT_EQ(cyclesWith(2, "urand32 $a0"), 12U);
+  EXPECT_EQ(cyclesWith(7, "urand32 $a0"), 42U);
+  EXPECT_EQ(cyclesWith(7, "f32tof16 $a0, $a1"), 6U);
+  EXPECT_EQ(cyclesWith(7, "setzi $a0, 1 << 19; uput $FP_CTL, $a0; f32tof16 $a0, $a1"), 42U);
+  // Workers that have fallen out of step no longer meet at the generator.
+  EXPECT_EQ(cyclesWith(6, "urand32 $a0; .rept 9; nop; .endr"), 60U);
+}
+
 TEST(SupervisorTiming, IssuesEveryCycleUntilItNeedsAResult) {
   EXPECT_EQ(cyclesOf("sync 3"), 1U);
   EXPECT_EQ(cyclesOf("setzi $m1, 1; setzi $m2, 2; setzi $m3, 3; sync 3"), 4U);

@@ -21,6 +21,9 @@ Decoded decode(const Bundle& bundle, const Target& target) {
     decoded.usage |= {opcode.traitsOn(target.generation),
                       static_cast<std::uint16_t>(1U << static_cast<int>(opcode.latency))};
   }
+  decoded.drawTakesTime =
+      (target.drawInterval > 1 && decoded.usage.has(trait::kDraws | trait::kRounds)) ||
+      (target.roundingSlots > decoded.slots && decoded.usage.has(trait::kRounds));
   if (bundle.aux) {
     decoded.matrixUnits = static_cast<std::uint8_t>(bundle.aux->matrixShape().units());
     decoded.macs = static_cast<std::uint8_t>(bundle.aux->matrixShape().macs());

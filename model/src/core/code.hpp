@@ -20,6 +20,8 @@ struct Decoded {
   Usage usage;
   std::uint8_t slots = 1;
   std::uint8_t instructions = 0;
+  /// It may take longer if it draws. That is never so on the chips that were built.
+  bool drawTakesTime = false;
   // Its work in the matrix unit.
   std::uint8_t matrixUnits = 0;
   std::uint8_t macs = 0;

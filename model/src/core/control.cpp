@@ -60,6 +60,27 @@ ContextId Control::awaitWorker() {
   return workerId(position_);
 }
 
+/// The generator serves draws in the order of their issues. A worker goes on in its first slot that
+/// is a whole rotation after that, just as if it had issued then.
+void Control::retireDraw(const Decoded& decoded, Flow flow) {
+  const Target& target = code_->target();
+  const unsigned worker = position_;
+  const Cycles served = std::max(cycle_, generatorReady_);
+  generatorReady_ = served + target.drawInterval;
+  const auto queued =
+      static_cast<std::uint32_t>((served - cycle_ + workerCount_ - 1) / workerCount_);
+  const std::uint32_t rounding =
+      decoded.usage.has(trait::kRounds)
+          ? std::max<std::uint32_t>(target.roundingSlots, decoded.slots) - decoded.slots
+          : 0;
+
+  retire(workerId(worker), decoded, flow);
+  cursors_[worker].wait += rounding + queued;
+  assignments_[worker].slots += {.total = rounding, .multiSlotWaits = rounding};
+  assignments_[worker].generatorWaits += queued;
+  tally_->countUnitWaits(decoded, tiles_, rounding, queued);
+}
+
 void Control::retirePasses(std::uint64_t passes, std::size_t bundles) {
   const Address end = cursors_.front().repeatEnd;
   const Address stop = cursors_.front().pc + static_cast<Address>(8 * bundles);
@@ -97,7 +118,10 @@ void Control::moveTo(ContextId context, Address pc) {
 
 void Control::retireSupervisor(const Decoded& decoded, Flow flow) {
   tally_->countSupervisorIssues(decoded, tiles_);
-  if (flow.kind == Flow::Kind::SyncLocal) span_ = {};
+  if (flow.kind == Flow::Kind::SyncLocal) {
+    span_ = {};
+    generatorReady_ = 0;  // So that a vertex's time does not depend on the one before.
+  }
   span_ = suspendsSupervisor(flow) ? SupervisorSpan{} : span_.with(supervisorPc_, cycle_);
   const Cycles done = cycle_ + code_->target().supervisorLatency;
   const bool jumps = flow.kind == Flow::Kind::Jump;

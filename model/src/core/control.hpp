@@ -69,7 +69,8 @@ struct SlotCounts {
 struct Assignment {
   Address entry = 0;
   Cycles firstSlot = 0;
-  SlotCounts slots;  // So far.
+  SlotCounts slots;                  // So far, but for the next.
+  std::uint64_t generatorWaits = 0;  // They are apart so that the usual issue need not add them.
 };
 
 /// The supervisor's work since it last waited for the workers. It had `cycles` of [begin, end).
@@ -182,6 +183,9 @@ class Control {
     }
   }
 
+  /// The same for one worker whose bundle drew, where `Decoded::drawTakesTime`.
+  void retireDraw(const Decoded& decoded, Flow flow);
+
   /// Whether a rotation is about to start, and with it a pass of one repeat body by every worker.
   bool allStartAPass() const {
     const Cursor& first = cursors_.front();
@@ -233,6 +237,7 @@ class Control {
   unsigned position_ = 0;
   unsigned active_ = 0;  // A bit for each worker.
   std::array<Cursor, kMaxWorkers> cursors_{};
+  Cycles generatorReady_ = 0;
 
   Address supervisorPc_;
   SupervisorSpan span_;

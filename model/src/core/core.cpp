@@ -15,7 +15,13 @@ namespace tilesim {
   if (!staysInContext(effects.flow)) {
     lane_.record(control_, issuer, effects.flow, effects.fault, *record_);
   }
-  if (!effects.fault) control_.retire(issuer, decoded, effects.flow);
+  if (!effects.fault) {
+    const bool isSlowDraw =
+        decoded.drawTakesTime &&
+        lanesThatDraw(lane_.group->context(issuer), decoded, laneBit(lane_.index)) != 0;
+    isSlowDraw ? control_.retireDraw(decoded, effects.flow)
+               : control_.retire(issuer, decoded, effects.flow);
+  }
   running_ = !endsPhase(effects.flow);
   return effects;
 }

@@ -78,11 +78,12 @@ void recordWorkers(const Lane& lane, const Control& control, ContextId issuer, F
   const unsigned workers = control.code().target().workers;
   const Cycles now = lane.origin + control.cycle();
   if (flow.kind == Flow::Kind::Exit) {
-    const auto& [entry, firstSlot, slots] = control.assignment(issuer);
+    const auto& [entry, firstSlot, slots, generatorWaits] = control.assignment(issuer);
     Accounts accounts;
     accounts[Cause::DualIssue] = slots.dualIssues;
     accounts[Cause::MultiSlotWait] = slots.multiSlotWaits;
     accounts[Cause::BranchPenalty] = slots.branchPenalties;
+    accounts[Cause::GeneratorWait] = generatorWaits;
     accounts[Cause::Issue] = (control.cycle() - firstSlot) / workers + 1 - accounts.total();
     events.push_back(
         {lane.tile(), issuer, entry, lane.origin + firstSlot, now + workers, accounts});

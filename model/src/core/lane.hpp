@@ -34,6 +34,14 @@ struct Lane {
               ComputeRecord& record) const;
 };
 
+/// Those of the lanes in which a context draws when it issues that bundle.
+inline LaneMask lanesThatDraw(const ContextState& context, const Decoded& decoded, LaneMask lanes) {
+  if (!decoded.usage.has(trait::kRounds)) return decoded.usage.has(trait::kDraws) ? lanes : 0;
+  const std::uint32_t* modes = context.row(reg::kFpControl);
+  return lanesWhere(lanes,
+                    [&](unsigned lane) { return (modes[lane] & kFpStochasticRounding) != 0; });
+}
+
 /// Whether the tile has finished with the phase after this.
 constexpr bool endsPhase(Flow flow) {
   return flow.kind == Flow::Kind::SyncChip || flow.kind == Flow::Kind::Halt;

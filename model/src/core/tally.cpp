@@ -14,6 +14,7 @@ Tally& Tally::operator+=(const Tally& other) {
   supervisorStalls_ += other.supervisorStalls_;
   multiSlotWaits_ += other.multiSlotWaits_;
   branchPenalties_ += other.branchPenalties_;
+  generatorWaits_ += other.generatorWaits_;
   idleTurns_ += other.idleTurns_;
   for (std::size_t i = other.charges_.size(); i-- > 0;) {
     charge(i, other.charges_[i].issues, other.charges_[i].cycles);
@@ -29,6 +30,7 @@ Accounts Tally::accounts() const {
   result[Cause::Issue] = bundles_ - supervisorBundles_ - result[Cause::DualIssue];
   result[Cause::MultiSlotWait] = multiSlotWaits_;
   result[Cause::BranchPenalty] = branchPenalties_;
+  result[Cause::GeneratorWait] = generatorWaits_;
   result[Cause::Supervisor] = supervisorBundles_ + supervisorStalls_;
   result[Cause::IdleWorker] = idleTurns_;
   return result;

@@ -27,6 +27,13 @@ class Tally {
     }
     if (isProfiled_) charge(decoded.index, issues, issues * (1 + wait));
   }
+  /// Further slots that each of some issues waits, for the rounding unit and for the generator.
+  void countUnitWaits(const Decoded& decoded, std::uint64_t issues, std::uint32_t rounding,
+                      std::uint32_t generator) {
+    multiSlotWaits_ += issues * rounding;
+    generatorWaits_ += issues * generator;
+    if (isProfiled_) charge(decoded.index, 0, issues * (rounding + generator));
+  }
   void countSupervisorIssues(const Decoded& decoded, std::uint64_t issues) {
     supervisorBundles_ += issues;
     countIssues(decoded, issues);
@@ -72,6 +79,7 @@ class Tally {
   std::uint64_t supervisorStalls_ = 0;
   std::uint64_t multiSlotWaits_ = 0;
   std::uint64_t branchPenalties_ = 0;
+  std::uint64_t generatorWaits_ = 0;
   std::uint64_t idleTurns_ = 0;
   std::vector<Charge> charges_;  // Indexed as the `Code` is.
   UnitActivity units_;

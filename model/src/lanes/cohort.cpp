@@ -40,7 +40,7 @@ bool CohortRunner::canRepeatTogether(Address first, Address end) const {
   for (Address pc = first; pc != end; pc += kBundleBytes) {
     const Decoded& decoded = code_.at(pc);
     if (!executor_.code()[decoded].hasKernels || decoded.inRepeatBody != FaultCause::None ||
-        decoded.slots != 1) {
+        decoded.slots != 1 || decoded.drawTakesTime) {
       return false;
     }
   }
@@ -94,7 +94,9 @@ bool CohortRunner::issue(ContextId issuer) {
       control_.cycle() + kMaxWorkers > deadline_) {
     return retireIrregular(issuer, decoded, {.declined = executor_.lanes()});
   }
-  if (isObserved_) return retireIrregular(issuer, decoded, executor_.execute(bundle, issuer));
+  if (isObserved_ || decoded.drawTakesTime) {
+    return retireIrregular(issuer, decoded, executor_.execute(bundle, issuer));
+  }
 
   const unsigned first = indexOf(issuer);
   unsigned count = control_.batchSize(issuer);
@@ -143,20 +145,29 @@ bool CohortRunner::retireIrregular(ContextId issuer, const Decoded& decoded, Out
   });
   if (outcome.declined != 0) executor_.noteTrapEnables();
 
+  const LaneMask slowDraws = decoded.drawTakesTime ? lanesThatDraw(job_.group().context(issuer),
+                                                                   decoded, executor_.lanes())
+                                                   : 0;
+  if (slowDraws != 0) ways.separate(slowDraws);
+
   for (unsigned i = 0; i < ways.size(); ++i) {
     const auto [lanes, flow] = ways[i];
     if (flow.kind == Flow::Kind::Halt) continue;
     if (isObserved_) tellObserver(issuer, decoded, lanes, flow);
     job_.note(lanes, control_, issuer, flow);
 
+    const auto retireIn = [&, way = ways[i]](Control& control) {
+      (way.lanes & slowDraws) != 0 ? control.retireDraw(decoded, way.flow)
+                                   : control.retire(issuer, decoded, way.flow);
+    };
     const bool isQuiet = flow.kind == Flow::Kind::SyncLocal;
     if (ways.size() == 1 && !isQuiet && !endsPhase(flow)) {
-      control_.retire(issuer, decoded, flow);
+      retireIn(control_);
       return true;
     }
     Cohort part(lanes, control_);
     part.isQuiet = isQuiet;
-    part.control.retire(issuer, decoded, flow);
+    retireIn(part.control);
     if (!endsPhase(flow)) successors_.push_back(part);
   }
   partedAtBranch_ = ways.size() > 1 && issuer != ContextId::Supervisor && !endsPass;
@@ -166,12 +177,7 @@ bool CohortRunner::retireIrregular(ContextId issuer, const Decoded& decoded, Out
 void CohortRunner::tellObserver(ContextId issuer, const Decoded& decoded, LaneMask lanes,
                                 Flow flow) const {
   const ContextState& state = job_.group().context(issuer);
-  LaneMask drew = decoded.usage.has(trait::kDraws) ? lanes : 0;
-  if (decoded.usage.has(trait::kRounds)) {
-    const std::uint32_t* modes = state.row(reg::kFpControl);
-    drew = lanesWhere(lanes,
-                      [&](unsigned lane) { return (modes[lane] & kFpStochasticRounding) != 0; });
-  }
+  const LaneMask drew = lanesThatDraw(state, decoded, lanes);
   const auto isStuck = [&](unsigned lane) {
     const std::uint64_t bits = state.s0[lane] | state.s1[lane];
     return static_cast<std::uint32_t>(bits | bits >> 32) == 0;

@@ -26,6 +26,16 @@ class Ways {
     ways_[size_++] = {lanes, flow.kind, flow.target};
   }
 
+  /// Splits each way that has only some of those lanes.
+  void separate(LaneMask lanes) {
+    for (unsigned i = 0, before = size_; i < before; ++i) {
+      const LaneMask inside = ways_[i].lanes & lanes;
+      if (inside == 0 || inside == ways_[i].lanes) continue;
+      ways_[i].lanes &= ~lanes;
+      ways_[size_++] = {inside, ways_[i].kind, ways_[i].target};
+    }
+  }
+
   unsigned size() const { return size_; }
   Way operator[](unsigned i) const { return {ways_[i].lanes, flows(i)}; }
 

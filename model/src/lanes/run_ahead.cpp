@@ -143,7 +143,8 @@ class RunAhead {
       for (;;) {
         ++bundles;
         const Decoded& decoded = code_.at(path.cursor.pc);
-        if (path.cursor.issueFault(decoded) != FaultCause::None) return false;
+        if (path.cursor.issueFault(decoded) != FaultCause::None || decoded.drawTakesTime)
+          return false;
         const std::optional<Outcome> outcome = execute(decoded, worker);
         if (!outcome) return false;
         const Ways ways = executor_.waysOf(

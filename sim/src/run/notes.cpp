@@ -50,6 +50,10 @@ std::optional<Effect> effectOf(const TargetParameter& parameter, const RunSettin
   const auto spelt = [&](std::string_view option, std::string_view value = "") {
     return spell(settings.dialect, option, value);
   };
+  if (key == "rounding.latency") {
+    return {{run.stochasticRounding, "the rounding unit rounded nothing at random; use " +
+                                         spelt("stochastic-rounding") + " with float16"}};
+  }
   if (key.starts_with("rounding.")) {
     return {
         {run.stochasticRounding,

@@ -46,6 +46,8 @@ TEST_F(Notes, NameAKeyThatGovernedNothing) {
            {"rmask.bits=4", "uniform --shape 4", "dropout --values 1"},
            {"generator.steps=1", nearest, stochastic},
            {"generator.latency=8", stochastic, "normal --shape 4"},
+           {"generator.interval=8", nearest, stochastic},
+           {"rounding.latency=8", "normal --shape 4", stochastic},
            {"latency.exponential=9", nearest, "exp --values 1"},
            {"exchange.latency=9", nearest + " --tiles 1", "sum --values 1 --shape 1000"},
            {"link.latency=9", nearest, nearest + " --replicas 2"}}) {

@@ -33,6 +33,7 @@ INSTANTIATE_TEST_SUITE_P(, WhatIf,
                                          "latency.supervisor=2", "generator.kind=xoroshiro128+",
                                          "generator.kind=LFSR", "generator.steps=1",
                                          "generator.steps=3", "generator.latency=4", "rmask.bits=3",
+                                         "generator.interval=5", "rounding.latency=3",
                                          "rounding.bits=2",
                                          "rounding.bits=1 --set rounding.scheme=half-step",
                                          "rounding.bits=0 --set rounding.scheme=nearest-even"));

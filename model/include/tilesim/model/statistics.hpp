@@ -29,10 +29,11 @@ enum class Cause : std::uint8_t {
   Barrier,        // The tile was done, or had no work, while others computed.
   Exchange,
   Sync,
+  GeneratorWait,  // A worker's draw was waiting behind those of the others.
 };
 inline constexpr auto kCauses = std::to_array<Cause>(
     {Cause::Issue, Cause::DualIssue, Cause::MultiSlotWait, Cause::BranchPenalty, Cause::Supervisor,
-     Cause::IdleWorker, Cause::Barrier, Cause::Exchange, Cause::Sync});
+     Cause::IdleWorker, Cause::Barrier, Cause::Exchange, Cause::Sync, Cause::GeneratorWait});
 
 /// "dual_issue"
 std::string_view nameOf(Cause cause);

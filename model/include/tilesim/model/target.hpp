@@ -36,10 +36,15 @@ struct Target {
   std::array<std::uint32_t, kLatencyClasses> slots = {1, 1, 2, 3, 3, 4, 5, 5, 6};
 
   UnitDesigns units;
-  /// Slots for urand, grand and rmask. The draw of a stochastic rounding costs nothing more.
+  /// Slots for urand, grand and rmask.
   std::uint32_t drawSlots = 1;
 
   Generation generation = Generation::Ipu2;
+
+  /// The fewest cycles between two draws on a tile, as if its workers shared the generator's logic.
+  std::uint32_t drawInterval = 1;
+  /// Slots for an instruction while it rounds stochastically.
+  std::uint32_t roundingSlots = 1;
 
   MemoryMap memoryMap() const { return {kMemoryBase + memoryBytes}; }
 
