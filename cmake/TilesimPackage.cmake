@@ -1,5 +1,6 @@
 # What `cmake --install` and CPack deliver, beside the libraries that tilesim_export names.
 include(CMakePackageConfigHelpers)
+include(PublicHeaders)
 
 install(TARGETS tilesim)
 install(FILES LICENSE TYPE DOC RENAME copyright) # Debian's name for it.

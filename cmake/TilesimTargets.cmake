@@ -47,11 +47,10 @@ function(tilesim_export name)
   install(TARGETS tilesim_${name} EXPORT tilesim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
-# A layer is the library tilesim::NAME. It exports include/ and keeps src/ to itself.
+# A layer is the library tilesim::NAME. The layers above see its include/, and not its src/.
 function(tilesim_add_layer name)
   add_library(tilesim_${name} STATIC ${ARGN})
   tilesim_export(${name})
-  install(DIRECTORY include/ TYPE INCLUDE)
   target_include_directories(tilesim_${name}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)

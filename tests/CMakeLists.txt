@@ -33,3 +33,7 @@ add_subdirectory(sim/python)
 add_subdirectory(install)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
+
+add_test(NAME structure.FoldersOfTheHostDriverFormNoCycle
+  COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/sim/src
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/sim/folder_order_test.cmake)

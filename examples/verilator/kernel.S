@@ -28,6 +28,6 @@ again:
   // Only a subnormal half needs the top 8 bits of its noise. Here are the first of those.
   or         $a0, $azero, 0x33C00000   // Halfway between the two smallest.
   mov        $a1, $a0
-  mov64      $a2:3, $a0:1
+  or64       $a2:3, $a0:1, $azeros
   f32v4tof16 $a4:5, $a0:3
   exitz      $mzero

@@ -1,7 +1,6 @@
 # The stepper behind a C interface.
 add_library(tilesim_c SHARED tilesim.cpp)
 tilesim_export(c)
-install(DIRECTORY include/ TYPE INCLUDE)
 target_include_directories(tilesim_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tilesim_c PRIVATE tilesim_stepping fmt::fmt)
 target_link_options(tilesim_c PRIVATE

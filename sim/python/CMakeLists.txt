@@ -20,9 +20,13 @@ foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
 endforeach()
+# The stepper loads the C library from beside itself.
+add_dependencies(_core tilesim_c)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/libtilesim.so ${package}/libtilesim.so SYMBOLIC)
 
 if(SKBUILD)
   set_target_properties(_core tilesim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS _core DESTINATION tilesim COMPONENT wheel)
+  install(FILES $<TARGET_FILE:tilesim_c> DESTINATION tilesim RENAME libtilesim.so COMPONENT wheel)
   install(TARGETS tilesim DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
 endif()

@@ -90,7 +90,8 @@ add_library(tilesim_frontend STATIC
   run/request.cpp
   run/stored_settings.cpp
   run/sweep.cpp
-  support/json_text.cpp)
+  support/json_text.cpp
+  verify/unit_vectors.cpp)
 target_link_libraries(tilesim_frontend
   PUBLIC tilesim_jobs tilesim::traces nlohmann_json::nlohmann_json
   PRIVATE Boost::iostreams onnx_proto)

@@ -8,5 +8,6 @@ add_test(NAME install.ServesConsumersFromAMovedPrefix
     -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
 
 # Never built. It gives clang-tidy the consumers' compile commands.
-add_library(consumers OBJECT EXCLUDE_FROM_ALL consumer/with_isa_only.cpp consumer/with_main.cpp)
+add_library(consumers OBJECT EXCLUDE_FROM_ALL
+  release-0.1/consumer/with_isa_only.cpp release-0.1/consumer/with_main.cpp)
 target_link_libraries(consumers PRIVATE tilesim::ir tilesim::traces tilesim::verify)

@@ -18,12 +18,24 @@ file(RENAME ${SCRATCH}/installed ${prefix})
 expect_output("^tilesim ${VERSION}\n$" ${prefix}/bin/tilesim --version)
 expect_output("matches, bit for bit" ${prefix}/bin/tilesim run dropout --shape 1000 --verify)
 
-run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B consumer -G ${GENERATOR}
-    -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=${FLAGS})
-run(${CMAKE_COMMAND} --build consumer)
-foreach(program IN ITEMS with_main with_sc_main with_isa_only)
-  run(consumer/${program})
+set(release ${CMAKE_CURRENT_LIST_DIR}/release-0.1)
+file(STRINGS ${release}/headers.txt released_headers)
+foreach(header IN LISTS released_headers)
+  if(NOT EXISTS "${prefix}/include/${header}")
+    message(FATAL_ERROR "${header} was released, and is no longer installed")
+  endif()
 endforeach()
+
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/users -B . -G ${GENERATOR}
+    -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=${FLAGS}
+    -DCMAKE_C_FLAGS=${FLAGS})
+run(${CMAKE_COMMAND} --build . --parallel 2)
+foreach(program IN ITEMS consumer/with_main consumer/with_sc_main consumer/with_isa_only
+                         from_c rounding_testbench tile_testbench train)
+  run(./${program})
+endforeach()
+expect_output("^ok, " ${SCRATCH}/verify_update ${release}/examples/tutorial/fast.S)
+
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${SCRATCH}/consumer/with_isa_only
      RESOLVED_DEPENDENCIES_VAR libraries)
 if(libraries MATCHES systemc)

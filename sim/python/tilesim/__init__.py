@@ -21,6 +21,7 @@ from ._machine import formats as formats, target as target
 from ._models import run_model as run_model
 from ._operations import *  # noqa: F403
 from ._results import Array as Array, Outputs as Outputs, Report as Report
+from ._stepper import Effect as Effect, Snapshot as Snapshot, Step as Step, Stepper as Stepper
 from ._sweeps import Sweep as Sweep, sweep as sweep
 
 __version__: str = _core.version

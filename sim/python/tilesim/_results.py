@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._errors import Error, TileFault, VerificationError
 from ._request import FileName, Request, warn_of
 from ._waiting import wait_for
@@ -143,7 +144,7 @@ _R = TypeVar("_R", Array, Outputs)
 
 
 def simulate(request: Request, wrap: Callable[[dict[str, NDArray[Any]]], _R]) -> _R:
-    call = request.to_call()
+    call: _core.Call = request.to_call()
     try:
         arrays, text, table, page = wait_for(call, lambda _: call.simulate())
     except TileFault as fault:

@@ -29,6 +29,7 @@ ExitStatus verifyCommand(Words words, const Caller& caller);
 ExitStatus sweepCommand(Words words, const Caller& caller);
 ExitStatus diffCommand(Words words, const Caller& caller);
 ExitStatus asmCommand(Words words, const Caller& caller);
+ExitStatus vectorsCommand(Words words, const Caller& caller);
 ExitStatus infoCommand(Words words, const Caller& caller);
 
 /// Prints the text, and so ends a command.

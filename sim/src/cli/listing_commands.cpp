@@ -1,4 +1,4 @@
-// info, asm and diff: the commands that simulate nothing.
+// info, asm, diff and vectors: the commands that simulate nothing.
 
 #include <array>
 #include <cmath>
@@ -16,6 +16,7 @@
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/codelets/code_image.hpp"
 #include "tilesim/isa/listing.hpp"
+#include "verify/unit_vectors.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -204,15 +205,46 @@ ExitStatus asmCommand(Words words, const Caller& caller) {
 
 ExitStatus diffCommand(Words words, const Caller& /*caller*/) {
   const Syntax syntax = {
-      "diff", "A B",
+      "diff",
+      "A B",
       "Shows where two instruction logs first differ, or the change in each step between two\n"
-      "summaries from --json. The exit status is 1 if they differ."};
+      "summaries from --json. The exit status is 1 if they differ.",
+      {{"Options",
+        {{"ignore-cycles", "", "compare each context's instructions and effects, in order"}}}}};
   if (asksForHelp(words)) return done(helpText(syntax));
-  const std::vector<std::string> files = Arguments(words, syntax).operands();
+  const Arguments arguments(words, syntax);
+  const std::vector<std::string>& files = arguments.operands();
   if (files.size() != 2) throw Error("diff needs two files (see 'tilesim diff --help')");
-  const Comparison comparison = compareFiles(files[0], files[1]);
+  const Comparison comparison = compareFiles(files[0], files[1], arguments.has("ignore-cycles"));
   print(comparison.text);
   return comparison.differs ? ExitStatus::Failed : ExitStatus::Done;
+}
+
+ExitStatus vectorsCommand(Words words, const Caller& /*caller*/) {
+  static constexpr std::size_t kMostVectors = 1'000'000;
+  std::size_t count = 1000;
+  const OptionGroup own = {
+      "The random vectors",
+      {{"count", "N", "how many follow the corner cases, up to a million (default 1000)",
+        [&](Request&, const Setting& value) { count = value.whole(0, kMostVectors); }},
+       {"seed", "N", "chooses them (default 0)",
+        [](Request& request, const Setting& value) { request.settings.seed = value.whole(); }}}};
+  const Syntax syntax = {"vectors",
+                         "generator|rmask|rounding",
+                         "Prints a unit's inputs and outputs for Verilog's $readmemh: its corner "
+                         "cases, and then\nrandom ones. The file's header explains the columns.",
+                         {own, targetOptions()}};
+  if (asksForHelp(words)) return done(helpText(syntax));
+  const Arguments arguments(words, syntax);
+  Request request;
+  arguments.fill(request);
+  if (arguments.operands().size() != 1) {
+    throw Error("vectors needs one unit: generator, rmask or rounding");
+  }
+  const RunSettings settings = request.resolve();
+  printUnlessReaderLeft(
+      unitVectors(arguments.operands()[0], settings.target.units, settings.seed, count));
+  return ExitStatus::Done;
 }
 
 }  // namespace tilesim::cli

@@ -30,6 +30,7 @@ constexpr auto kCommands = std::to_array<Command>({
      sweepCommand},
     {"asm", "FILE.S...", "assemble and list: addresses, bundles, slots per loop", asmCommand},
     {"diff", "A B", "compare two instruction logs, or two summaries", diffCommand},
+    {"vectors", "UNIT", "print test vectors of the generator, rmask or rounding", vectorsCommand},
     {"info", "[TOPIC]", "list the ops, formats, instructions, codelets or target", infoCommand},
 });
 

@@ -35,8 +35,10 @@ struct Comparison {
   std::string text;
 };
 
-/// Two instruction logs, or two JSON summaries. Their contents say which.
-Comparison compareFiles(const std::filesystem::path& first, const std::filesystem::path& second);
+/// Two instruction logs, or two JSON summaries. Their contents say which. Logs that
+/// `ignoreCycles` are compared context by context.
+Comparison compareFiles(const std::filesystem::path& first, const std::filesystem::path& second,
+                        bool ignoreCycles = false);
 
 /// Finds the first line that differs.
 Comparison compareLogs(LineReader& first, LineReader& second);

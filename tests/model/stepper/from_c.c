@@ -24,11 +24,11 @@ static tilesim_tile* startWorker(const char* text) {
   char program[256];
   uint32_t entry = 0;
   tilesim_tile* tile = tilesim_create();
-  sprintf(program, ".supervisor\nmain: setzi $m1, w; run $m1, $m0, 0; sync 2; sync 3\n.worker\nw: %s",
-          text);
+  sprintf(program,
+          ".supervisor\nmain: setzi $m1, w; run $m1, $m0, 0; sync 2; sync 3\n.worker\nw: %s", text);
   OK(tilesim_load(tile, "test.S", program));
   OK(tilesim_label(tile, "main", &entry));
-  OK(tilesim_start(tile, entry, kData));
+  OK(tilesim_start(tile, entry, kData - 0x4C000)); /* `run` takes an offset into memory. */
   OK(tilesim_step_context(tile, TILESIM_SUPERVISOR));
   OK(tilesim_step_context(tile, TILESIM_SUPERVISOR));
   return tile;

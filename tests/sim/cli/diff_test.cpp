@@ -43,6 +43,27 @@ TEST_F(Diff, SaysWhichLogEndsFirst) {
   EXPECT_THAT(differenceOf("a.log short.log"), HasSubstr("line 21, where short.log ends"));
 }
 
+TEST_F(Diff, CanIgnoreTheTimingOfADesign) {
+  save("a");
+  save("slow", "--set generator.interval=5 --set latency.supervisor=2 --set sync.cycles=7");
+  save("other", "--set generator.interval=5 --seed 1");
+  differenceOf("a.log slow.log");
+  EXPECT_THAT(outputOf("diff --ignore-cycles a.log slow.log"), HasSubstr("but for their cycles"));
+  EXPECT_THAT(differenceOf("--ignore-cycles a.log other.log"),
+              ContainsRegex("bundle [0-9]+ of tile 0, context w0, in the effects:\n(  .*\n){3}A .*"
+                            "=0x00000000\nB .*=0x00000001\n$"));
+
+  // A design's own log need not have our padding, comments or order of contexts.
+  shell(
+      "(head -1 a.log; grep -v '#' slow.log | sort -s -k2,3 | tr -s ' ' | tr x X | "
+      "sed 's/eXit/exit/') > rtl.log; head -n -1 rtl.log > short.log; "
+      "(cat rtl.log; echo 12 0) > cut.log");
+  outputOf("diff --ignore-cycles rtl.log a.log");
+  EXPECT_THAT(differenceOf("--ignore-cycles short.log a.log"), HasSubstr("which only B has"));
+  expectRefused("diff --ignore-cycles a.log cut.log", "cut.log:[0-9]+: expected a cycle");
+  expectRefused("diff --ignore-cycles a.json slow.json", "these are summaries");
+}
+
 TEST_F(Diff, GivesTheChangeInEachStepAndItsCause) {
   save("a");
   save("b", "--set sync.cycles=150 --stochastic-rounding");

@@ -3,6 +3,7 @@ import pytest
 
 import tilesim
 
+MEMORY = 0x4C000  # `run` takes an offset from here.
 DATA = 0x80000
 PROGRAM = """
 .supervisor
@@ -20,7 +21,7 @@ worker: ld64 $a0:1, $mvertex_base, $mzero, 0
 """
 
 
-def started(argument=DATA, **options):
+def started(argument=DATA - MEMORY, **options):
     tile = tilesim.Stepper(**options)
     tile.load("round.S", text=PROGRAM)
     tile.write(DATA, np.array([1 + 2**-12, 1 + 2**-12], ">f4"))
@@ -66,8 +67,8 @@ def test_the_target_applies():
 
 
 def test_errors_are_exceptions():
-    tile = started(argument=8)
-    with pytest.raises(tilesim.TileFault, match="0x8 is not mapped") as fault:
+    tile = started(argument=0xA0000)
+    with pytest.raises(tilesim.TileFault, match="0xec000 is not mapped") as fault:
         tile.run()
     assert (fault.value.worker, fault.value.source) == (0, "round.S:10")
     with pytest.raises(tilesim.AssemblyError, match="<text>:1"):
