@@ -10,7 +10,7 @@ from ._request import FileName, Request
 
 
 def target(base: FileName | Mapping[str, object] = "mk2", /) -> dict[str, int | str]:
-    """Every parameter of a chip, checked: the Mk2, a target file, or the Mk2 with these changes.
+    """Every parameter of a chip, checked: "mk2", "bow", "c600", a file, or changes to the Mk2.
 
     Any function takes the result as `target=`, and `json.dump` makes a target file of it.
     """

@@ -85,6 +85,10 @@ class Request:
             self.wants_page = value
         elif option.name == "target" and isinstance(value, Mapping):
             self.target = {k: v for k, v in flattened(value) if (k, v) != ("format", 1)}
+        elif option.name == "target" and isinstance(value, os.PathLike):
+            # A Path drops the "./" that tells a file from a chip of the same name.
+            path = encoded(value)
+            self.options["target"] = [path if b"." in path else os.path.join(b".", path)]
         elif option.name in ("expect", "exact"):
             as_given = as_codes if option.name == "expect" else widened
             for name, array in (value if isinstance(value, Mapping) else {"out": value}).items():

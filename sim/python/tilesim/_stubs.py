@@ -41,7 +41,7 @@ TYPES = {
     "8,128": "int | Sequence[int]",
     "A-B": "str | range",
     "all|0,4-7": "str | int | Iterable[int]",
-    "mk2|FILE.json": "FileName | Mapping[str, object]",
+    "mk2|bow|c600|FILE.json": "FileName | Mapping[str, object]",
 }
 
 

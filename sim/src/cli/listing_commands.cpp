@@ -64,6 +64,8 @@ std::string describeInstructions(const Target& target) {
         std::string(opcode.mnemonic), opcode.pipe == Pipe::Main ? "main" : "aux",
         std::to_string(target.slots.at(static_cast<std::size_t>(opcode.latency))), "",
         std::string(opcode.summary)};
+    if (opcode.generations != generation::kAll)
+      row.back() += fmt::format("; only on {}", tilesim::describe(opcode.generations));
     std::string_view forms = opcode.syntax;
     do {
       const std::string_view form = forms.substr(0, forms.find(';'));
@@ -89,10 +91,19 @@ std::string describeCodelets(const Target& /*target*/) {
 }
 
 std::string describeTarget(const Target& target) {
+  Table chips("llr");
+  chips.add({"--target", "generation", "clock.mhz"});
+  Target built;  // The named chip that this one was made from.
+  for (const auto& [name, chip] : namedTargets()) {
+    chips.add({std::string(name), findParameter("generation").textIn(chip),
+               std::to_string(chip.clockMegahertz)});
+    if (chip.generation == target.generation && chip.clockMegahertz == target.clockMegahertz)
+      built = chip;
+  }
   Table parameters("lrll");
   parameters.add({"parameter", "value", "basis", "meaning"});
   for (const TargetParameter& parameter : targetParameters()) {
-    const bool isDefault = parameter.valueIn(target) == parameter.valueIn({});
+    const bool isDefault = parameter.valueIn(target) == parameter.valueIn(built);
     parameters.add({std::string(parameter.key), parameter.textIn(target),
                     std::string(isDefault ? nameOf(parameter.basis) : "set by you"),
                     std::string(parameter.meaning)});
@@ -102,7 +113,7 @@ std::string describeTarget(const Target& target) {
   for (const ModelledBehaviour& behaviour : modelledBehaviours()) {
     behaviours.add({std::string(nameOf(behaviour.basis)), std::string(behaviour.description)});
   }
-  return parameters.text() + '\n' + behaviours.text();
+  return parameters.text() + '\n' + behaviours.text() + '\n' + chips.text();
 }
 
 struct Topic {
@@ -167,10 +178,12 @@ Program assembleOperands(const std::vector<std::string>& operands, AssemblyFiles
   }
   Codelet codelet;
   files.paths.assign(operands.begin(), operands.end());
-  preprocessInto(codelet, files, target.workers);
-  return assembleAlone(codelet, {.workers = target.workers,
-                                 .memoryBytes = target.memoryBytes,
-                                 .workerStackBytes = kWorkerStackBytes});
+  preprocessInto(codelet, files, target);
+  Program program = assembleAlone(codelet, {.workers = target.workers,
+                                            .memoryBytes = target.memoryBytes,
+                                            .workerStackBytes = kWorkerStackBytes});
+  program.requireRunsOn(target.generation);
+  return program;
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ std::string asArgument(const fs::path& path) {
   return path.native().find_first_of("-@") == 0 ? "./" + path.native() : path.native();
 }
 
-std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, unsigned workers,
+std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, const Target& target,
                                              const fs::path& headers) {
   std::vector<std::string> command = {
       "cpp",
@@ -82,8 +82,8 @@ std::vector<std::string> preprocessorCommand(const AssemblyFiles& files, unsigne
                     // k.
       "tilesim",
       "-D__IPU__",
-      "-D__IPU_ARCH_VERSION__=2",
-      fmt::format("-DCTXT_WORKERS={}", workers),
+      fmt::format("-D__IPU_ARCH_VERSION__={}", target.generation == Generation::Ipu21 ? 21 : 2),
+      fmt::format("-DCTXT_WORKERS={}", target.workers),
   };
   for (const fs::path& directory : files.includeDirectories) {
     command.insert(command.end(), {"-I", asArgument(directory)});
@@ -187,11 +187,11 @@ bool readsWorkerBase(const Program& program) {
 
 }  // namespace
 
-void preprocessInto(Codelet& codelet, const AssemblyFiles& files, unsigned workers) {
+void preprocessInto(Codelet& codelet, const AssemblyFiles& files, const Target& target) {
   if (files.paths.empty()) throw Error("there are no files to assemble");
   const TemporaryDirectory headers;
   for (const Source& header : sdkHeaders()) headers.write(header.name, header.text);
-  std::vector<std::string> command = preprocessorCommand(files, workers, headers.path());
+  std::vector<std::string> command = preprocessorCommand(files, target, headers.path());
   if (!files.contents.empty())
     command.insert(command.end(), {"-iquote", "."});  // As if they were here.
   std::vector<Source> sources;
@@ -212,8 +212,9 @@ void preprocessInto(Codelet& codelet, const AssemblyFiles& files, unsigned worke
 Codelet loadCodelet(Codelet declaration, const AssemblyFiles& files, const Target& target) {
   target.validate();
   Codelet codelet = std::move(declaration);
-  preprocessInto(codelet, files, target.workers);
+  preprocessInto(codelet, files, target);
   Program program = assembleAlone(codelet, {target.workers, target.memoryBytes});
+  program.requireRunsOn(target.generation);
   program.labels.resize(files.paths.size());  // No run-time routine is an entry.
   if (!codelet.stackBytes && readsWorkerBase(program)) codelet.stackBytes = kWorkerStackBytes;
   const std::string asked = std::exchange(codelet.entry, findEntry(program, codelet.entry));

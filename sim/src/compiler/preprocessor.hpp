@@ -5,6 +5,6 @@
 namespace tilesim {
 
 /// Passes each file through `cpp`, and makes the results the codelet's sources.
-void preprocessInto(Codelet& codelet, const AssemblyFiles& files, unsigned workers);
+void preprocessInto(Codelet& codelet, const AssemblyFiles& files, const Target& target);
 
 }  // namespace tilesim

@@ -46,7 +46,10 @@ Json profileAsJson(const RunStatistics& statistics, std::span<const AnnotatedFil
                  {"lanes_cleared", units.lanesCleared},
                  {"rounding_lanes", units.roundingLanes},
                  {"rounded_up", units.roundedUp},
-                 {"rounded_down", units.roundedDown}}},
+                 {"rounded_down", units.roundedDown},
+                 {"matrix_issues", units.matrix.issues},
+                 {"matrix_unit_issues", units.matrix.unitIssues},
+                 {"macs", units.matrix.macs}}},
                {"files", Json::array()}};
   for (const AnnotatedFile& file : source) json["files"].push_back(fileAsJson(file));
   for (const TileStatistics& tile : statistics.tiles) {
@@ -179,6 +182,10 @@ std::string asJson(const Summary& summary) {
   for (const auto& [name, value] : summary.job.options) json["options"][name] = value.text();
   for (std::size_t i = 0; i < summary.outputs.size(); ++i) {
     json["outputs"].push_back(outputAsJson(summary, i));
+  }
+  if (statistics.matrix.issues != 0) {
+    json["matrix"] = {{"macs", statistics.matrix.macs},
+                      {"share_of_peak", shareOfMatrixPeak(statistics, job.target)}};
   }
   json["random"] = summary.isRandom;
   if (!summary.job.authority().empty()) json["verified"] = !summary.mismatch;

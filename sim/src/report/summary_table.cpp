@@ -153,6 +153,10 @@ Table unitTable(const UnitActivity& units) {
   table.add(
       {"rounding", fmt::format("{} lanes to half, {} up and {} down", grouped(units.roundingLanes),
                                grouped(units.roundedUp), grouped(units.roundedDown))});
+  if (const auto& [issues, unitIssues, macs] = units.matrix; issues != 0) {
+    table.add({"matrix", fmt::format("{} issues made {} MACs, on {} of the units", grouped(issues),
+                                     grouped(macs), percent(unitIssues, issues * kMatrixUnits))});
+  }
   return table;
 }
 
@@ -169,6 +173,11 @@ Table factsOf(const Summary& summary) {
                            summary.job.settings.replicas, nameOf(summary.job.settings.rngState))});
   }
   table.add({"instructions", grouped(statistics.instructions)});
+  if (statistics.matrix.issues != 0) {
+    table.add({"matrix unit",
+               fmt::format("{} MACs, {} of peak", grouped(statistics.matrix.macs),
+                           percent(shareOfMatrixPeak(statistics, summary.job.settings.target)))});
+  }
   table.add({"memory", describeMemory(statistics, summary.job.settings.target)});
   table.add({"simulated time",
              duration(simulatedSeconds(summary.statistics, summary.job.settings.target))});

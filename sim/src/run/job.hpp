@@ -155,6 +155,8 @@ Result runJob(const Job& job, const Watchers& watchers = {});
 
 /// The share of the chip's tile-cycles that were busy.
 double utilisation(const StepStatistics& step, const Target& target);
+/// The share of the chip's matrix units that were at work, over all the cycles of the run.
+double shareOfMatrixPeak(const RunStatistics& statistics, const Target& target);
 StepStatistics totalOf(const RunStatistics& statistics);
 double simulatedSeconds(const RunStatistics& statistics, const Target& target);
 

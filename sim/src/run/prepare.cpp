@@ -403,7 +403,7 @@ Job prepare(const Request& request, InputPaths& paths) {
   const DefaultFloatMode hostMode;
   request.listInputs(paths);
   const bool isCodelet = std::holds_alternative<CodeletRequest>(request.subject);
-  Preparation preparation{request, request.resolve(isCodelet ? Target{.tiles = 1} : Target()),
+  Preparation preparation{request, request.resolve(isCodelet ? std::optional(1U) : std::nullopt),
                           paths, request.notes};
   Job job = std::visit([&](const auto& subject) { return prepareSubject(preparation, subject); },
                        request.subject);

@@ -155,12 +155,22 @@ void addAxis(Request& request, Given given) {
   }
 }
 
+/// A name comes before a file, so that a command means the same in every directory.
 void chooseTarget(Request& request, Given value) {
   const std::string name = value.text();
-  request.targetFile.reset();
-  if (lowerCase(name) == "mk2") return;
-  if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
-    throw Error(fmt::format("unknown target '{}'; expected mk2 or a JSON file", name));
+  std::error_code unreadable;
+  const auto named = std::ranges::find(namedTargets(), lowerCase(name), &NamedTarget::name);
+  if (named != namedTargets().end()) {
+    request.targetFile.reset();
+    request.chip = named->target;
+    if (!std::filesystem::is_regular_file(name, unreadable)) return;
+    return request.notes.push_back(
+        fmt::format("the target is the built-in {}; write ./{} for the file", named->name, name));
+  }
+  if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name, unreadable)) {
+    Names choices = namesOf(namedTargets(), &NamedTarget::name);
+    choices.emplace_back("a JSON file");
+    throw Error(fmt::format("unknown target '{}'; expected {}", name, listOf(choices)));
   }
   request.targetFile = name;
 }
@@ -369,7 +379,7 @@ OptionGroup preprocessorOptions() {
 
 OptionGroup targetOptions() {
   return {"The machine", {
-    {"target", "mk2|FILE.json", "the chip (default mk2); see 'tilesim info target'", chooseTarget},
+    {"target", "mk2|bow|c600|FILE.json", "the chip (default mk2); see 'tilesim info target'", chooseTarget},
     {"set", "KEY=VALUE", "change one of its parameters; may be repeated", setTargetKey, kRepeats},
     {"tiles", "N", "change its number of tiles",
      [](Request& r, Given v) { const TargetParameter& key = findParameter("tiles"); r.targetChanges.emplace_back(&key, valueFor(key, v)); }}}};
@@ -428,9 +438,10 @@ void Request::changeTarget(std::string_view key, const Setting& value) {
                              inContext(parameter.key, [&] { return valueFor(parameter, value); }));
 }
 
-RunSettings Request::resolve(const Target& preset) const {
+RunSettings Request::resolve(std::optional<std::uint32_t> tiles) const {
   RunSettings resolved = settings;
-  Target& target = resolved.target = targetFile ? readTargetFile(*targetFile) : preset;
+  Target& target = resolved.target = targetFile ? readTargetFile(*targetFile) : chip;
+  if (tiles && !targetFile) target.tiles = *tiles;
   for (const auto& [parameter, value] : targetChanges) parameter->assign(target, value);
   target.validate();
   if (clocked) {

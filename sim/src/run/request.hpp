@@ -88,8 +88,9 @@ struct Request {
   std::optional<ArrayRequest> exact;
   std::optional<FileSource> randomStates;
 
-  /// Its target and its clocked tiles come from the next three.
+  /// Its target and its clocked tiles come from the next four.
   RunSettings settings;
+  Target chip;  // One of the named targets. A file takes its place.
   std::optional<std::filesystem::path> targetFile;
   std::vector<std::pair<const TargetParameter*, std::uint32_t>> targetChanges;
   std::optional<Setting> clocked;
@@ -104,8 +105,9 @@ struct Request {
   /// The `Error` for a bad value names the option.
   void set(const RequestOption& option, const Setting& value);
   void changeTarget(std::string_view key, const Setting& value);
-  /// With the target, and the clocked tiles. `preset` is what "mk2" means to the command.
-  RunSettings resolve(const Target& preset = {}) const;
+  /// With the target, and the clocked tiles. `tiles` is how many of a named chip's the command
+  /// uses.
+  RunSettings resolve(std::optional<std::uint32_t> tiles = {}) const;
   VerifyOptions forVerification() const;
   /// Adds the files that it names.
   void listInputs(InputPaths& paths) const;

@@ -264,6 +264,11 @@ double utilisation(const StepStatistics& step, const Target& target) {
   return tileCycles == 0 ? 0 : static_cast<double>(step.busyTileCycles) / tileCycles;
 }
 
+double shareOfMatrixPeak(const RunStatistics& statistics, const Target& target) {
+  const double peak = static_cast<double>(statistics.cycles()) * target.tiles * kMatrixUnits;
+  return peak == 0 ? 0 : static_cast<double>(statistics.matrix.unitIssues) / peak;
+}
+
 StepStatistics totalOf(const RunStatistics& statistics) {
   StepStatistics total{.cycles = statistics.cycles()};
   for (const StepStatistics& step : statistics.steps) total.busyTileCycles += step.busyTileCycles;

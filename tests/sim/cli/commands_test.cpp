@@ -105,7 +105,7 @@ TEST_F(CommandLine, NamesWhatIsWrongWithATargetFile) {
   expectBad("", "invalid JSON");
   expectBad(std::string(100'000, '['), "a target is an object");
   expectBad(std::string(2'000'000, ' '), "past the limit");
-  expectRefused("info target --target mk3", "expected mk2 or a JSON file");
+  expectRefused("info target --target mk3", "expected mk2, bow, c600 or a JSON file");
   expectRefused("info target --set tiles", "KEY=VALUE");
 }
 
