@@ -7,6 +7,8 @@
 // that one in a full tree, adds that many values from the stack, and pushes the result. A negative
 // row ends the program. After its nth term, a full tree moves on by `steps[t]` elements, where t
 // is the number of trailing ones in n.
+//
+// With MAXIMUM it finds each column's largest term instead, for which the order does not matter.
 
 .allow_optimizations
 
@@ -126,7 +128,25 @@ entry:
   st32     $at, $mworker_base, COLUMN
   st32     $spare, $mworker_base, OUTPUT
   ld32     $pitch, $mvertex_base, FIELD_pitch / 4
-.if REAL
+.if MAXIMUM && REAL
+  // A clamp between the term and infinity is a maximum that keeps a NaN. It runs a term late.
+  .alias total, $a0
+  ld32     $step1, $mvertex_base, FIELD_width / 4
+  ld32     $step2, $mvertex_base, FIELD_rows / 4
+  or       $y, $azero, 0x7F800000
+
+.LnextSum:
+  { setzi    $at, 0;                        or  $x, $azero, 0xFF800000 }
+  mov      $total, $x
+  { rpt      $step2, 2 / ELEMENT_BYTES;     fnop }
+  .if ELEMENT_BYTES == 2
+  { ldb16step $x, $base, $at+=, $step1;     f32clamp $total, $total, $a6:7 }
+  WIDEN    $x
+  .else
+  { ld32step $x, $base, $at+=, $step1;      f32clamp $total, $total, $a6:7 }
+  .endif
+  f32clamp $total, $total, $a6:7
+.elseif REAL
   .irp t, 0, 1, 2, 3, 4
   ld32     $step\t, $mvertex_base, FIELD_steps / 4 + \t
   .endr
@@ -161,11 +181,19 @@ entry:
   ld32     $step2, $mvertex_base, FIELD_rows / 4
 
 .LnextSum:
+  .if MAXIMUM
+  or       $total, $mzero, 0x80000000
+  .else
   zero     $total
+  .endif
   zero     $at
   { rpt      $step2, 1;                    fnop }
   { ld32step $spare, $base, $at+=, $step1; fnop }
+  .if MAXIMUM
+  { max      $total, $total, $spare;       fnop }
+  .else
   { add      $total, $total, $spare;       fnop }
+  .endif
 .endif
 
   ld32     $spare, $mvertex_base, FIELD_sums / 4

@@ -29,6 +29,12 @@ inline int exponentOf(double value) {
   return static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 0x7FF) - 1023;
 }
 
+/// NaN if either is. +0 is larger than -0.
+inline double larger(double x, double y) {
+  if (std::isnan(x) || std::isnan(y)) return kNan;
+  return x == y && std::signbit(x) ? y : std::max(x, y);
+}
+
 /// Which bit patterns are not numbers.
 enum class SpecialCodes {
   TopExponent,  // Infinities and NaNs, as in IEEE 754.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -12,6 +13,8 @@ namespace {
 constexpr std::array<std::string_view, 1> kUnary = {"x"};
 constexpr std::array<std::string_view, 2> kBinary = {"x", "y"};
 constexpr std::array<std::string_view, 3> kBounded = {"x", "low", "high"};
+constexpr std::array<std::string_view, 3> kChoice = {"condition", "x", "y"};
+constexpr std::array kIntegers = {Type::Int32};
 constexpr std::array kReals = {Type::Float, Type::Half};
 constexpr std::array kNumbers = {Type::Float, Type::Half, Type::Int32};
 constexpr unsigned kBothBounds = 0b110;
@@ -22,14 +25,32 @@ namespace elementwise {
 const ElementwiseKind kAdd{"Add", kBinary, kNumbers};
 const ElementwiseKind kSubtract{"Subtract", kBinary, kNumbers};
 const ElementwiseKind kMultiply{"Multiply", kBinary, kNumbers};
+const ElementwiseKind kDivide{"Divide", kBinary, kReals};
+const ElementwiseKind kQuotient{"Quotient", kBinary, kIntegers};
+const ElementwiseKind kMaximum{"Maximum", kBinary, kNumbers};
+const ElementwiseKind kMinimum{"Minimum", kBinary, kNumbers};
 const ElementwiseKind kLess{"Less", kBinary, kNumbers};
+const ElementwiseKind kEqual{"Equal", kBinary, kNumbers};
+const ElementwiseKind kNegate{"Negate", kUnary, kNumbers};
+const ElementwiseKind kRelu{"Relu", kUnary, kNumbers};
 const ElementwiseKind kExp{"Exp", kUnary, kReals};
+const ElementwiseKind kLog{"Log", kUnary, kReals};
+const ElementwiseKind kSqrt{"Sqrt", kUnary, kReals};
+const ElementwiseKind kSigmoid{"Sigmoid", kUnary, kReals};
+const ElementwiseKind kTanh{"Tanh", kUnary, kReals};
 const ElementwiseKind kClamp{"Clamp", kBounded, kNumbers};
+const ElementwiseKind kWhere{"Where", kChoice, kNumbers};
 }  // namespace elementwise
 
 namespace {
 
 using namespace elementwise;
+
+/// These take one instruction for a grain of reals, so it pays to load and store in one too.
+constexpr std::array kQuick = {&kAdd, &kSubtract, &kMultiply, &kLess, &kEqual, &kRelu, &kClamp};
+/// Memory does not hold these up.
+constexpr std::array kSlow = {&kDivide, &kQuotient, &kMaximum, &kMinimum, &kNegate, &kExp,
+                              &kLog,    &kSqrt,     &kSigmoid, &kTanh,    &kWhere};
 
 bool isScalar(unsigned scalars, std::size_t operand) { return (scalars >> operand & 1) != 0; }
 
@@ -44,13 +65,17 @@ std::string nameOf(const ElementwiseKind& kind, Type type, unsigned scalars) {
 
 Codelet declare(const ElementwiseKind& kind, Type type, unsigned scalars) {
   const unsigned size = sizeOf(type);
-  const bool vectors = isReal(type) && (&kind != &kClamp || scalars == kBothBounds);
-  const bool paced = vectors && &kind != &kExp;  // Memory does not hold up an exponential.
+  const bool real = isReal(type) && (&kind != &kWhere || size < 4);  // A word is moved as it is.
+  const bool vectors =
+      real && (kind.operands.size() < 3 || (&kind == &kClamp && scalars == kBothBounds));
+  const bool paced = vectors && std::ranges::count(kQuick, &kind) > 0;
+  const bool zeroRaises = &kind == &kDivide || &kind == &kLog;
   const unsigned grainBytes = vectors ? 8 : 4;
   Codelet codelet{.name = nameOf(kind, type, scalars),
                   .source = builtinSource("elementwise.S", {{std::string(kind.name), 1},
                                                             {"ELEMENT_BYTES", size},
-                                                            {"REAL", isReal(type)},
+                                                            {"REAL", real},
+                                                            {"ZERO_RAISES", zeroRaises},
                                                             {"OPERANDS", kind.operands.size()},
                                                             {"SCALARS", scalars},
                                                             {"VECTORS", vectors},
@@ -68,22 +93,26 @@ Codelet declare(const ElementwiseKind& kind, Type type, unsigned scalars) {
   return codelet;
 }
 
-std::string sumName(Type type) { return fmt::format("Sum<{}>", spell(type)); }
+std::string reductionName(Type type, bool isMaximum) {
+  return fmt::format("{}<{}>", isMaximum ? "Max" : "Sum", spell(type));
+}
 
-Codelet declareSum(Type type) {
+Codelet declareReduction(Type type, bool isMaximum) {
   const auto words = [](const char* name, unsigned count = 1) {
     return field::scalar(name, Type::Int32, count);
   };
   Codelet codelet{
-      .name = sumName(type),
-      .source = builtinSource("sum.S", {{"ELEMENT_BYTES", sizeOf(type)}, {"REAL", isReal(type)}}),
+      .name = reductionName(type, isMaximum),
+      .source = builtinSource(
+          "sum.S",
+          {{"ELEMENT_BYTES", sizeOf(type)}, {"REAL", isReal(type)}, {"MAXIMUM", isMaximum}}),
       .entry = "entry",
       .fields = {field::shares("shares", "sums", 1),
                  field::output("sums", isReal(type) ? Type::Float : type, Layout::Pointer, 4),
                  field::input("terms", type, Layout::Pointer, sizeOf(type)),
                  words("starts", kMostWorkers), words("columns", kMostWorkers), words("rows"),
                  words("width"), words("pitch"), words("hop"), words("columnsInHop")}};
-  if (isReal(type)) {
+  if (isReal(type) && !isMaximum) {
     codelet.fields.push_back(field::input("groups", Type::Int32, Layout::Pointer, 4));
     codelet.fields.push_back(words("steps", kMaxSumTreeDepth));
   }
@@ -92,7 +121,8 @@ Codelet declareSum(Type type) {
 
 }  // namespace
 
-const Codelet& sumCodelet(Type type) { return builtinCodelet(sumName(type)); }
+const Codelet& sumCodelet(Type type) { return builtinCodelet(reductionName(type, false)); }
+const Codelet& maxCodelet(Type type) { return builtinCodelet(reductionName(type, true)); }
 
 const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsigned scalars) {
   return builtinCodelet(nameOf(kind, type, scalars));
@@ -100,14 +130,18 @@ const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsign
 
 std::vector<Codelet> elementwiseCodelets() {
   std::vector<Codelet> all;
-  for (const ElementwiseKind* kind : {&kAdd, &kSubtract, &kMultiply, &kLess, &kExp, &kClamp}) {
+  const auto declareVariants = [&](const ElementwiseKind* kind) {
     for (const Type type : kind->types) {
       for (unsigned scalars = 0; scalars < kind->scalarChoices(); ++scalars) {
-        all.push_back(declare(*kind, type, scalars));
+        if (kind->hasVariant(scalars)) all.push_back(declare(*kind, type, scalars));
       }
     }
+  };
+  std::ranges::for_each(kQuick, declareVariants);
+  std::ranges::for_each(kSlow, declareVariants);
+  for (const Type type : kNumbers) {
+    for (const bool isMaximum : {false, true}) all.push_back(declareReduction(type, isMaximum));
   }
-  for (const Type type : kNumbers) all.push_back(declareSum(type));
   return all;
 }
 

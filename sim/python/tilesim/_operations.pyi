@@ -126,6 +126,34 @@ def multiply(
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
+def divide(
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def quotient(
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def maximum(
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def minimum(
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
 def less(
     x: Input | None = None,
     y: Input | None = None,
@@ -133,7 +161,50 @@ def less(
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
+def equal(
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def negate(
+    x: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def relu(
+    x: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
 def exp(
+    x: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def log(
+    x: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def sqrt(
+    x: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def sigmoid(
+    x: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def tanh(
     x: Input | None = None,
     *,
     shape: int | Sequence[int] | None = None,
@@ -147,7 +218,29 @@ def clamp(
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
+def where(
+    condition: Input | None = None,
+    x: Input | None = None,
+    y: Input | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
 def sum(
+    x: Input | None = None,
+    axes: int | Sequence[int] | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def max(
+    x: Input | None = None,
+    axes: int | Sequence[int] | None = None,
+    *,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
+def transpose(
     x: Input | None = None,
     axes: int | Sequence[int] | None = None,
     *,

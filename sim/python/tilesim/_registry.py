@@ -18,6 +18,8 @@ from ._results import Array, simulate
 
 #: So many of an operation's own options may follow its inputs without their names.
 _POSITIONAL_OPTIONS = 2
+#: The input that is bool, whatever the type of the others.
+_CONDITION = "condition"
 
 
 def _default_of(option: _core.Option) -> object:
@@ -81,7 +83,7 @@ class Operation:
         lists = [name for name in arrays if isinstance(inputs[name], list | tuple | range)]
         types = [
             options.get("dtype"),
-            *(array.dtype for name, array in arrays.items() if name not in lists),
+            *(array.dtype for name, array in arrays.items() if name not in (*lists, _CONDITION)),
             None if "int" in self.entry.types else "float32",
         ]
         wanted = next((encoded(each).decode() for each in types if each is not None), "")

@@ -128,8 +128,9 @@ Value ModelData::apply(const Operation& operation, ValueList inputs, const Tenso
   }
   checkType(operation, reference.type);
   Apply details{&operation, options, reference, isPerReplica(seed)};
-  std::vector<TensorType> types = {reference};
-  for (std::size_t i = 1; i < inputs.size(); ++i) types.push_back(inputs[i].tensorType());
+  std::vector<TensorType> types;
+  for (const Value& input : inputs) types.push_back(input.tensorType());
+  if (inputs.empty()) types.push_back(reference);
   TensorType type = operation.result(options, types);
 
   if (operation.takesSeed) inputs.push_back(seedFor(seed));
@@ -144,7 +145,8 @@ Value ModelData::apply(std::string_view operation, const ValueList& inputs, cons
                        const Seed& seed) {
   if (inputs.empty()) throw Error("an operation without inputs is added by generate");
   const Operation& found = findOperation(operation);
-  return apply(found, inputs, inputs[0].tensorType(), {found.options, options}, seed);
+  const Value& reference = inputs[std::min(found.referenceInput(), inputs.size() - 1)];
+  return apply(found, inputs, reference.tensorType(), {found.options, options}, seed);
 }
 
 Value ModelData::generate(std::string_view operation, const TensorType& type,

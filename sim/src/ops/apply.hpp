@@ -9,6 +9,15 @@
 
 namespace tilesim {
 
+/// "add", as messages and the registry call it.
+std::string operationOf(const ElementwiseKind& kind);
+/// Whether its result is bool.
+bool isComparison(const ElementwiseKind& kind);
+/// Any function of elementwise.hpp.
+Tensor applyElementwise(Graph& graph, const ElementwiseKind& kind,
+                        const std::vector<Tensor>& operands, program::Sequence& program,
+                        const std::string& name);
+
 // These add steps into a tensor that exists, and check nothing. The result may be one of the
 // inputs, but must not overlap them in any other way. Given a mapping, they work on just those
 // elements.

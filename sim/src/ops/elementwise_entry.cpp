@@ -1,44 +1,81 @@
+#include <utility>
+
 #include <fmt/core.h>
 
+#include "ops/apply.hpp"
 #include "ops/broadcast.hpp"
 #include "ops/families.hpp"
 #include "support/shape.hpp"
-#include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
-#include "tilesim/sim/elementwise.hpp"
 
 namespace tilesim {
 namespace {
 
-template <auto Function>
-golden::Array goldenBinary(const GoldenCall& call) {
-  return Function(call.chip, call.layout, call.inputs[0], call.inputs[1]);
-}
+/// A golden function, and whether it rounds: only those that do need the layout.
+struct GoldenFunction {
+  using Array = golden::Array;
 
-TensorType broadcastResult(const OptionValues& /*options*/, std::span<const TensorType> operands) {
-  TensorType result = operands[0];
-  for (const auto& [type, shape] : operands) {
+  template <typename... Arrays>
+  GoldenFunction(Array (*function)(golden::Chip&, const golden::Layout&, const Arrays&...))
+      : rounds(true), call([function](const GoldenCall& given) {
+          return withInputs<sizeof...(Arrays)>(given, function, given.chip, given.layout);
+        }) {}
+
+  template <typename... Arrays>
+  GoldenFunction(Array (*function)(const golden::Chip&, const Arrays&...))
+      : call([function](const GoldenCall& given) {
+          return withInputs<sizeof...(Arrays)>(given, function, given.chip);
+        }) {}
+
+  template <std::size_t Count>
+  static Array withInputs(const GoldenCall& given, auto function, auto&... leading) {
+    return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      return function(leading..., given.inputs[Index]...);
+    }(std::make_index_sequence<Count>());
+  }
+
+  bool rounds = false;
+  decltype(Operation::golden) call;
+};
+
+TensorType broadcastResult(const ElementwiseKind& kind, std::span<const TensorType> operands) {
+  const std::size_t first = kind.hasCondition() ? 1 : 0;
+  if (kind.hasCondition() && operands[0].type != Type::Bool) {
+    throw Error(fmt::format("the condition must be bool, not {}", nameOf(operands[0].type)));
+  }
+  TensorType result = operands[first];
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const auto& [type, shape] = operands[i];
     const std::optional<Shape> common = commonShape(result.shape, shape);
-    if (type != result.type || !common) {
+    if ((i >= first && type != result.type) || !common) {
       throw Error(fmt::format("{} {} does not go with {} {}", nameOf(type), describeShape(shape),
                               nameOf(result.type), describeShape(result.shape)));
     }
     result.shape = *common;
   }
+  if (isComparison(kind)) result.type = Type::Bool;
   return result;
 }
 
-Operation entryFor(const ElementwiseKind& kind, std::string_view name, std::string_view summary,
-                   decltype(Operation::build) build, decltype(Operation::golden) golden) {
+Operation entryFor(const ElementwiseKind& kind, std::string_view name, const GoldenFunction& golden,
+                   std::string_view summary) {
   Operation operation = {.name = name,
                          .summary = summary,
                          .inputs = {kind.operands.begin(), kind.operands.end()},
                          .types = {kind.types.begin(), kind.types.end()},
-                         .build = std::move(build),
-                         .golden = std::move(golden),
-                         .result = broadcastResult};
+                         .golden = golden.call,
+                         .hasCondition = kind.hasCondition()};
+  operation.build = [&kind](const BuildCall& call) {
+    return applyElementwise(call.graph, kind, {call.inputs.begin(), call.inputs.end()},
+                            call.program, operationOf(kind));
+  };
+  operation.result = [&kind](const OptionValues&, std::span<const TensorType> operands) {
+    return broadcastResult(kind, operands);
+  };
+  if (golden.rounds) operation.draws = drawsToRoundHalves;
   for (const Type type : kind.types) {
     for (unsigned scalars = 0; scalars < kind.scalarChoices(); ++scalars) {
+      if (!kind.hasVariant(scalars)) continue;
       operation.checks.push_back({.codelet = elementwiseCodelet(kind, type, scalars).name,
                                   .type = type,
                                   .scalarInputs = scalars});
@@ -47,48 +84,14 @@ Operation entryFor(const ElementwiseKind& kind, std::string_view name, std::stri
   return operation;
 }
 
-Tensor buildAdd(const BuildCall& call) {
-  return add(call.graph, call.inputs[0], call.inputs[1], call.program);
+// These two have overloads.
+golden::Array goldenLess(const golden::Chip& chip, const golden::Array& x, const golden::Array& y) {
+  return golden::less(chip, x, y);
 }
 
-Tensor buildSubtract(const BuildCall& call) {
-  return sub(call.graph, call.inputs[0], call.inputs[1], call.program);
-}
-
-Tensor buildMultiply(const BuildCall& call) {
-  return mul(call.graph, call.inputs[0], call.inputs[1], call.program);
-}
-
-Tensor buildLess(const BuildCall& call) {
-  return less(call.graph, call.inputs[0], call.inputs[1], call.program);
-}
-
-golden::Array goldenLess(const GoldenCall& call) {
-  return golden::less(call.chip, call.inputs[0], call.inputs[1]);
-}
-
-Operation rounding(Operation operation) {
-  operation.draws = drawsToRoundHalves;
-  return operation;
-}
-
-Operation comparing(Operation operation) {
-  operation.result = [](const OptionValues& options, std::span<const TensorType> operands) {
-    return TensorType{Type::Bool, broadcastResult(options, operands).shape};
-  };
-  return operation;
-}
-
-Tensor buildExp(const BuildCall& call) { return exp(call.graph, call.inputs[0], call.program); }
-
-golden::Array goldenExp(const GoldenCall& call) { return golden::exp(call.chip, call.inputs[0]); }
-
-Tensor buildClamp(const BuildCall& call) {
-  return clamp(call.graph, call.inputs[0], call.inputs[1], call.inputs[2], call.program);
-}
-
-golden::Array goldenClamp(const GoldenCall& call) {
-  return golden::clamp(call.chip, call.inputs[0], call.inputs[1], call.inputs[2]);
+golden::Array goldenClamp(const golden::Chip& chip, const golden::Array& x,
+                          const golden::Array& low, const golden::Array& high) {
+  return golden::clamp(chip, x, low, high);
 }
 
 }  // namespace
@@ -96,14 +99,24 @@ golden::Array goldenClamp(const GoldenCall& call) {
 std::vector<Operation> elementwiseOperations() {
   using namespace elementwise;
   return {
-      rounding(entryFor(kAdd, "add", "x + y, broadcast", buildAdd, goldenBinary<golden::add>)),
-      rounding(entryFor(kSubtract, "subtract", "x - y, broadcast", buildSubtract,
-                        goldenBinary<golden::subtract>)),
-      rounding(entryFor(kMultiply, "multiply", "x * y, broadcast", buildMultiply,
-                        goldenBinary<golden::multiply>)),
-      comparing(entryFor(kLess, "less", "x < y, broadcast, as bool", buildLess, goldenLess)),
-      entryFor(kExp, "exp", "e to the power x", buildExp, goldenExp),
-      entryFor(kClamp, "clamp", "holds x between low and high, broadcast", buildClamp, goldenClamp),
+      entryFor(kAdd, "add", golden::add, "x + y, broadcast"),
+      entryFor(kSubtract, "subtract", golden::subtract, "x - y, broadcast"),
+      entryFor(kMultiply, "multiply", golden::multiply, "x * y, broadcast"),
+      entryFor(kDivide, "divide", golden::divide, "x / y, broadcast"),
+      entryFor(kQuotient, "quotient", golden::quotient, "x / y towards zero, broadcast"),
+      entryFor(kMaximum, "maximum", golden::maximum, "the larger of x and y, broadcast"),
+      entryFor(kMinimum, "minimum", golden::minimum, "the smaller of x and y, broadcast"),
+      entryFor(kLess, "less", goldenLess, "x < y, broadcast, as bool"),
+      entryFor(kEqual, "equal", golden::equal, "x == y, broadcast, as bool"),
+      entryFor(kNegate, "negate", golden::negate, "-x"),
+      entryFor(kRelu, "relu", golden::relu, "the larger of x and zero"),
+      entryFor(kExp, "exp", golden::exp, "e to the power x"),
+      entryFor(kLog, "log", golden::log, "the natural logarithm"),
+      entryFor(kSqrt, "sqrt", golden::sqrt, "the square root"),
+      entryFor(kSigmoid, "sigmoid", golden::sigmoid, "1 / (1 + exp(-x))"),
+      entryFor(kTanh, "tanh", golden::tanh, "the hyperbolic tangent"),
+      entryFor(kClamp, "clamp", goldenClamp, "holds x between low and high, broadcast"),
+      entryFor(kWhere, "where", golden::where, "x where the condition is true, else y, broadcast"),
   };
 }
 

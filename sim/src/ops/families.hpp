@@ -20,7 +20,8 @@ std::vector<Operation> sumOperations();
 
 /// For `verify` only: a fill with gaps, which is what reaches the 2D codelets.
 Operation fillRunsProbe();
-/// Sums the middle axis of three, which `verify` cannot reach with its flat inputs.
+/// These reduce the middle axis of three, which `verify` cannot reach with its flat inputs.
 Operation sumBlocksProbe();
+Operation maxBlocksProbe();
 
 }  // namespace tilesim

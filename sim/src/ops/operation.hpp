@@ -183,6 +183,14 @@ struct Operation {
   /// mapping.
   Tensor (*addInput)(Graph&, const OptionValues&, std::span<const TensorType> operands,
                      std::size_t index) = nullptr;
+
+  /// Its first input is bool, whatever the type of the others.
+  bool hasCondition = false;
+  /// The input that gives the operation its type.
+  std::size_t referenceInput() const { return hasCondition ? 1 : 0; }
+  Type typeOfInput(std::size_t index, Type type) const {
+    return index < referenceInput() ? Type::Bool : type;
+  }
 };
 
 /// `Operation::draws` for one that rounds its results in the type that it is given.

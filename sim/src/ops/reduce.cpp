@@ -26,6 +26,19 @@ constexpr std::size_t kFewTerms = 64;
 /// In place of a row, where the tree has no term.
 constexpr std::size_t kNoRow = std::numeric_limits<std::size_t>::max();
 
+/// A sum or a maximum. Both climb the same tree, so below a "sum" stands for either.
+struct Reduction {
+  bool isMaximum;
+  std::string name;  // Of its steps.
+
+  /// The term that changes nothing. Adding -0 keeps even a zero's sign.
+  double identity(Type type) const {
+    if (!isMaximum) return isReal(type) ? -0.0 : 0.0;
+    return isReal(type) ? -std::numeric_limits<double>::infinity() : INT32_MIN;
+  }
+  bool needsOrder(Type type) const { return !isMaximum && isReal(type); }
+};
+
 /// The order of the additions. On each level, the second half of the values is added to the first,
 /// and an odd one is carried over to the end. So only the last value of a level can lack terms.
 class SumTree {
@@ -95,9 +108,9 @@ unsigned tileOf(const Graph& graph, const Tensor& tensor, std::size_t index) {
 class SumStage {
  public:
   /// `rows` terms go into each sum. That is all n, or else a power of two.
-  SumStage(Graph& graph, const Tensor& terms, std::size_t rows, std::string name)
+  SumStage(Graph& graph, const Tensor& terms, std::size_t rows, const Reduction& reduction)
       : graph_(graph),
-        name_(std::move(name)),
+        reduction_(reduction),
         terms_(terms.flatten()),
         n_(terms.dim(1)),
         inner_(terms.dim(2)),
@@ -114,17 +127,17 @@ class SumStage {
       m_ = whole.sizeOf(level);
       firstRows_ = whole.termsOf(level, 0);
       lastRows_ = whole.termsOf(level, m_ - 1);
-      // Adding -0 changes nothing, not even a zero's sign. Each row has its own, because a word
-      // that one tile wants twice is received once and then copied, in a further step.
+      // Each row has its own padding, because a word that one tile wants twice is received once
+      // and then copied, in a further step.
       const Tensor padding =
-          graph.addConstant(type, {rows, 1}, isReal(type) ? -0.0 : 0.0, name_ + "/padding");
+          graph.addConstant(type, {rows, 1}, reduction.identity(type), reduction.name + "/padding");
       graph.setTileMapping(padding, tile);
       terms_ = concat(terms_, padding.broadcast(inner_, 1).flatten());
     }
     shape_ = {terms.dim(0), m_, inner_};
-    if (!isReal(type)) return;
+    if (!reduction.needsOrder(type)) return;
     const std::vector<std::int64_t> groups = tree_.groups();
-    groups_ = graph.addConstant(Type::Int32, {groups.size()}, groups, name_ + "/order");
+    groups_ = graph.addConstant(Type::Int32, {groups.size()}, groups, reduction.name + "/order");
     graph.setTileMapping(groups_, tile);
   }
 
@@ -140,7 +153,7 @@ class SumStage {
     const std::size_t pairs = termsInChunk(graph_, terms_.elementType()) / rows_ / 2;
     for (const TileMapping& chunk :
          splitIntoChunks(std::move(mapping), 2 * std::max<std::size_t>(pairs, 1), 1)) {
-      const ComputeSet computeSet = graph_.addComputeSet(name_);
+      const ComputeSet computeSet = graph_.addComputeSet(reduction_.name);
       for (unsigned tile = 0; tile < chunk.size(); ++tile) {
         for (const Interval share : chunk[tile]) {
           graph_.setTileMapping(addVertex(computeSet, sums, share), tile);
@@ -190,9 +203,9 @@ class SumStage {
   VertexRef addVertex(ComputeSet computeSet, const Tensor& sums, Interval share) const {
     const auto [terms, width, firstColumn] = blocksFor(share);
     const Type type = terms.elementType();
-    const VertexRef vertex =
-        graph_.addVertex(computeSet, sumCodelet(type).name,
-                         {{"terms", terms}, {"sums", sums.flatten().slice(share)}});
+    const VertexRef vertex = graph_.addVertex(
+        computeSet, (reduction_.isMaximum ? maxCodelet(type) : sumCodelet(type)).name,
+        {{"terms", terms}, {"sums", sums.flatten().slice(share)}});
     const auto bytesTo = [&, width = width](std::size_t sum) {
       return (sum / width * rows_ * width + sum % width) * sizeOf(type);
     };
@@ -210,7 +223,7 @@ class SumStage {
     graph_.setInitialValue(vertex["pitch"], width * sizeOf(type));
     graph_.setInitialValue(vertex["hop"], bytesTo(workers));
     graph_.setInitialValue(vertex["columnsInHop"], workers % width);
-    if (isReal(type)) {
+    if (reduction_.needsOrder(type)) {
       graph_.connect(vertex["groups"], groups_);
       graph_.setInitialValue(vertex["steps"], tree_.steps(width));
     }
@@ -218,7 +231,7 @@ class SumStage {
   }
 
   Graph& graph_;
-  std::string name_;
+  const Reduction& reduction_;
   Tensor terms_;  // Flat, and then `rows_` rows of padding.
   std::size_t n_;
   std::size_t inner_;
@@ -235,10 +248,10 @@ class SumStage {
 /// The partial sums start on the tile after the terms' last. If the chip has room for both, no tile
 /// then has to copy terms of its own to join those that it receives.
 Tensor addPartialSums(Graph& graph, const Tensor& terms, std::size_t rows,
-                      program::Sequence& program, const std::string& name) {
-  const SumStage stage(graph, terms, rows, name);
+                      program::Sequence& program, const Reduction& reduction) {
+  const SumStage stage(graph, terms, rows, reduction);
   const Type type = isReal(terms.elementType()) ? Type::Float : Type::Int32;
-  Tensor sums = graph.addVariable(type, stage.shape(), name + "/partials");
+  Tensor sums = graph.addVariable(type, stage.shape(), reduction.name + "/partials");
   mapTensorLinearly(
       graph, sums,
       {.minElementsPerTile = 0, .offset = tileOf(graph, terms, terms.numElements() - 1) + 1});
@@ -263,7 +276,7 @@ std::size_t radixFor(const Graph& graph, const Tensor& terms) {
 /// Sums the runs of neighbouring axes from the last to the first, but leaves the very last stage.
 /// Returns its terms, as [outer, n, inner].
 Tensor sumAllButLastStage(Graph& graph, const Tensor& x, const std::vector<bool>& isSummed,
-                          program::Sequence& program, const std::string& name) {
+                          program::Sequence& program, const Reduction& reduction) {
   std::optional<Tensor> terms;
   std::size_t inner = 1;
   for (std::size_t end = x.rank(); end > 0;) {
@@ -272,20 +285,20 @@ Tensor sumAllButLastStage(Graph& graph, const Tensor& x, const std::vector<bool>
     while (end > 0 && isSummed[end - 1] == sums) n *= x.shape()[--end];
     if (!sums) inner *= n;
     if (!sums || n == 1) continue;
-    const Tensor next = terms ? addPartialSums(graph, *terms, terms->dim(1), program, name) : x;
+    const Tensor next =
+        terms ? addPartialSums(graph, *terms, terms->dim(1), program, reduction) : x;
     terms = next.reshape({next.numElements() / (n * inner), n, inner});
     while (terms->dim(1) > kFewTerms) {
-      terms = addPartialSums(graph, *terms, radixFor(graph, *terms), program, name);
+      terms = addPartialSums(graph, *terms, radixFor(graph, *terms), program, reduction);
     }
   }
   return terms.value_or(x.reshape({x.numElements(), 1, 1}));
 }
 
-}  // namespace
-
-Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
-           program::Sequence& program, const std::string& name) {
-  const ArgumentChecks arguments("sum");
+Tensor reduceAlong(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
+                   program::Sequence& program, const Reduction& reduction) {
+  const std::string& name = reduction.name;
+  const ArgumentChecks arguments(reduction.isMaximum ? "max" : "sum");
   const Type type = x.elementType();
   arguments.requireType("x", type, {Type::Float, Type::Half, Type::Int32});
   arguments.requireMapped(graph, "x", x);
@@ -304,11 +317,11 @@ Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimension
   Tensor result = graph.addVariable(type, shape, name);
   mapTensorLinearly(graph, result, {.offset = x.numElements() == 0 ? 0 : tileOf(graph, x, 0)});
   if (x.numElements() == 0) {
-    fill(graph, result, program, 0, name);
+    fill(graph, result, program, reduction.isMaximum ? reduction.identity(type) : 0, name);
     return result;
   }
-  const Tensor terms = sumAllButLastStage(graph, x, isSummed, program, name);
-  const SumStage last(graph, terms, terms.dim(1), name);
+  const Tensor terms = sumAllButLastStage(graph, x, isSummed, program, reduction);
+  const SumStage last(graph, terms, terms.dim(1), reduction);
   if (type != Type::Half) {
     last.addSteps(result, graph.getTileMapping(result), program);
     return result;
@@ -321,6 +334,18 @@ Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimension
     castInto(graph, floats, result, chunk, program, name + "/round");
   }
   return result;
+}
+
+}  // namespace
+
+Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
+           program::Sequence& program, const std::string& name) {
+  return reduceAlong(graph, x, dimensions, program, {.isMaximum = false, .name = name});
+}
+
+Tensor reduceMax(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
+                 program::Sequence& program, const std::string& name) {
+  return reduceAlong(graph, x, dimensions, program, {.isMaximum = true, .name = name});
 }
 
 }  // namespace tilesim

@@ -168,7 +168,8 @@ class Harness {
     if (campaign_.makeInputs) inputs = campaign_.makeInputs(shape, random());
     while (inputs.size() < operation.inputs.size()) {
       const bool isScalar = (check.scalarInputs >> inputs.size() & 1) != 0;
-      inputs.push_back(awkwardValues(check.type, isScalar ? Shape{} : shape, random));
+      inputs.push_back(awkwardValues(operation.typeOfInput(inputs.size(), check.type),
+                                     isScalar ? Shape{} : shape, random));
     }
     const TensorType reference{check.type, inputs.empty() ? shape : inputs[0].shape()};
     std::vector<Argument> operands;

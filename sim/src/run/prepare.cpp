@@ -105,17 +105,21 @@ class OperandReader {
     narrowing_.narrowInt64 &= std::ranges::count(operation_.types, Type::Int32) > 0;
     for (const std::string_view name : operation_.inputs) {
       const ArrayRequest* input = preparation.findInput(name);
-      operands.push_back(input != nullptr && input->file ? readFile(*input) : Argument());
+      const bool isCondition = operands.size() < operation_.referenceInput();
+      operands.push_back(input != nullptr && input->file ? readFile(*input, isCondition)
+                                                         : Argument());
     }
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (!operands[i].array) operands[i].array = share(readElements(operation_.inputs[i]));
+      if (!operands[i].array)
+        operands[i].array =
+            share(readElements(operation_.inputs[i], operation_.typeOfInput(i, type())));
     }
     if (codeBits_ != 0) checkCodes(*operands.front().array);
   }
 
   /// The first operand or, without one, the result.
   TensorType reference() const {
-    if (!operands.empty()) return {type(), shapeOf(operands.front())};
+    if (!operands.empty()) return {type(), shapeOf(operands[operation_.referenceInput()])};
     if (shape_) return {type(), *shape_};
     throw Error(
         fmt::format("{} needs {}", operation_.name, spell(preparation_.settings.dialect, "shape")));
@@ -125,7 +129,10 @@ class OperandReader {
 
  private:
   Type codeType() const { return codeBits_ <= 8 ? Type::UInt8 : Type::UInt16; }
-  Type type() const { return type_.value_or(codeBits_ == 0 ? Type::Float : codeType()); }
+  Type type() const {
+    const Type usual = operation_.types.size() == 1 ? operation_.types.front() : Type::Float;
+    return type_.value_or(codeBits_ == 0 ? usual : codeType());
+  }
 
   Shape shapeOf(const Argument& operand) const {
     return shapeOnOneReplica(*operand.array,
@@ -145,11 +152,12 @@ class OperandReader {
     }
   }
 
-  Argument readFile(const ArrayRequest& input) {
+  Argument readFile(const ArrayRequest& input, bool isCondition) {
     NpyOptions options = narrowing_;
     if (type_) options.narrowInt64 = type_ == Type::Int32;
     NpyContents file = preparation_.readFile(input, options);
     Argument operand{share(std::move(file.array)), input.isPerReplica};
+    if (isCondition) return operand;
     inContext(input.file->path.string(), [&] { checkAgreement(operand, file.holdsCodes); });
     type_ = operand.array->type();
     return operand;
@@ -174,7 +182,7 @@ class OperandReader {
   }
 
   /// Someone who wants only the cycles need not give an input at all.
-  HostArray readElements(std::string_view name) {
+  HostArray readElements(std::string_view name, Type inputType) {
     const ArrayRequest ones{.name = std::string(name), .elements = 1};
     const ArrayRequest* input = preparation_.findInput(name);
     if (input == nullptr && !shape_) {
@@ -186,7 +194,8 @@ class OperandReader {
       preparation_.notes.push_back(
           fmt::format("the input {} was not given, so it is all ones", name));
     }
-    return preparation_.fromElements(input != nullptr ? *input : ones, type(), shape_, narrowing_);
+    return preparation_.fromElements(input != nullptr ? *input : ones, inputType, shape_,
+                                     narrowing_);
   }
 
   Preparation& preparation_;

@@ -175,7 +175,7 @@ Operation fillSliceProbe() {
 std::span<const Operation> probes() {
   static const std::vector<Operation> all = {setSeedProbe(),    mixedSeedProbe(), getHwSeedsProbe(),
                                              setHwSeedsProbe(), copyProbe(),      fillRunsProbe(),
-                                             fillSliceProbe(),  sumBlocksProbe()};
+                                             fillSliceProbe(),  sumBlocksProbe(), maxBlocksProbe()};
   return all;
 }
 

@@ -220,8 +220,10 @@ TEST(Registry, KnowsEachOperationsResultAndWhetherItDraws) {
         const OptionValues options(operation.options, check.settings.back());
         const TensorType type{check.type, {9}};
         std::vector<golden::Array> inputs;
+        std::vector types(3, type);
+        types[0].type = operation.typeOfInput(0, type.type);
         while (inputs.size() < operation.inputs.size())
-          inputs.push_back(toGolden(awkwardValues(type.type, type.shape, random)));
+          inputs.push_back(toGolden(awkwardValues(types[inputs.size()].type, type.shape, random)));
         golden::Chip chip({.tiles = 1, .stochasticRounding = stochastic});
         chip.setSeed({1});
         const std::vector<std::uint32_t> before = chip.getHwSeeds();
@@ -229,8 +231,7 @@ TEST(Registry, KnowsEachOperationsResultAndWhetherItDraws) {
             {chip, options, inputs, toGolden(type.type), type.shape, {{{0, 9}}}, golden::Seed{2}});
         EXPECT_EQ(operation.draws(options, type.type, stochastic), chip.getHwSeeds() != before)
             << check.codelet;
-        EXPECT_EQ(toGolden(operation.result(options, std::vector(3, type)).type), result.type())
-            << check.codelet;
+        EXPECT_EQ(toGolden(operation.result(options, types).type), result.type()) << check.codelet;
       }
     }
   }

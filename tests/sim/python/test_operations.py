@@ -121,6 +121,27 @@ def test_float64_is_rounded_once_and_noted_at_the_callers_line():
     assert y.notes == [str(caught[0].message)]
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_the_operations_of_a_network_agree_with_numpy(dtype, x):
+    x, y = x.astype(dtype), x[0].astype(dtype)
+    assert_same(tilesim.divide(x, y), x / y)
+    assert_same(tilesim.sqrt(abs(x)), np.sqrt(abs(x)))
+    assert_same(tilesim.maximum(x, y), np.maximum(x, y))
+    assert_same(tilesim.minimum(x, y), np.minimum(x, y))
+    assert_same(tilesim.relu(tilesim.negate(x)), np.maximum(-x, 0))
+    assert_same(tilesim.where(tilesim.equal(x, y), 7, x), np.where(x == y, dtype(7), x))
+    assert_same(tilesim.where([True, False], y[:2], 0), np.array([y[0], 0], dtype))
+    assert_same(tilesim.transpose(x, verify=True), np.ascontiguousarray(x.T))
+    for axis in 0, -1:
+        assert_same(tilesim.max(x, axis), x.max(axis))
+    wide = x.astype(np.float64)
+    assert_same(tilesim.tanh(x), np.tanh(wide).astype(dtype))
+    assert_same(tilesim.log(abs(x)), np.log(abs(wide)).astype(dtype))
+    assert_same(tilesim.sigmoid(x), (1 / (1 + np.exp(-wide))).astype(dtype))
+    with pytest.raises(tilesim.InputError, match="the condition must be bool"):
+        tilesim.where(x, x, x)
+
+
 def test_python_numbers_take_the_type_of_the_arrays(x):
     assert_same(tilesim.clamp(x.astype(np.half), -1, 0.5), x.astype(np.half).clip(-1, 0.5))
     assert_same(tilesim.subtract(1, np.arange(3, dtype=np.int32)), np.int32([1, 0, -1]))

@@ -25,8 +25,8 @@ class BuiltInCodelet : public testing::TestWithParam<std::string> {};
 TEST_P(BuiltInCodelet, MatchesTheGoldenModel) {
   // These come in over a hundred variants, whose own tests try many more targets. Each worker adds
   // to the lengths that are tried.
-  const bool isVariant =
-      testing::Value(GetParam(), ContainsRegex("^(Cast|Add|Subtract|Multiply|Clamp)<"));
+  const bool isVariant = testing::Value(
+      GetParam(), ContainsRegex("^(Cast|Add|Subtract|Multiply|Clamp|Where|Quotient)<|scalar"));
   const Verdict verdict = verifyCodelet(
       GetParam(), {.target = isVariant ? Target{.tiles = 3, .workers = 1} : kSmallChip});
   EXPECT_EQ(verdict.failure, std::nullopt);
@@ -49,8 +49,10 @@ TEST(Registry, NoOperationHasFindingsWhereTensorsAreNeighbours) {
       std::vector<Finding> findings;
       const TensorType type{check.type, {1 + random() % 30}};
       std::vector<Argument> inputs(operation.inputs.size());
-      for (Argument& input : inputs)
-        input.array = std::make_shared<HostArray>(awkwardValues(type.type, type.shape, random));
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        inputs[i].array = std::make_shared<HostArray>(
+            awkwardValues(operation.typeOfInput(i, type.type), type.shape, random));
+      }
       runJob(operationJob({.target = {.tiles = 1}}, operation,
                           {operation.options, check.settings.front()}, type, inputs),
              {.findings = &findings});

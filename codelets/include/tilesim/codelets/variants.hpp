@@ -35,10 +35,15 @@ struct ElementwiseKind {
 
   /// The values of `scalars` are those below this.
   unsigned scalarChoices() const { return (1U << operands.size()) - 1; }
+  /// Whether the first operand chooses between the others. A codelet gets it as 0 or 1, in elements
+  /// as wide as theirs, and never as a scalar.
+  bool hasCondition() const { return operands.front() == "condition"; }
+  bool hasVariant(unsigned scalars) const { return !hasCondition() || scalars % 2 == 0; }
 };
 
 namespace elementwise {
-extern const ElementwiseKind kAdd, kSubtract, kMultiply, kLess, kExp, kClamp;
+extern const ElementwiseKind kAdd, kSubtract, kMultiply, kDivide, kQuotient, kMaximum, kMinimum,
+    kLess, kEqual, kNegate, kRelu, kExp, kLog, kSqrt, kSigmoid, kTanh, kClamp, kWhere;
 }  // namespace elementwise
 
 /// Bit n of `scalars` says that operand n is a single element; not all may be. The fields are the
@@ -47,6 +52,8 @@ const Codelet& elementwiseCodelet(const ElementwiseKind& kind, Type type, unsign
 
 /// Sums the rows of blocks of floats, halves or int32. Its file, sum.S, describes the fields.
 const Codelet& sumCodelet(Type type);
+/// Finds their largest instead. It lacks the fields that give the order.
+const Codelet& maxCodelet(Type type);
 /// The depth of the largest tree that it adds up in registers.
 inline constexpr unsigned kMaxSumTreeDepth = 5;
 

@@ -17,4 +17,9 @@ namespace tilesim {
 Tensor sum(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
            program::Sequence& program, const std::string& name = "sum");
 
+/// The largest along those dimensions, laid out as a sum is. A NaN among them gives NaN, and none
+/// at all gives minus infinity or the lowest int32. Halves are compared as floats, and cast back.
+Tensor reduceMax(Graph& graph, const Tensor& x, const std::vector<unsigned>& dimensions,
+                 program::Sequence& program, const std::string& name = "max");
+
 }  // namespace tilesim
