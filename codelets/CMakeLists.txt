@@ -17,6 +17,7 @@ tilesim_add_layer(codelets
   src/families/elementwise.cpp
   src/families/fill.cpp
   src/families/float_mode.cpp
+  src/families/matmul.cpp
   src/families/quantise.cpp
   src/families/random.cpp)
 target_link_libraries(tilesim_codelets PUBLIC tilesim::isa PRIVATE fmt::fmt)

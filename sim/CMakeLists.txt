@@ -38,6 +38,9 @@ tilesim_add_layer(sim
   src/ops/formats/noise.cpp
   src/ops/formats/spelling.cpp
   src/ops/formats/variants.cpp
+  src/ops/matmul/matmul.cpp
+  src/ops/matmul/panels.cpp
+  src/ops/matmul/plan.cpp
   src/ops/random/bernoulli.cpp
   src/ops/random/dropout.cpp
   src/ops/random/kernel.cpp

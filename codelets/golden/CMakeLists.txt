@@ -9,6 +9,7 @@ tilesim_add_layer(golden
   src/generator.cpp
   src/generic_format.cpp
   src/layout.cpp
+  src/matmul.cpp
   src/noise.cpp
   src/parallel.cpp
   src/quantise.cpp

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::array kFamilies = {
     &castCodelets,      &copyCodelets,     &elementwiseCodelets, &fillCodelets,
-    &floatModeCodelets, &quantiseCodelets, &randomCodelets,
+    &floatModeCodelets, &quantiseCodelets, &randomCodelets,      &matmulCodelets,
 };
 
 std::vector<Codelet> declareAll() {

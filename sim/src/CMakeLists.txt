@@ -24,6 +24,7 @@ add_library(tilesim_jobs STATIC
   ops/formats/golden_formats.cpp
   ops/formats/quantise.cpp
   ops/formats/quantise_checks.cpp
+  ops/matmul/matmul_entry.cpp
   ops/operation.cpp
   ops/quarter_metadata.cpp
   ops/random/bernoulli_entry.cpp

@@ -15,6 +15,7 @@ std::vector<Codelet> castCodelets();
 std::vector<Codelet> elementwiseCodelets();
 std::vector<Codelet> fillCodelets();
 std::vector<Codelet> floatModeCodelets();
+std::vector<Codelet> matmulCodelets();
 
 /// For arrays with a word for each worker, on any target.
 inline constexpr unsigned kMostWorkers = 8;

@@ -273,5 +273,18 @@ def unpack(
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
+def matmul(
+    x: Input | None = None,
+    y: Input | None = None,
+    partials: DTypeLike | None = None,
+    parts: SupportsFloat | None = None,
+    *,
+    format: DTypeLike | Mapping[str, object] | None = None,
+    y_format: str | None = None,
+    scale: SupportsFloat | None = None,
+    y_scale: SupportsFloat | None = None,
+    shape: int | Sequence[int] | None = None,
+    **options: Unpack[_Options],
+) -> Array: ...
 
 quantize = quantise

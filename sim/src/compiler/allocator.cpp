@@ -10,6 +10,7 @@
 
 #include "compiler/memory_plan.hpp"
 #include "support/multiples.hpp"
+#include "tilesim/sim/tensor.hpp"
 
 namespace tilesim {
 namespace {
@@ -28,6 +29,8 @@ constexpr std::array<Strategy, 5> kStrategies = {
     {{true, true, true}, {true, true}, {false, true}, {true, false}, {false, false}}};
 
 constexpr Address kUnplaced = 0;
+/// $CCCSLOAD has 20 bits.
+constexpr Address kHighLimit = 1U << 20;
 
 /// The start of the first memory element after those bytes and their read-ahead.
 std::size_t clearOf(std::size_t start, std::size_t bytes) {
@@ -49,9 +52,13 @@ class TileMemory {
     taken_.clear();
   }
 
-  /// The lowest address, from `address` on, that has room for the bytes.
+  /// Keeps all the pools out of those addresses.
+  void exclude(Interval addresses) { excluded_ = addresses; }
+
+  /// Returns `address` if there is room for the bytes, and otherwise a higher one to try.
   std::size_t firstFit(std::size_t address, std::size_t bytes) const {
     address = std::max(address, floor_);
+    if (address < excluded_.end && address + bytes > excluded_.begin) return excluded_.end;
     if (address >= top_) return address;
     for (auto next = taken_.lower_bound({address, address + 1});
          next != taken_.end() && next->lower() < address + bytes; ++next) {
@@ -80,6 +87,7 @@ class TileMemory {
 
   std::size_t floor_;
   std::size_t top_;
+  Interval excluded_;
   boost::icl::interval_set<std::size_t, std::less, Range> taken_;  // Above the floor.
 };
 
@@ -98,6 +106,24 @@ class Allocator {
     for (TileAddress& start : starts_) {
       if (tiles[indexOf(start.tile)]) start.address = kUnplaced;
     }
+    std::vector<bool> overflowed(plan_.tiles());
+    if (std::ranges::any_of(plan_.buffers(), &Buffer::isHigh)) {
+      // They are packed from the bottom like any others, and then raised together.
+      const bool keepApart = std::exchange(strategy_.keepApart, false);
+      placeAll(events, tiles, true);
+      strategy_.keepApart = keepApart;
+      overflowed = raiseHighBuffers(tiles);
+    }
+    placeAll(events, tiles, false);
+    for (unsigned tile = 0; tile < plan_.tiles(); ++tile) {
+      if (memories_[tile].top() > plan_.end()) overflowed[tile] = true;
+    }
+    return overflowed;
+  }
+
+ private:
+  void placeAll(const std::vector<MemoryPlan::Event>& events, const std::vector<bool>& tiles,
+                bool high) {
     std::size_t pool = Lifetime::kPermanentPool;
     std::vector<BufferId> buffers;
     for (const auto [block, isRelease] : events) {
@@ -106,17 +132,34 @@ class Allocator {
       }
       buffers.clear();
       for (const auto& [tile, id] : block->buffers) {
-        if (tiles[tile]) buffers.push_back(id);
+        if (tiles[tile] && plan_[id].isHigh == high) buffers.push_back(id);
       }
       isRelease ? release(buffers) : place(buffers, pool == Lifetime::kPermanentPool);
     }
-    std::vector<bool> overflowed;
-    overflowed.reserve(memories_.size());
-    for (const TileMemory& memory : memories_) overflowed.push_back(memory.top() > plan_.end());
+  }
+
+  /// Empties the memories below them. Returns the tiles on which they do not fit.
+  std::vector<bool> raiseHighBuffers(const std::vector<bool>& tiles) {
+    const std::size_t ceiling = std::min(plan_.end(), kHighLimit);
+    const std::size_t highest = std::ranges::max_element(memories_, {}, &TileMemory::top)->top();
+    std::vector<bool> overflowed(plan_.tiles());
+    std::vector<Address> rises(plan_.tiles());
+    for (unsigned tile = 0; tile < plan_.tiles(); ++tile) {
+      const std::size_t own = std::exchange(memories_[tile], TileMemory(plan_.begin())).top();
+      if (own == plan_.begin()) continue;
+      const std::size_t top = strategy_.sameAddress ? highest : own;
+      overflowed[tile] = top > ceiling;
+      rises[tile] =
+          static_cast<Address>((ceiling - std::min(top, ceiling)) / kQuadBytes * kQuadBytes);
+      memories_[tile].exclude({plan_.begin() + rises[tile], ceiling});
+    }
+    for (std::size_t i = 0; i < starts_.size(); ++i) {
+      const Buffer& buffer = plan_.buffers()[i];
+      if (buffer.isHigh && tiles[buffer.tile]) starts_[i].address += rises[buffer.tile];
+    }
     return overflowed;
   }
 
- private:
   Address& startOf(BufferId id) const { return starts_[static_cast<std::size_t>(id)].address; }
   std::size_t bytesOf(BufferId id) const { return roundUp(plan_[id].bytes, kMaxAlignment); }
 

@@ -215,7 +215,14 @@ class StateWriter {
     const Region& first = regions_[codelet.fieldIndex(firstName)];
     const Region& second = regions_[codelet.fieldIndex(secondName)];
     compilation_.memory.keepApart(first.place.buffer, second.place.buffer);
-    return Fallback{compilation_.code.label(vertex.codelet, fallbackEntry), first, second};
+    Fallback fallback{compilation_.code.label(vertex.codelet, fallbackEntry), first, second};
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      const auto* field = std::get_if<TensorField>(&codelet.fields[i].kind);
+      if (field != nullptr && field->wantsInterleaved && regions_[i].bytes > 0) {
+        fallback.interleaved.push_back(regions_[i].place);
+      }
+    }
+    return fallback;
   }
 
   Compilation& compilation_;

@@ -93,6 +93,7 @@ void MemoryPlan::keepApart(BufferId first, BufferId second) {
 void MemoryPlan::meetNeedsOf(const TensorField& field, BufferId id) {
   Buffer& buffer = buffers_[static_cast<std::size_t>(id)];
   buffer.wantsOwnElements |= field.ownElements;
+  buffer.isHigh |= field.wantsInterleaved;
   buffer.alignment = std::max(buffer.alignment, static_cast<std::uint8_t>(field.alignment));
 }
 

@@ -46,6 +46,8 @@ struct Buffer {
   /// Whether it should start an element of interleaved memory, clear of what lies before it.
   bool wantsOwnElements = false;
   std::uint8_t alignment = kMaxAlignment;
+  /// Whether it lies with its like at the top of memory, and not among the pools below.
+  bool isHigh = false;
 };
 
 /// One thing, such as a variable, that should have the same address on all of its tiles.

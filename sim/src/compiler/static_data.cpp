@@ -70,7 +70,11 @@ std::vector<TileBytes> StaticData::link(const Addresses& addresses) && {
     putNumber(at, address >> shift | highBits);
   }
   for (const auto& [at, fallback] : choices_) {
-    if (!addresses.areApart(fallback.first, fallback.second)) putWord(at, fallback.entry);
+    const auto isLow = [&](Place place) { return addresses[place].address < kInterleavedBase; };
+    if (!addresses.areApart(fallback.first, fallback.second) ||
+        std::ranges::any_of(fallback.interleaved, isLow)) {
+      putWord(at, fallback.entry);
+    }
   }
   std::vector<TileBytes> linked;
   linked.reserve(contents_.size());

@@ -15,11 +15,13 @@ struct TileBytes {
   std::vector<std::byte> bytes;
 };
 
-/// An entry address to use unless two regions end up in different memory elements.
+/// An entry address to use unless two regions end up in different memory elements, and some places
+/// in interleaved memory.
 struct Fallback {
   Address entry;
   Region first;
   Region second;
+  std::vector<Place> interleaved;
 };
 
 /// The contents of constants, vertex states and tables, which may hold addresses not yet known.

@@ -31,6 +31,8 @@ struct Variable {
   bool isReference = false;
   Lifetime lifetime;
   Tiles tiles;  // By offset. Unmapped elements are left out.
+  /// How many of its elements its tensor leaves out. Nothing can write them, so they stay zero.
+  std::size_t padding = 0;
 
   void map(Interval offsets, unsigned tile);
 

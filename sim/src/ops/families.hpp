@@ -15,6 +15,7 @@ std::vector<Operation> dropoutOperations();
 std::vector<Operation> castOperations();
 std::vector<Operation> quantiseOperations();
 std::vector<Operation> fillOperations();
+std::vector<Operation> matmulOperations();
 std::vector<Operation> elementwiseOperations();
 std::vector<Operation> sumOperations();
 
@@ -23,5 +24,7 @@ Operation fillRunsProbe();
 /// These reduce the middle axis of three, which `verify` cannot reach with its flat inputs.
 Operation sumBlocksProbe();
 Operation maxBlocksProbe();
+/// Leaves the operands in row-major order, so that y has to be transposed.
+Operation linearMatmulProbe();
 
 }  // namespace tilesim

@@ -12,9 +12,9 @@ namespace tilesim {
 namespace {
 
 constexpr std::array kFamilies = {
-    &uniformOperations,     &bernoulliOperations, &normalOperations,
-    &dropoutOperations,     &castOperations,      &fillOperations,
-    &elementwiseOperations, &sumOperations,       &quantiseOperations,
+    &uniformOperations,  &bernoulliOperations, &normalOperations,      &dropoutOperations,
+    &castOperations,     &fillOperations,      &elementwiseOperations, &sumOperations,
+    &quantiseOperations, &matmulOperations,
 };
 
 std::vector<Operation> registerAll() {

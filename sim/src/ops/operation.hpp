@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -112,6 +113,7 @@ struct GoldenCall {
   const golden::Shape& shape;
   const golden::Layout& layout;  // Of the result.
   std::optional<golden::Seed> seed;
+  Target target = {};
 };
 
 /// What an operation that rounds is asked to report on.
@@ -135,6 +137,9 @@ struct CodeletCheck {
   unsigned scalarInputs = 0;
   /// For a result whose shape depends on the chip.
   Shape (*resultShape)(const Target&) = nullptr;
+  /// For an operation that flat arrays of awkward values do not suit.
+  std::vector<HostArray> (*makeInputs)(Type, std::size_t elements, std::mt19937_64&) = nullptr;
+  bool needsIpu21 = false;
 };
 
 /// All that the front ends, models and `verify` know of an operation. To add one, write it in its

@@ -155,6 +155,7 @@ class Harness {
                          .verifies = true,
                          .isStrict = true};
     settings.target.tiles = size.tiles;
+    if (check.needsIpu21) settings.target.generation = Generation::Ipu21;
     // That many of the wider types would not fit a real tile.
     if (size.elements / size.tiles > 2 * kMediumLength) {
       settings.target.memoryBytes = kAddressLimit - kMemoryBase;
@@ -165,6 +166,7 @@ class Harness {
 
     const Shape shape = {size.elements};
     std::vector<HostArray> inputs;
+    if (check.makeInputs != nullptr) inputs = check.makeInputs(check.type, size.elements, random);
     if (campaign_.makeInputs) inputs = campaign_.makeInputs(shape, random());
     while (inputs.size() < operation.inputs.size()) {
       const bool isScalar = (check.scalarInputs >> inputs.size() & 1) != 0;

@@ -208,9 +208,9 @@ void GoldenRun::runNode(const Node& node, const Apply& apply, const Active& acti
               apply.seedIsPerReplica ? static_cast<std::uint32_t>(r) : 0};
       inputs.pop_back();
     }
-    const golden::Array result = apply.operation->golden({chipFor(node, r), apply.options, inputs,
-                                                          toGolden(apply.reference.type),
-                                                          apply.reference.shape, layout, seed});
+    const golden::Array result = apply.operation->golden(
+        {chipFor(node, r), apply.options, inputs, toGolden(apply.reference.type),
+         apply.reference.shape, layout, seed, execution_.options.target});
     if (result.type() != toGolden(node.output->type()) || result.size() != node.output->size()) {
       throw Error(fmt::format("the golden model of {} gives another type or size than {} {}",
                               apply.operation->name, nameOf(node.output->type()),

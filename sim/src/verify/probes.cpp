@@ -173,9 +173,9 @@ Operation fillSliceProbe() {
 }  // namespace
 
 std::span<const Operation> probes() {
-  static const std::vector<Operation> all = {setSeedProbe(),    mixedSeedProbe(), getHwSeedsProbe(),
-                                             setHwSeedsProbe(), copyProbe(),      fillRunsProbe(),
-                                             fillSliceProbe(),  sumBlocksProbe(), maxBlocksProbe()};
+  static const std::vector<Operation> all = {
+      setSeedProbe(),  mixedSeedProbe(), getHwSeedsProbe(), setHwSeedsProbe(), copyProbe(),
+      fillRunsProbe(), fillSliceProbe(), sumBlocksProbe(),  maxBlocksProbe(),  linearMatmulProbe()};
   return all;
 }
 

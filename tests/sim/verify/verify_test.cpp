@@ -53,7 +53,8 @@ TEST(Registry, NoOperationHasFindingsWhereTensorsAreNeighbours) {
         inputs[i].array = std::make_shared<HostArray>(
             awkwardValues(operation.typeOfInput(i, type.type), type.shape, random));
       }
-      runJob(operationJob({.target = {.tiles = 1}}, operation,
+      const Generation generation = check.needsIpu21 ? Generation::Ipu21 : Generation::Ipu2;
+      runJob(operationJob({.target = {.tiles = 1, .generation = generation}}, operation,
                           {operation.options, check.settings.front()}, type, inputs),
              {.findings = &findings});
       EXPECT_THAT(findings, testing::IsEmpty()) << check.codelet << ": " << findings[0].message;

@@ -58,6 +58,9 @@ struct TensorField {
   /// first, and two accesses in one instruction the second. A tile that is too full for both keeps
   /// only the second, or neither.
   bool ownElements = false;
+  /// Puts it at the top of the lowest mebibyte, which `$CCCSLOAD` reaches, and wastes no memory.
+  /// Where that is not interleaved memory, the vertex starts at its separation's fallback entry.
+  bool wantsInterleaved = false;
 
   bool operator==(const TensorField&) const = default;
 };
