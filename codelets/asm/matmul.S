@@ -17,32 +17,36 @@
 .include "matrix_flags.inc"
 .allow_optimizations
 
-.equ FLOATS,     INPUT_BYTES == 4
-.equ PHASES,     OUTPUTS * PARTIAL_BYTES / 8  // Each passes 8 bytes of partials.
-.equ LINE_BYTES, 32
+.equ FLOATS,       INPUT_BYTES == 4
+.equ PHASES,       OUTPUTS * PARTIAL_BYTES / 8  // Each passes 8 bytes of partials.
+.equ LINE_BYTES,   32
 .equ SYNC_WORKERS, 2
 .equ ZERO_ACCUMULATORS, 1 << 3
 
-// The supervisor leaves these on its stack, for the workers to start a sweep from.
+// The supervisor leaves these on its stack, for the workers to start a batch from.
 .equ FRAME_X,        0
 .equ FRAME_PARTIALS, 1
-.equ FRAME_BYTES,    8
+.equ FRAME_STATE,    2
+.equ FRAME_BYTES,    16
 
 // ---- Workers. They keep these from launch to launch.
 
-.alias paced,          $m0:1  // At x, at the partials to load and at those to store.
-.alias nextX,          $m2    // The same three, where one instruction cannot reach them all.
-.alias nextIn,         $m3
-.alias nextOut,        $m4
-.alias xOffset,        $m5
-.alias partialsOffset, $m6
-.alias rewind,         $m7    // The step from the worker's last word of x back to its first.
-.alias firstRounds,    $m8    // Of the loop, in a launch that fills the unit,
-.alias laterRounds,    $m9    // and in one that finds it full.
-.alias blocksLeft,     $m10
-.alias lastBlock,      $m11
-.alias blockBytes,     $m9    // Floats have these two instead. Of a worker's partials in a launch,
-.alias blockStart,     $m10   // and where worker 0's are.
+.alias paced,         $m0:1  // At x, at the partials to load and at those to store.
+.alias nextX,         $m0    // The same three, where one instruction cannot reach them all.
+.alias nextIn,        $m1
+.alias nextOut,       $m2
+.alias xStart,        $m3    // Of the worker's rows, in the next sweep.
+.alias partialsStart, $m4
+.alias xStep,         $m5    // From one depth block to the next, in bytes.
+.alias rewind,        $m6    // From the worker's last word of x back to its first.
+.alias firstRounds,   $m7    // Of the loop, in each kind of launch.
+.alias middleRounds,  $m8
+.alias lastRounds,    $m9
+.alias hasMoreBlocks, $m10
+// Floats have these instead of the last three.
+.alias xNow,          $m8
+.alias partialsNow,   $m9
+.alias partialsStep,  $m10   // From one column block to the next.
 
 .alias operands, $a0:3
 .alias inputs,   $a0:1
@@ -114,52 +118,28 @@
 2:
 .endm
 
-// The two entries of a sweep, with `p` as the partials that go in.
-.macro SWEEP name, p
+// Up to phase 2 of the round of the last row but one.
+.macro FILL x, start, p
   .set PHASE, 0
-  .if FLOATS
-\name\()Next:
-    add      $blockStart, $blockStart, $blockBytes
-    bri      3f
-  .endif
-.align 8
-\name\()First:
-  .if FLOATS
-    ld32     $blockStart, $mvertex_base, FRAME_PARTIALS
-3:  add      $nextIn, $blockStart, $partialsOffset
-  .else
-    mov      $blocksLeft, $lastBlock
-    ld32     $nextIn, $mvertex_base, FRAME_PARTIALS
-    add      $nextIn, $nextIn, $partialsOffset
-  .endif
-  ld32       $nextX, $mvertex_base, FRAME_X
-  add        $nextX, $nextX, $xOffset
   .if PACED
-    tapack     $paced, $nextX, $nextIn, $nextIn
+    tapack     $paced, \x, \start, \start
     ld2x64pace $inputs, $partials, $paced+=, $rewind, HOLD
   .else
-    mov        $nextOut, $nextIn
+    mov        $nextX, \x
+    mov        $nextIn, \start
+    mov        $nextOut, \start
     ld64step   $partials, $mzero, $nextIn+=, 1
   .endif
-  ISSUES     PHASES - 2, \p, 0, HOLD, HOLD, $azeros, $azero, $azero
-  ISSUES     2, \p, 0, HOLD, ADVANCE, $azeros, $azero, $azero
-  ISSUES     PHASES + 2, \p, 0
-  ROUNDS     $firstRounds, \p
-  .if !FLOATS
-    bri      4f
-.align 8
-\name\()Next:
-    .set PHASE, 0
-    ISSUES   2, \p, 1
-    ROUNDS   $laterRounds, \p
-4:
-  .endif
-  ISSUES     PHASES - 2, \p, 1
-  .if !FLOATS
-    brnzdec  $blocksLeft, 5f
-  .endif
-  ISSUES     PHASES, $azeros, 1
-  ISSUES     PHASES, $azeros, 1, HOLD, HOLD, $azeros, $azero, $azero
+  ISSUES PHASES - 2, \p, 0, HOLD, HOLD, $azeros, $azero, $azero
+  ISSUES 2, \p, 0, HOLD, ADVANCE, $azeros, $azero, $azero
+  ISSUES PHASES + 2, \p, 0
+  ROUNDS $firstRounds, \p
+.endm
+
+// The last row, and a round to bring its sums out.
+.macro DRAIN
+  ISSUES PHASES, $azeros, 1
+  ISSUES PHASES, $azeros, 1, HOLD, HOLD, $azeros, $azero, $azero
   .irp result, $a4:5, $a6:7
     .if PACED
       st64pace \result, $paced+=, $rewind, 0
@@ -167,31 +147,68 @@
       st64step \result, $mzero, $nextOut+=, 1
     .endif
   .endr
-  exitz      $mzero
-  .if !FLOATS
+  exitz  $mzero
+.endm
+
+// The entries for the first, middle and last launches of a sweep. `p` is the partials that go in.
+.macro SWEEP name, p
+  .if FLOATS
+\name\()First:
+    mov    $xNow, $xStart
+    add    $xStart, $xStart, $xStep
+    sub    $partialsNow, $partialsStart, $partialsStep
+\name\()Middle:
+\name\()Last:
+    add    $partialsNow, $partialsNow, $partialsStep
+    FILL   $xNow, $partialsNow, \p
+    ISSUES PHASES - 2, \p, 1
+    DRAIN
+  .else
+\name\()First:
+    FILL   $xStart, $partialsStart, \p
+    ISSUES 2, \p, 1
+    add    $xStart, $xStart, $xStep
+    brz    $hasMoreBlocks, 3f
+    ISSUES 2, \p, 1
+    ISSUES 2, \p, 1, REWIND
+    exitz  $mzero
 .align 8
-5:  ISSUES   2, \p, 1
-    ISSUES   2, \p, 1, REWIND
-    exitz    $mzero
+\name\()Middle:
+    ISSUES 2, \p, 1
+    ROUNDS $middleRounds, \p
+    ISSUES 2, \p, 1, REWIND
+    exitz  $mzero
+.align 8
+\name\()Last:
+    ISSUES 2, \p, 1
+    ROUNDS $lastRounds, \p
+    ISSUES 2, \p, 1
+3:  DRAIN
   .endif
 .endm
 
-.macro PREPARE name
-\name:
+.macro START_BATCH
+  ld32       $m2, $mvertex_base, FRAME_STATE
   get        $m0, $WSR
-  { ld32     $m1, $mvertex_base, FIELD_rows / 4;                setzi $a0, ZERO_ACCUMULATORS }
-  { ld32     $lastBlock, $mvertex_base, FIELD_columnBlocks / 4; uput $FP_CLR, $a0 }
-  { mul      $m0, $m0, $m1;                                     uput $TAS, $azero }
-  mul        $xOffset, $m0, LINE_BYTES
-  mul        $m0, $m0, $lastBlock
-  mul        $partialsOffset, $m0, 8 * PHASES
+  { ld32     $m1, $m2, FIELD_rows / 4;         setzi $a0, ZERO_ACCUMULATORS }
+  { ld32     $m2, $m2, FIELD_columnBlocks / 4; uput $FP_CLR, $a0 }
+  { mul      $m0, $m0, $m1;                    uput $TAS, $azero }
+  ld32       $xStart, $mvertex_base, FRAME_X
+  ld32       $partialsStart, $mvertex_base, FRAME_PARTIALS
+  mul        $xStep, $m0, LINE_BYTES
+  add        $xStart, $xStart, $xStep
+  mul        $m0, $m0, $m2
+  mul        $m0, $m0, 8 * PHASES
+  add        $partialsStart, $partialsStart, $m0
+  mul        $xStep, $m1, CTXT_WORKERS * LINE_BYTES
   add        $firstRounds, $m1, -3
   .if FLOATS
-    mul      $blockBytes, $m1, 8 * PHASES
+    mul      $partialsStep, $m1, 8 * PHASES
     zero     $rewind
   .else
-    add      $laterRounds, $m1, -2
-    add      $lastBlock, $lastBlock, -1
+    add      $middleRounds, $m1, -1
+    add      $lastRounds, $m1, -2
+    add      $hasMoreBlocks, $m2, -1
     mul      $rewind, $m1, -LINE_BYTES / 8
     add      $rewind, $rewind, 1
     .if PACED
@@ -206,30 +223,40 @@
 .alias state,       $m0
 .alias x,           $m1
 .alias sums,        $m2
-.alias entry,       $m3
-.alias nextEntry,   $m4
-.alias columnsLeft, $m5
-.alias depthLeft,   $m6
-.alias batchesLeft, $m7
-.alias slabBytes,   $m8  // Of a depth block of x.
-.alias temp,        $m9
+.alias first,       $m3
+.alias middle,      $m4
+.alias last,        $m5
+.alias middlesLeft, $m6
+.alias resumes,     $m6
+.alias depthLeft,   $m7
+.alias batchesLeft, $m8
+.alias blocks,      $m9  // Of columns.
+
+.macro LOAD_UNITS units:vararg
+  .irp unit, \units
+    .if PACED
+      ld128putcs 4 * \unit; ld128putcs 4 * \unit + 2
+    .else
+      ld64putcs 4 * \unit; ld64putcs 4 * \unit + 1; ld64putcs 4 * \unit + 2; ld64putcs 4 * \unit + 3
+    .endif
+  .endr
+.endm
 
 // With two sets, their engines take turns to give the outputs.
-.macro LOAD_WEIGHTS
-  .set OUTPUT, 0
-  .rept OUTPUTS
-    .if OUTPUTS == 8
-      .set WORD, 4 * OUTPUT
-    .else
-      .set WORD, 4 * (OUTPUT / 2 % 2 * 8 + OUTPUT / 4 * 2 + OUTPUT % 2)
-    .endif
-    .if PACED
-      ld128putcs WORD; ld128putcs WORD + 2
-    .else
-      ld64putcs WORD; ld64putcs WORD + 1; ld64putcs WORD + 2; ld64putcs WORD + 3
-    .endif
-    .set OUTPUT, OUTPUT + 1
-  .endr
+.macro RUN_BLOCK entry
+  .if OUTPUTS == 8
+    LOAD_UNITS 0, 1, 2, 3, 4, 5, 6, 7
+  .else
+    LOAD_UNITS 0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15
+  .endif
+  runall \entry, $sp, 0
+  sync   SYNC_WORKERS
+.endm
+
+.macro CHOOSE_SWEEP name
+  setzi  $first, \name\()First
+  setzi  $middle, \name\()Middle
+  setzi  $last, \name\()Last
 .endm
 
 // A metadata byte has the format in bit 7, and a signed power of two in bits 5:0.
@@ -262,53 +289,59 @@
   .if INPUT_BYTES == 1
     SET_FP8_FORMATS
   .endif
-  setzi      $entry, \name\()Prepare
-  ld32       $temp, $state, FIELD_y / 4
-  ld32       $slabBytes, $state, FIELD_rows / 4
+  add        $sp, $sp, -FRAME_BYTES
+  ld32       $last, $state, FIELD_y / 4
   ld32       $batchesLeft, $state, FIELD_batches / 4
   ld32       $x, $state, FIELD_x / 4
   ld32       $sums, $state, FIELD_partials / 4
-  add        $sp, $sp, -FRAME_BYTES
-  put        $CCCSLOAD, $temp
-  mul        $slabBytes, $slabBytes, CTXT_WORKERS * LINE_BYTES
+  ld32       $blocks, $state, FIELD_columnBlocks / 4
+  st32       $state, $sp, FRAME_STATE
+  put        $CCCSLOAD, $last
   add        $batchesLeft, $batchesLeft, -1
-  runall     $entry, $state, 0
-  sync       SYNC_WORKERS
 
 1:  // For each batch.
-  ld32       $temp, $state, FIELD_resumes / 4
+  setzi      $first, \name\()StartBatch
+  ld32       $resumes, $state, FIELD_resumes / 4
   ld32       $depthLeft, $state, FIELD_depthBlocks / 4
-  st32       $sums, $sp, FRAME_PARTIALS
-  setzi      $entry, \name\()FreshFirst
-  setzi      $nextEntry, \name\()FreshNext
-  add        $depthLeft, $depthLeft, -1
-  brz        $temp, 3f
-2:  // For each sweep.
-  setzi      $entry, \name\()AddingFirst
-  setzi      $nextEntry, \name\()AddingNext
-3:ld32       $columnsLeft, $state, FIELD_columnBlocks / 4
   st32       $x, $sp, FRAME_X
-  add        $x, $x, $slabBytes
-  add        $columnsLeft, $columnsLeft, -1
-4:  // For each column block.
-  LOAD_WEIGHTS
-  runall     $entry, $sp, 0
+  st32       $sums, $sp, FRAME_PARTIALS
+  runall     $first, $sp, 0
   sync       SYNC_WORKERS
-  mov        $entry, $nextEntry
-  brnzdec    $columnsLeft, 4b
-  brnzdec    $depthLeft, 2b
+  CHOOSE_SWEEP \name\()Fresh
+  add        $depthLeft, $depthLeft, -1
+  brz        $resumes, 3f
+2:  // For each sweep.
+  CHOOSE_SWEEP \name\()Adding
+3:add        $middlesLeft, $blocks, -3  // Less one, as `brnzdec` counts.
+  RUN_BLOCK  $first
+  brneg      $middlesLeft, 7f
+4:RUN_BLOCK  $middle
+  brnzdec    $middlesLeft, 4b
+5:RUN_BLOCK  $last
+6:brnzdec    $depthLeft, 2b
 
-  ld32       $temp, $state, FIELD_columnBlocks / 4
-  mul        $temp, $temp, $slabBytes
-  .if FLOATS
-    shl      $temp, $temp, 1
-  .endif
-  add        $sums, $sums, $temp
-  brnzdec    $batchesLeft, 1b
+  brnzdec    $batchesLeft, 8f
   br         $lr
 
+7:  // There are only one or two column blocks.
+  add        $middlesLeft, $middlesLeft, 1
+  brz        $middlesLeft, 5b
+  bri        6b
+
+8:  // On to the next batch.
+  ld32       $first, $state, FIELD_rows / 4
+  ld32       $middle, $state, FIELD_depthBlocks / 4
+  mul        $last, $blocks, CTXT_WORKERS * 8 * PHASES
+  mul        $middle, $middle, CTXT_WORKERS * LINE_BYTES
+  mul        $last, $last, $first
+  mul        $middle, $middle, $first
+  add        $sums, $sums, $last
+  add        $x, $x, $middle
+  bri        1b
+
 .worker
-  PREPARE    \name\()Prepare
+\name\()StartBatch:
+  START_BATCH
   SWEEP      \name\()Fresh, $azeros
   SWEEP      \name\()Adding, $partials
 .endm

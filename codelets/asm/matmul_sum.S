@@ -1,6 +1,6 @@
-// Adds up the parts of a matrix product. `terms` is [parts][the elements of `sums`], and they go
-// into float accumulators in that order. A grain is 16 bytes of a part, and there is no leftover.
-// Half sums are rounded two at a time.
+// Adds up the parts of a matrix product. `terms` is [parts][pitch], and the parts go into float
+// accumulators in that order. A grain is 16 bytes of a part, and there is no leftover. Half sums are
+// rounded two at a time.
 
 .include "grains.inc"
 .equ GRAIN_BYTES, 16
@@ -31,8 +31,16 @@
 .endm
 
 // Of the last 8 bytes of a grain.
-.macro STORE_SUMS
-  st64step $a6:7, $mzero, $sums+=, (CTXT_WORKERS - 1) * SUM_GRAIN_BYTES / 8 + 1
+.macro STORE_SUMS aux:vararg
+  { st64step $a6:7, $mzero, $sums+=, (CTXT_WORKERS - 1) * SUM_GRAIN_BYTES / 8 + 1; \aux }
+.endm
+
+// The grain's first term has been loaded, and at the end the next grain's has.
+.macro ADD_PARTS aux:vararg
+  { rpt $moreParts, (4f - 3f) / 8 - 1; fnop }
+3:LOAD_TERMS ACCUMULATE
+4:{ add $offset, $offset, $back; ACCUMULATE }
+  LOAD_TERMS \aux
 .endm
 
 .macro SUM name
@@ -43,7 +51,7 @@
   add        $share, $share, -1
   ld32       $terms, $mvertex_base, FIELD_terms / 4
   ld32       $sums, $mvertex_base, FIELD_sums / 4
-  ld32       $stride, $mvertex_base, FIELD_sums / 4 + 1
+  ld32       $stride, $mvertex_base, FIELD_pitch / 4
   ld32       $moreParts, $mvertex_base, FIELD_parts / 4
   mul        $worker, $worker, SUM_GRAIN_BYTES
   add        $sums, $sums, $worker
@@ -53,27 +61,29 @@
   shr        $stride, $stride, 3 + WIDE
   add        $moreParts, $moreParts, -1
   LOAD_TERMS fnop
-  bri        2f
-
-1:STORE_SUMS
-2:{ rpt      $moreParts, (4f - 3f) / 8 - 1; fnop }
-3:LOAD_TERMS ACCUMULATE
-4:{ add      $offset, $offset, $back; ACCUMULATE }
-  // Zeros take the place of the sums that leave.
-  .if SUM_BYTES == 4
-    LOAD_TERMS f32v2gina $a4:5, $azeros, 0
-    { st64step $a4:5, $mzero, $sums+=, 1; f32v2gina $a6:7, $azeros, 0 }
-    brnzdec    $share, 1b
-  .elseif TERM_BYTES == 4
-    LOAD_TERMS f16v2gina $a6, $azero, 0
+  // Zeros take the place of the sums that leave. A grain's last store waits for the next one.
+  .if TERM_BYTES == 2
+    ADD_PARTS  f16v2gina $a4, $azero, 0
+    { bri      2f;                        f16v2gina $a5, $azero, 0 }
+.align 8
+1:  ADD_PARTS  f16v2gina $a4, $azero, 0
+    STORE_SUMS f16v2gina $a5, $azero, 0
+2:  { st64step $a4:5, $mzero, $sums+=, 1; f16v2gina $a6, $azero, 0 }
     { brnzdec  $share, 1b;                f16v2gina $a7, $azero, 0 }
   .else
-    LOAD_TERMS f16v2gina $a4, $azero, 0
-    f16v2gina  $a5, $azero, 0
-    { st64step $a4:5, $mzero, $sums+=, 1; f16v2gina $a6, $azero, 0 }
-    { brnzdec  $share, 1b;                f16v2gina $a7, $azero, 0 }
+    bri        2f
+.align 8
+1:  STORE_SUMS fnop
+    .if SUM_BYTES == 2
+2:    ADD_PARTS  f16v2gina $a6, $azero, 0
+      { brnzdec  $share, 1b;                f16v2gina $a7, $azero, 0 }
+    .else
+2:    ADD_PARTS  f32v2gina $a4:5, $azeros, 0
+      { st64step $a4:5, $mzero, $sums+=, 1; f32v2gina $a6:7, $azeros, 0 }
+      brnzdec    $share, 1b
+    .endif
   .endif
-  STORE_SUMS
+  STORE_SUMS fnop
 6:exitz      $mzero
 .endm
 

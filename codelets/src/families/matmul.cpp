@@ -49,14 +49,15 @@ Codelet declareMatmul(Type input, Type partials) {
 }
 
 Codelet declareMatmulSum(Type partials, Type result) {
-  return {.name = matmulSumName(partials, result),
-          .source = builtinSource(
-              "matmul_sum.S", {{"TERM_BYTES", sizeOf(partials)}, {"SUM_BYTES", sizeOf(result)}}),
-          .entry = "interleaved",
-          .fields = {field::shares("shares", "sums", kQuadBytes / sizeOf(partials)),
-                     field::output("sums", result, Layout::Span),
-                     interleavedField("terms", Access::Input, partials), countField("parts")},
-          .separation = Separation{"terms", "sums", "anywhere"}};
+  return {
+      .name = matmulSumName(partials, result),
+      .source = builtinSource("matmul_sum.S",
+                              {{"TERM_BYTES", sizeOf(partials)}, {"SUM_BYTES", sizeOf(result)}}),
+      .entry = "interleaved",
+      .fields = {field::shares("shares", "sums", kQuadBytes / sizeOf(partials)),
+                 field::output("sums", result), interleavedField("terms", Access::Input, partials),
+                 countField("parts"), countField("pitch")},
+      .separation = Separation{"terms", "sums", "anywhere"}};
 }
 
 Codelet declareMatmulTranspose(Type bits) {

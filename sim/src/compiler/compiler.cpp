@@ -50,6 +50,11 @@ std::vector<Message> multicast(std::vector<Send> sends, const Addresses& address
     }
     messages[next++].destinations.push_back(addresses[send.destination]);
   }
+  // If all senders took their receivers in the same order, they would queue at each in turn.
+  std::ranges::stable_sort(messages, {}, [](const Message& message) {
+    const std::uint32_t sender = indexOf(message.source.tile);
+    return message.destinations.size() > 1 ? 0 : indexOf(message.destinations[0].tile) - sender;
+  });
   return messages;
 }
 

@@ -71,13 +71,14 @@ struct Product {
     const MatmulPlan plan = planOn(target);
     const TileMapping first = rig.graph.getTileMapping(result.flatten()[0]);
     const auto tile = std::ranges::find_if(first, [](auto& own) { return !own.empty(); });
-    const golden::MatmulLayout layout = {plan.batches.size,
-                                         plan.rows.size,
-                                         plan.columns.size,
-                                         plan.depth.size,
-                                         plan.blocksInPass,
-                                         static_cast<unsigned>(tile - first.begin()),
-                                         target.generation == Generation::Ipu2};
+    const golden::MatmulLayout layout = {
+        plan.batches.size,
+        plan.rows.size,
+        plan.columns.size,
+        plan.depth.size,
+        plan.blocksInPass,
+        plan.firstTile(static_cast<unsigned>(tile - first.begin()), target),
+        target.generation == Generation::Ipu2};
     const auto operand = [&](const Tensor& tensor) {
       const golden::Array array = rig.read(tensor);
       return plan.types.input == type ? array
@@ -222,6 +223,14 @@ TEST(Matmul, WorksInPassesAndStagesWhereMemoryIsShort) {
     ASSERT_TRUE(product.matchesGolden(rig, dice)) << "trial " << trial;
   }
   EXPECT_TRUE(hadPasses && hadStages);
+}
+
+TEST(Matmul, LeavesALargeResultWhereItWasSummed) {
+  Dice dice(6);
+  const Product product{Type::Half, {2, 1030, 17}, {2, 17, 515}, {Type::Half, 2}};
+  Rig rig(chipOf(48), {.stochasticRounding = true});
+  ASSERT_TRUE(product.planOn(chipOf(48)).leavesResultInPlace());
+  EXPECT_TRUE(product.matchesGolden(rig, dice));
 }
 
 TEST(Matmul, ReachesItsWeightsOnTheLargestTile) {

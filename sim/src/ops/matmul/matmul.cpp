@@ -38,16 +38,15 @@ class MatmulBuilder {
   }
 
   Tensor build(program::Sequence& program) && {
+    addBuffers();
+    if (plan_.leavesResultInPlace()) {
+      return sums_.select(addPass(0, program).inSums).reshape(plan_.shape.result);
+    }
     Tensor result = graph_.addVariable(plan_.types.result, plan_.shape.result, name_);
     mapTensorLinearly(graph_, result, {.offset = firstTile_});
-    addBuffers();
     for (std::size_t first = 0; first < plan_.blocks(); first += plan_.blocksInPass) {
-      const std::size_t blocks = std::min(plan_.blocksInPass, plan_.blocks() - first);
-      for (std::size_t stage = 0; stage < plan_.stages; ++stage) {
-        multiply(first, blocks, stage, program);
-      }
-      if (plan_.needsSums()) sum(blocks, program);
-      unpack(first, blocks, result, program);
+      const auto [inSums, inResult] = addPass(first, program);
+      program.add(program::Copy{sums_.select(inSums), result.select(inResult), name_ + "/unpack"});
     }
     return result;
   }
@@ -55,20 +54,39 @@ class MatmulBuilder {
  private:
   // A place is a block's number within its pass.
 
+  /// The elements that a pass computes, in the result's order.
+  struct Computed {
+    std::vector<Interval> inSums;
+    std::vector<Interval> inResult;
+  };
+
+  Computed addPass(std::size_t first, program::Sequence& program) {
+    const std::size_t blocks = std::min(plan_.blocksInPass, plan_.blocks() - first);
+    for (std::size_t stage = 0; stage < plan_.stages; ++stage) {
+      multiply(first, blocks, stage, program);
+    }
+    if (plan_.needsSums()) sum(blocks, program);
+    return locate(first, first + blocks);
+  }
+
   unsigned tileOf(std::size_t part, std::size_t place) const {
     return static_cast<unsigned>((firstTile_ + part * plan_.blocksInPass + place) %
                                  graph_.getTarget().tiles);
   }
 
-  std::size_t startOfPartials(std::size_t part, std::size_t place) const {
-    return (part * plan_.blocksInPass + place) * plan_.blockElements();
+  /// A tile sends even its last piece at full length. With one short message, the others would fall
+  /// out of step and wait for each other's ports.
+  std::size_t partialsPitch() const {
+    return roundUp(plan_.blockElements(), plan_.pieceElements());
   }
 
-  /// Passes `visit` the elements of each piece of a block, and the tile that sums them. That is one
-  /// of the next block's, because a tile would take longer to copy its own terms than to receive
-  /// them.
+  std::size_t startOfPartials(std::size_t part, std::size_t place) const {
+    return (part * plan_.blocksInPass + place) * partialsPitch();
+  }
+
+  /// Passes `visit` the elements of each piece of a block, and the tile that sums them.
   void forEachPiece(std::size_t place, auto visit) const {
-    const std::size_t host = plan_.depth.count == 1 ? place : (place + 1) % plan_.blocksInPass;
+    const std::size_t host = plan_.placeOfSums(place);
     const std::size_t size = plan_.pieceElements();
     for (std::size_t i = 0; i * size < plan_.blockElements(); ++i) {
       visit(Interval{i * size, std::min(plan_.blockElements(), (i + 1) * size)}, tileOf(i, host));
@@ -85,11 +103,12 @@ class MatmulBuilder {
 
   void addBuffers() {
     const std::size_t size = plan_.blockElements();
-    sums_ = partials_ =
-        graph_.addVariable(plan_.types.partials, {plan_.tiles() * size}, name_ + "/partials");
+    sums_ = partials_ = graph_.addVariable(plan_.types.partials, {plan_.tiles() * partialsPitch()},
+                                           name_ + "/partials");
     for (std::size_t part = 0; part < plan_.depth.count; ++part) {
       for (std::size_t place = 0; place < plan_.blocksInPass; ++place) {
-        graph_.setTileMapping(partialsOf(part, place), tileOf(part, place));
+        graph_.setTileMapping(flatSlice(partials_, startOfPartials(part, place), partialsPitch()),
+                              tileOf(part, place));
       }
     }
     if (!plan_.needsSums()) return;
@@ -138,47 +157,55 @@ class MatmulBuilder {
     for (std::size_t place = 0; place < blocks; ++place) {
       forEachPiece(place, [&](Interval piece, unsigned tile) {
         for (std::size_t part = 0; part < terms.size(); ++part) {
-          const std::size_t start = startOfPartials(part, place);
-          terms[part] = {start + piece.begin, start + piece.end};
+          const std::size_t start = startOfPartials(part, place) + piece.begin;
+          terms[part] = {start, start + plan_.pieceElements()};
         }
         const VertexRef vertex =
             graph_.addVertex(computeSet, codelet.name,
                              {{"terms", partials_.select(terms)}, {"sums", sumsOf(place, piece)}});
         graph_.setTileMapping(vertex, tile);
         graph_.setInitialValue(vertex["parts"], terms.size());
+        graph_.setInitialValue(vertex["pitch"], plan_.pieceElements());
       });
     }
     program.add(program::Execute{computeSet});
   }
 
-  /// Copies the sums from the codelet's order to the result's, and leaves the padding behind.
-  void unpack(std::size_t first, std::size_t blocks, const Tensor& result,
-              program::Sequence& program) const {
+  /// The sums are in the codelet's order, with padding between them.
+  Computed locate(std::size_t firstBlock, std::size_t endBlock) const {
     const MatmulShape& shape = plan_.shape;
     const std::size_t width = blockColumns();
     const std::size_t rowsOfWorker = plan_.rows.size / graph_.getTarget().workers;
-    std::vector<Interval> from;
-    std::vector<Interval> to;
-    for (std::size_t line = 0; line < blocks * plan_.blockElements() / width; ++line) {
-      std::size_t rest = line;
-      const auto next = [&](std::size_t count) {
-        return std::exchange(rest, rest / count) % count;
-      };
-      std::size_t row = next(rowsOfWorker);
-      std::size_t column = next(plan_.columns.size / width) * width;
-      row += next(graph_.getTarget().workers) * rowsOfWorker;
-      std::size_t batch = next(plan_.batches.size);
-      const MatmulPlan::Block block = plan_.block(first + rest);
-      batch += block.batch * plan_.batches.size;
-      row += block.row * plan_.rows.size;
-      column += block.column * plan_.columns.size;
-      if (batch >= shape.batches || row >= shape.rows || column >= shape.columns) continue;
-      const std::size_t count = std::min(width, shape.columns - column);
-      const std::size_t start = (batch * shape.rows + row) * shape.columns + column;
-      from.push_back({line * width, line * width + count});
-      to.push_back({start, start + count});
+    Computed computed;
+    const auto addRow = [&](std::size_t block, std::size_t batch, std::size_t row) {
+      const MatmulPlan::Block corner = plan_.block(block);
+      const std::size_t resultBatch = corner.batch * plan_.batches.size + batch;
+      const std::size_t resultRow = corner.row * plan_.rows.size + row;
+      if (resultBatch >= shape.batches || resultRow >= shape.rows) return;
+      const std::size_t left = corner.column * plan_.columns.size;
+      const std::size_t columns = std::min(plan_.columns.size, shape.columns - left);
+      const std::size_t to = (resultBatch * shape.rows + resultRow) * shape.columns + left;
+      computed.inResult.push_back({to, to + columns});
+
+      const std::size_t ownRow = row % rowsOfWorker;
+      const std::size_t from = (block - firstBlock) * plan_.blockElements() +
+                               (batch * plan_.rows.size + row - ownRow) * plan_.columns.size +
+                               ownRow * width;
+      for (std::size_t column = 0; column < columns; column += width) {
+        const std::size_t start = from + column * rowsOfWorker;
+        computed.inSums.push_back({start, start + std::min(width, columns - column)});
+      }
+    };
+    // A block with several batches has all of their rows and columns.
+    for (std::size_t begin = firstBlock, end = 0; begin < endBlock; begin = end) {
+      end = std::min(endBlock, roundUp(begin + 1, plan_.columns.count));
+      for (std::size_t batch = 0; batch < plan_.batches.size; ++batch) {
+        for (std::size_t row = 0; row < plan_.rows.size; ++row) {
+          for (std::size_t block = begin; block < end; ++block) addRow(block, batch, row);
+        }
+      }
     }
-    program.add(program::Copy{sums_.select(from), result.select(to), name_ + "/unpack"});
+    return computed;
   }
 
   Graph& graph_;

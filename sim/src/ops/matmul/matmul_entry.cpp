@@ -148,7 +148,7 @@ golden::Array goldenMatmul(const GoldenCall& call) {
               plan.columns.size,
               plan.depth.size,
               plan.blocksInPass,
-              static_cast<unsigned>(first - call.layout.begin()),
+              plan.firstTile(static_cast<unsigned>(first - call.layout.begin()), call.target),
               call.target.generation == Generation::Ipu2};
   }
   return golden::matmul(call.chip, layout, operand(0), operand(1), toGolden(types.partials));

@@ -58,6 +58,7 @@ class MatmulPlanner {
     for (const MatmulCut batches : cutsOf(shape.batches, 1, 1, kMostBatches)) {
       trial_.batches = batches;
       // A tile takes several batches only if it takes the whole of each.
+      if (batches.size > 1 && (rowCuts[0].count > 1 || columnCuts[0].count > 1)) continue;
       const auto choices = [&](const std::vector<MatmulCut>& cuts) {
         return std::span(cuts).first(batches.size == 1 ? cuts.size() : 1);
       };
@@ -74,7 +75,7 @@ class MatmulPlanner {
 
  private:
   /// The rest is left to the code, the vertices' states and the program's other tensors.
-  static constexpr double kShareOfFreeMemory = 0.55;
+  static constexpr double kShareOfFreeMemory = 0.6;
   // No tile has room for more.
   static constexpr std::size_t kMostColumns = 4096;
   static constexpr std::size_t kMostBatches = 256;
@@ -135,21 +136,22 @@ class MatmulPlanner {
     const double step = target_.syncCycles + target_.exchangeLatency + 30 * workers;
 
     const auto phases = static_cast<double>(blockColumns_ * sizeOf(types.partials)) / 8;
-    const double fill = (2 * phases + 9) * workers;
+    const double fill = (2 * phases + 7) * workers;
     const double launch = phases * static_cast<double>(trial_.rows.size) +
-                          2 * static_cast<double>(blockColumns_) + 7 * workers;
+                          2 * static_cast<double>(blockColumns_) + 5 * workers;
     const auto launches = static_cast<double>(ceilDiv(trial_.columns.size, blockColumns_));
     const double sweep = launches * launch + fill * (types.input == Type::Float ? launches : 1);
     const std::size_t sweeps = trial_.batches.size * trial_.depth.size / trial_.roundDepth();
     double pass = static_cast<double>(sweeps) * (operandBytes() * byte + sweep) +
+                  30 * workers * static_cast<double>(trial_.batches.size) +
                   4 * step * static_cast<double>(trial_.stages);
 
     const auto parts = static_cast<double>(trial_.depth.count);
     const auto piece = static_cast<double>(trial_.pieceElements());
     if (parts > 1) pass += partialBytes() * byte;
     if (trial_.needsSums())
-      pass += step + piece * sizeOf(types.partials) / kQuadBytes * (parts + 6);
-    pass += piece * sizeOf(types.result) * byte;
+      pass += step + piece * sizeOf(types.partials) / kQuadBytes * (parts + 5);
+    if (!trial_.leavesResultInPlace()) pass += piece * sizeOf(types.result) * byte;
     return pass * static_cast<double>(ceilDiv(trial_.blocks(), trial_.blocksInPass));
   }
 

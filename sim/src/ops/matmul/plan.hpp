@@ -72,6 +72,24 @@ struct MatmulPlan {
     return roundUp(ceilDiv(blockElements(), depth.count), kQuadBytes / sizeOf(types.partials));
   }
 
+  /// The block of the pass whose tiles sum this one's pieces. It is the next, because a tile would
+  /// take longer to copy its own terms than to receive them.
+  std::size_t placeOfSums(std::size_t place) const {
+    return depth.count == 1 ? place : (place + 1) % blocksInPass;
+  }
+
+  /// A linear result suits later operations best. But a large one would be dear to move, and to
+  /// hold twice.
+  bool leavesResultInPlace() const {
+    constexpr std::size_t kLarge = std::size_t{1} << 20;
+    return blocksInPass == blocks() && shape.batches * shape.rows * shape.columns >= kLarge;
+  }
+  /// Of the first part, given that of the result's first element.
+  unsigned firstTile(unsigned tileOfResult, const Target& target) const {
+    const auto ahead = static_cast<unsigned>(leavesResultInPlace() ? placeOfSums(0) : 0);
+    return (tileOfResult + target.tiles - ahead) % target.tiles;
+  }
+
   /// Which of the cuts' parts a block has.
   struct Block {
     std::size_t batch;
