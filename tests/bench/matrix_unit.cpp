@@ -1,13 +1,20 @@
-// The MACs that lock step simulates in a second, against those that a scalar loop computes.
+// The MACs that lock step simulates in a second, against those that a scalar loop computes; and the
+// cycles of whole matrix products.
 
+#include <array>
 #include <cmath>
 #include <random>
 
 #include <fmt/core.h>
 
 #include "bench/race.hpp"
+#include "support/shape.hpp"
 #include "tilesim/isa/assembler.hpp"
+#include "tilesim/isa/half.hpp"
 #include "tilesim/model/simulation.hpp"
+#include "tilesim/sim/engine.hpp"
+#include "tilesim/sim/mapping.hpp"
+#include "tilesim/sim/matmul.hpp"
 
 namespace tilesim::bench {
 namespace {
@@ -94,6 +101,111 @@ RACE(ampAgainstTripleLoop, widest, 0, 1);
 RACE(ampAgainstTripleLoop, small_values, 0, 1e-3);
 RACE(ampAgainstTripleLoop, large_values, 0, 30);
 RACE(ampAgainstTripleLoop, 256_bits, 256, 1);
+
+enum class Operands : bool { Preferred, RowMajor };
+
+/// From an empty graph to the result on the host.
+struct WholeProduct {
+  WholeProduct(Type operandType, Type partials, Shape xShape, Shape yShape,
+               Operands layout = Operands::Preferred)
+      : type(operandType),
+        options{partials},
+        shapes{std::move(xShape), std::move(yShape)},
+        operands(layout) {
+    std::mt19937 random(kSeed);
+    std::normal_distribution<float> normal;
+    for (const std::size_t side : {0, 1}) {
+      for (std::size_t i = 0; i < countElements(shapes[side]); ++i) {
+        const std::uint64_t bits =
+            type == Type::Quarter ? 0x30 + (random() & 0x8F) : Scalar(normal(random)).bitsAs(type);
+        for (unsigned byte = 0; byte < sizeOf(type); ++byte) {
+          bytes[side].push_back(static_cast<std::byte>(bits >> 8 * byte));
+        }
+      }
+    }
+  }
+
+  Tensor addOperand(Graph& graph, MatmulSide side) const {
+    if (operands == Operands::Preferred) {
+      return addMatmulInput(graph, side, type, shapes[0], shapes[1], options);
+    }
+    Tensor operand = graph.addVariable(type, shapes[side == MatmulSide::X ? 0 : 1]);
+    mapTensorLinearly(graph, operand);
+    return operand;
+  }
+
+  Cycles run(unsigned threads) const {
+    Graph graph({.generation = type == Type::Quarter ? Generation::Ipu21 : Generation::Ipu2});
+    const Tensor x = addOperand(graph, MatmulSide::X);
+    const Tensor y = addOperand(graph, MatmulSide::Y);
+    program::Sequence program;
+    const Tensor product = matmul(graph, x, y, program, options);
+    Engine engine(graph, program, {.threads = threads});
+    engine.writeTensor(x, bytes[0]);
+    engine.writeTensor(y, bytes[1]);
+    const Cycles cycles = engine.run().cycles();
+    benchmark::DoNotOptimize(engine.readTensor<std::uint8_t>(product));
+    return cycles;
+  }
+
+  Type type;
+  MatmulOptions options;
+  std::array<Shape, 2> shapes;
+  Operands operands;
+  std::array<std::vector<std::byte>, 2> bytes;
+};
+
+/// Only the product's own MACs count, and not those of its padding. `peak` is a tile's, in a cycle.
+void matmulShareOfPeak(benchmark::State& state, Type type, Type partials, double peak,
+                       Operands operands) {
+  const auto n = static_cast<std::size_t>(state.range());
+  const WholeProduct product(type, partials, {n, n}, {n, n}, operands);
+  double cycles = 0;
+  while (state.KeepRunning()) cycles = static_cast<double>(product.run(0));
+  state.SetLabel(fmt::format("{} cycles, {:.1f}% of peak", cycles,
+                             100 * std::pow(n, 3) / (cycles * kTiles * peak)));
+}
+
+#define SHARE_OF_PEAK(...)                          \
+  BENCHMARK_CAPTURE(matmulShareOfPeak, __VA_ARGS__) \
+      ->Arg(1024)                                   \
+      ->Arg(2048)                                   \
+      ->Iterations(1)                               \
+      ->Unit(benchmark::kMillisecond)
+
+SHARE_OF_PEAK(half, Type::Half, Type::Half, 64, Operands::Preferred);
+SHARE_OF_PEAK(half_row_major, Type::Half, Type::Half, 64, Operands::RowMajor);
+SHARE_OF_PEAK(half_float_partials, Type::Half, Type::Float, 32, Operands::Preferred);
+SHARE_OF_PEAK(float, Type::Float, Type::Float, 16, Operands::Preferred);
+SHARE_OF_PEAK(fp8, Type::Quarter, Type::Half, 128, Operands::Preferred);
+
+void matmulAgainstTripleLoop(benchmark::State& state, Type type, Type partials) {
+  constexpr std::size_t kSize = 1024;
+  const WholeProduct simulated(type, partials, {kSize, kSize}, {kSize, kSize});
+  const std::vector<float> values = inputValues(kSize * kSize);
+  std::vector<float> product(values.size());
+  race(state, timed([&] {
+         simulated.run(1);
+         return std::pow(kSize, 3);
+       }),
+       timed([&] {
+         tripleLoop(values.data(), values.data(), product.data(), kSize);
+         return std::pow(kSize, 3);
+       }));
+}
+
+RACE(matmulAgainstTripleLoop, half, Type::Half, Type::Half);
+RACE(matmulAgainstTripleLoop, half_float_partials, Type::Half, Type::Float);
+RACE(matmulAgainstTripleLoop, float, Type::Float, Type::Float);
+
+void smallMatmul(benchmark::State& state, const Shape& x, const Shape& y) {
+  const WholeProduct product(Type::Half, Type::Float, x, y, Operands::RowMajor);
+  state.SetLabel(fmt::format("{} cycles", product.run(1)));  // That also assembles the code.
+  while (state.KeepRunning()) product.run(1);
+}
+
+RACE(smallMatmul, layer, Shape({64, 32}), Shape({32, 16}));
+RACE(smallMatmul, attention, Shape({8, 4, 32, 16}), Shape({8, 4, 16, 32}));
 
 }  // namespace
 }  // namespace tilesim::bench
