@@ -18,6 +18,7 @@ add_library(tilesim_jobs STATIC
   ir/seeds.cpp
   ir/session.cpp
   ir/vertex_count.cpp
+  ir/views.cpp
   ops/cast_entry.cpp
   ops/elementwise_entry.cpp
   ops/fill_entry.cpp
@@ -73,8 +74,10 @@ add_library(tilesim_frontend STATIC
   ir/onnx/control_operators.cpp
   ir/onnx/conversion.cpp
   ir/onnx/element_types.cpp
+  ir/onnx/functions.cpp
   ir/onnx/importer.cpp
   ir/onnx/item.cpp
+  ir/onnx/layer_operators.cpp
   ir/onnx/onnx_model.cpp
   ir/onnx/operators.cpp
   ir/onnx/random_operators.cpp

@@ -162,8 +162,11 @@ Function Model::define(std::string name, const std::vector<TensorType>& paramete
       }
       // From now on its callers fill and empty these.
       for (const ValueList& values : {function.parameters, function.results}) {
-        for (const Value& value : values)
-          model.arrays[ModelData::spanOf(value).array].region.reset();
+        for (const Value& value : values) {
+          Array& array = model.arrays[ModelData::spanOf(value).array];
+          array.region.reset();
+          if (array.base) model.arrays[*array.base].region.reset();
+        }
       }
       if (function.seedParameter)
         model.arrays[ModelData::spanOf(*function.seedParameter).array].region.reset();

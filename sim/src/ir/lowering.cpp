@@ -59,7 +59,7 @@ void Lowering::placeChosenInputs() {
       const bool isFirstReader = read.insert(ModelData::spanOf(node.inputs[i]).array).second;
       if (!isFirstReader || apply == nullptr || apply->operation->addInput == nullptr) continue;
       const bool isFromHost =
-          array.role == Array::Role::Input || array.role == Array::Role::Variable;
+          array.role != Array::Role::Temporary && array.role != Array::Role::Kept;
       if (!isFromHost || i >= apply->operation->inputs.size() ||
           array.size != node.inputs[i].size())
         continue;
@@ -159,6 +159,20 @@ void Lowering::lowerNode(const Node& node, const Apply& apply, program::Sequence
 void Lowering::lowerNode(const Node& node, const Assign& /*assign*/, program::Sequence& program) {
   const program::Copy copy{placement_.tensorOf(node.inputs[0]), placement_.tensorOf(*node.output)};
   addSteps(node, {copy}, program);
+}
+
+void Lowering::lowerNode(const Node& node, const View& view, program::Sequence& program) {
+  if (node.output->size() == 0) return;
+  std::vector<Tensor> sources;
+  for (const Value& input : node.inputs) sources.push_back(placement_.tensorOf(input));
+  const auto build = [&] {
+    const std::optional<ArrayId> base = model_.arrayOf(*node.output).base;
+    if (base && !model_.arrays[*base].isAssigned)
+      return placement_.addView(*node.output, arrange(view.arrangement, sources));
+    const Tensor copy = placement_.tensorOf(*node.output);  // It refuses what the chip cannot hold.
+    addSteps(node, {program::Copy{arrange(view.arrangement, sources), copy}}, program);
+  };
+  node.name.empty() ? build() : inContext(node.name, build);
 }
 
 void Lowering::lowerNode(const Node& node, const Collective& collective,

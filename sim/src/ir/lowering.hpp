@@ -46,11 +46,12 @@ class Lowering {
     std::optional<Slot> endSlot;  // If it draws.
   };
 
-  /// Lets operations lay out the host's values that they are the first to read.
+  /// Lets operations lay out the host's values and the constants that they are the first to read.
   void placeChosenInputs();
   program::Sequence lower(RegionId region);
   void lowerNode(const Node& node, const Apply& apply, program::Sequence& program);
   void lowerNode(const Node& node, const Assign& assign, program::Sequence& program);
+  void lowerNode(const Node& node, const View& view, program::Sequence& program);
   void lowerNode(const Node& node, const Collective& collective, program::Sequence& program);
   void lowerNode(const Node& node, const Call& call, program::Sequence& program);
   void lowerNode(const Node& node, const If& branch, program::Sequence& program);

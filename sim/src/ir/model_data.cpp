@@ -37,7 +37,7 @@ std::string_view operationOf(const Node& node) {
     constexpr std::array kNames = {"all-reduce", "all-gather", "reduce-scatter"};
     return kNames.at(static_cast<std::size_t>(collective->kind));
   }
-  constexpr std::array kNames = {"", "assign", "", "call", "if", "loop"};
+  constexpr std::array kNames = {"", "assign", "", "call", "if", "loop", "view"};
   return kNames.at(node.kind.index());
 }
 
@@ -65,15 +65,20 @@ Value ModelData::addArray(std::string arrayName, TensorType type, Array::Role ro
 }
 
 void ModelData::use(const Value& value) {
-  const std::optional<RegionId> owner = arrayOf(value).region;
-  Array& array = arrays[value.array_];
+  if (const std::optional<ArrayId> base = arrayOf(value).base) useArray(*base);
+  useArray(value.array_);
+}
+
+void ModelData::useArray(ArrayId id) {
+  Array& array = arrays[id];
+  const std::optional<RegionId> owner = array.region;
   ++array.uses;
   if (!owner) return;
   for (std::optional<RegionId> region = current(); region; region = regions[*region].parent) {
     if (region != owner) continue;
     // For now, that is. The node of an open body is added when it closes, and moves this on.
     array.lastUse = regions[*region].nodes.size();
-    if (region != current()) capturedBy_[*region].push_back(value.array_);
+    if (region != current()) capturedBy_[*region].push_back(id);
     return;
   }
   throw Error(fmt::format("'{}' belongs to '{}', and cannot be used in '{}'", array.name,
@@ -82,8 +87,9 @@ void ModelData::use(const Value& value) {
 
 void ModelData::keep(const Value& value) {
   use(value);
-  Array::Role& role = arrays[value.array_].role;
-  if (role == Array::Role::Temporary) role = Array::Role::Kept;
+  for (const ArrayId id : {value.array_, arrayOf(value).base.value_or(value.array_)}) {
+    if (arrays[id].role == Array::Role::Temporary) arrays[id].role = Array::Role::Kept;
+  }
 }
 
 void ModelData::add(Node node) {
@@ -176,6 +182,7 @@ void ModelData::assign(const Value& target, const Value& source) {
   use(source);
   use(target);
   arrays[target.array_].isAssigned = true;
+  if (const std::optional<ArrayId> base = arrayOf(target).base) arrays[*base].isAssigned = true;
   if (arrayOf(target).region != current()) regions[current()].changes.insert(target.array_);
   add({name, Assign{}, {source}, target});
 }
@@ -183,6 +190,23 @@ void ModelData::assign(const Value& target, const Value& source) {
 Value ModelData::copy(const Value& value, std::string copyName) {
   Value result = addArray(std::move(copyName), value.tensorType());
   assign(result, value);
+  return result;
+}
+
+Value ModelData::view(Arrangement arrangement, const ValueList& sources) {
+  std::vector<Shape> shapes;
+  for (const Value& source : sources) {
+    use(source);
+    shapes.push_back(source.shape());
+  }
+  Value result = addArray(name.empty() ? "view" : name,
+                          {sources.at(0).type(), arrangedShape(arrangement, shapes)});
+  // Operations lay their results out like their inputs, which would pile repeated elements up.
+  if (isOneToOne(arrangement)) {
+    arrays.back().base = arrayOf(sources[0]).base.value_or(sources[0].array_);
+  }
+  use(result);
+  add({name, View{std::move(arrangement)}, sources, result});
   return result;
 }
 

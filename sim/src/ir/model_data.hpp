@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/replica_groups.hpp"
+#include "ir/views.hpp"
 #include "ops/operation.hpp"
 #include "tilesim/sim/ir.hpp"
 
@@ -50,6 +51,8 @@ struct Array {
   std::size_t uses = 0;
   bool isAssigned = false;
   std::vector<std::byte> constant;  // As `Values::encode` gives it.
+  /// For a view: the array whose memory it shares, unless that or any view of it is assigned to.
+  std::optional<ArrayId> base;
 };
 
 /// The last input is the seed, if the operation takes one.
@@ -63,6 +66,11 @@ struct Apply {
 };
 
 struct Assign {};
+
+/// Its output is its inputs' elements, arranged anew. They are copied unless it can share a `base`.
+struct View {
+  Arrangement arrangement;
+};
 
 struct Collective {
   enum class Kind : std::uint8_t { AllReduce, AllGather, ReduceScatter };
@@ -88,9 +96,9 @@ struct Loop {
 
 struct Node {
   std::string name;
-  std::variant<Apply, Assign, Collective, Call, If, Loop> kind;
+  std::variant<Apply, Assign, Collective, Call, If, Loop, View> kind;
   ValueList inputs;
-  /// What an operation or a collective makes, or an assignment changes.
+  /// What an operation, a view or a collective makes, or an assignment changes.
   std::optional<Value> output;
   /// The user did not ask for it by name.
   bool isPlumbing = false;
@@ -166,6 +174,7 @@ struct ModelData {
                  const Seed& seed = {});
   void assign(const Value& target, const Value& source);
   Value copy(const Value& value, std::string copyName);
+  Value view(Arrangement arrangement, const ValueList& sources);
   Value integers(const Shape& shape, const Values& values);
 
   /// A new seed for something in the innermost open region.
@@ -191,6 +200,7 @@ struct ModelData {
   bool allowsQuarter = false;
 
  private:
+  void useArray(ArrayId id);
   Value seedFor(const Seed& seed);
   Value baseSeed();
   bool isPerReplica(const Seed& seed) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/graph_data.hpp"
 #include "graph/views.hpp"
 #include "support/multiples.hpp"
 #include "tilesim/sim/mapping.hpp"
@@ -20,6 +21,19 @@ std::size_t tilesFor(const Tensor& tensor) {
 
 bool isSmall(const Tensor& tensor, const Target& target) {
   return 2 * tilesFor(tensor) <= target.tiles;
+}
+
+/// The variable holds the array's elements where the tensor has them, and zeros elsewhere.
+void makeConstant(Variable& variable, const Tensor& tensor, const Array& array) {
+  const std::size_t width = sizeOf(array.type);
+  std::vector<std::byte>& bytes = variable.constant.emplace(variable.elements * width);
+  std::size_t next = 0;
+  Views::forEachRun(tensor, [&](const Run& run) {
+    for (std::size_t i = 0; i < run.count; ++i, next = (next + width) % array.constant.size()) {
+      std::copy_n(&array.constant[next], width, &bytes[(run.offset + i * run.stride) * width]);
+    }
+  });
+  variable.name = array.name;
 }
 
 }  // namespace
@@ -66,6 +80,23 @@ Tensor Placement::tensorOf(const Value& value) {
     lifetimeOf(graph_, variable) = {pool_, now_};
   }
   return *find(value);
+}
+
+void Placement::adopt(const Value& value, const Tensor& tensor) {
+  const Array& array = model_.arrayOf(value);
+  if (array.role == Array::Role::Constant) {
+    Variable& variable = GraphData::of(graph_).variables.back();
+    // A model may have many weights, and all of their padding stays on the chip.
+    variable.isReference = variable.elements > 2 * array.size;
+    if (variable.isReference) return;
+    makeConstant(variable, tensor, array);
+  }
+  placed_[ModelData::spanOf(value).array] = {tensor.flatten(), {}, home_};
+}
+
+void Placement::addView(const Value& value, const Tensor& view) {
+  const unsigned home = placed_[*model_.arrayOf(value).base]->home;
+  placed_[ModelData::spanOf(value).array] = {view.flatten(), {}, home};
 }
 
 Tensor Placement::bringHome(const Value& value, program::Sequence& program) {

@@ -20,10 +20,11 @@ class Placement {
 
   /// Adds the array's tensor if it has none.
   Tensor tensorOf(const Value& value);
-  /// Gives the whole of an array, which has none yet, this tensor.
-  void adopt(const Value& value, const Tensor& tensor) {
-    placed_[ModelData::spanOf(value).array] = {tensor.flatten(), {}, home_};
-  }
+  /// Gives the whole of an array, which has none yet, this view of a new variable. A constant
+  /// declines one that is mostly padding.
+  void adopt(const Value& value, const Tensor& tensor);
+  /// Gives an array that has a base this view of the base's tensor.
+  void addView(const Value& value, const Tensor& view);
   /// Null if nothing has used the array.
   std::optional<Tensor> find(const Value& value) const;
 

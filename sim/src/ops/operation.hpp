@@ -184,8 +184,8 @@ struct Operation {
   /// For one whose input is a format's codes: how wide they are.
   unsigned (*codeBits)(const OptionValues&) = nullptr;
   /// Adds and maps the tensor for input `index`, in the layout that suits the operation. It is
-  /// asked for each that the host writes and no earlier operation reads. The default is a linear
-  /// mapping.
+  /// asked for each that is constant or the host writes, and no earlier operation reads. The
+  /// default is a linear mapping.
   Tensor (*addInput)(Graph&, const OptionValues&, std::span<const TensorType> operands,
                      std::size_t index) = nullptr;
 

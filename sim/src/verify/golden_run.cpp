@@ -224,6 +224,18 @@ void GoldenRun::runNode(const Node& node, const Assign& /*assign*/, const Active
   for (const std::size_t r : active) write(*node.output, bytesOf(node.inputs[0], r), r);
 }
 
+void GoldenRun::runNode(const Node& node, const View& view, const Active& active) {
+  for (const std::size_t r : active) {
+    std::vector<Shape> shapes;
+    std::vector<std::span<const std::byte>> sources;
+    for (const Value& input : node.inputs) {
+      shapes.push_back(input.shape());
+      sources.emplace_back(bytesOf(input, r));
+    }
+    arrange(view.arrangement, shapes, sources, bytesOf(*node.output, r));
+  }
+}
+
 void GoldenRun::runNode(const Node& node, const Collective& collective, const Active& active) {
   const ReplicaGrouping& groups = collective.groups;
   const Value& input = node.inputs[0];

@@ -49,6 +49,7 @@ class GoldenRun {
   void run(RegionId region, const Active& active);
   void runNode(const Node& node, const Apply& apply, const Active& active);
   void runNode(const Node& node, const Assign& assign, const Active& active);
+  void runNode(const Node& node, const View& view, const Active& active);
   void runNode(const Node& node, const Collective& collective, const Active& active);
   void runNode(const Node& node, const Call& call, const Active& active);
   void runNode(const Node& node, const If& branch, const Active& active);

@@ -79,8 +79,41 @@ class ModelMaker {
     return pick(model.loop(trips, {}, {pick(scope.values), pick(scope.values)}, iterate));
   }
 
+  /// It may share its source's memory, which later assignments to either must not show.
+  Value view(const Scope& scope, const Value& x) {
+    ModelData& data = ModelData::of(model);
+    const std::size_t cut = 1 + below(kLength - 1);
+    switch (below(4)) {
+      case 0: return data.view(Transpose{{1, 0}}, {x.reshape({5, 8})}).reshape({kLength});
+      case 1: return data.view(Take{0, {{cut, kLength}, {0, cut}}}, {x});
+      case 2: return data.view(Expand{{4, 10}}, {x.slice(20, 30)}).reshape({kLength});
+      default:
+        return data.view(Concat{0}, {x.slice(0, cut), pick(scope.values).slice(cut, kLength)});
+    }
+  }
+
+  Value layer(const Scope& scope, const Value& x) {
+    const Value y = pick(scope.values);
+    const Value rows = x.reshape({5, 8});
+    switch (below(5)) {
+      case 0: return model.apply("divide", {x, model.apply("sigmoid", {y})});
+      case 1: return model.apply("sqrt", {model.apply("relu", {x})});
+      case 2: return model.apply("where", {model.apply("less", {pick(scope.values), y}), x, y});
+      case 3:
+        return model
+            .apply("matmul", {rows, model.apply("matmul", {y.reshape({8, 5}), rows})},
+                   {{"partials", "float16"}})
+            .reshape({kLength});
+      default:
+        return model
+            .apply("minimum", {y.reshape({5, 8}), model.apply("max", {rows}, {{"axes", "0"}})})
+            .reshape({kLength});
+    }
+  }
+
   Value operation(const Scope& scope) {
     Value x = pick(scope.values);
+    if (below(3) == 0) return below(2) == 0 ? view(scope, x) : layer(scope, x);
     switch (below(scope.depth < 2 ? 12 : 9)) {
       case 0: return model.apply("dropout", {x}, {{"keep", "0.9"}});
       case 1: return model.apply("quantise", {x}, {{"format", "e5m2"}, {"round", "sr"}});
@@ -112,6 +145,8 @@ class ModelMaker {
   Value fill(Scope& scope, std::size_t operations) {
     for (std::size_t i = 0; i < operations; ++i) {
       scope.values.push_back(operation(scope));
+      if (ModelData::of(model).arrayOf(scope.values.back()).base && below(4) == 0)
+        scope.writable.push_back(scope.values.back());
       if (below(4) == 0)
         scope.writable.push_back(scope.values.emplace_back(model.copy(pick(scope.values))));
     }

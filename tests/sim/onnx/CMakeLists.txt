@@ -5,7 +5,7 @@ find_path(ONNX_NODE_TESTS test_add/model.onnx PATHS /usr/share/libonnx-testdata/
 
 tilesim_add_test(onnx
   SOURCES mpi_test.cpp models_test.cpp node_test.cpp refusals_test.cpp replicas_test.cpp
-          capacity_test.cpp seeding_test.cpp
+          capacity_test.cpp seeding_test.cpp exports_test.cpp
           ../../docs/commands_test.cpp # The docs show models too.
   LIBRARIES nlohmann_json::nlohmann_json onnx_proto)
 target_compile_definitions(onnx_test PRIVATE

@@ -80,10 +80,10 @@ inline std::string initializer(const std::string& name, int type, const std::str
 class ModelFiles : public CommandLine {
  protected:
   /// As m.onnx.
-  void save(const std::string& graph, int opset = 24) const {
+  void save(const std::string& graph, int opset = 24, const std::string& functions = "") const {
     onnx::ModelProto model;
-    const std::string source =
-        fmt::format("ir_version: 12 opset_import {{version: {}}} graph {{{}}}", opset, graph);
+    const std::string source = fmt::format(
+        "ir_version: 12 opset_import {{version: {}}} graph {{{}}} {}", opset, graph, functions);
     ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(source, &model));
     directory.write("m.onnx", model.SerializeAsString());
   }

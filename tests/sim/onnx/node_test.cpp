@@ -18,18 +18,28 @@ struct NodeTests {
   unsigned count;
 };
 
-// The stored random values are another generator's. NumPy's exp, and its order of summing, differ
-// in the last bits. The expansion of Bernoulli has the opposite probability.
+// The stored random values are another generator's. NumPy's functions, and its order of summing,
+// differ in the last bits. The expansion of Bernoulli has the opposite probability.
 const std::vector<NodeTests> kNodeTests = {
     {"(add|sub|mul|less|greater)(_bcast|_example|_uint8)?|clip.*|constant|identity|if|reshape_.*",
      Expect::Exact, 39},
     {"constantofshape_.*|dropout_.*|training_dropout_zero_ratio.*", Expect::Exact, 11},
     {"cast(like)?_(B?FLOAT16_to_FLOAT|FLOAT_to_B?FLOAT16)(_expanded)?", Expect::Exact, 12},
+    {"(concat|expand|flatten|shape|size|slice|split|squeeze|transpose|unsqueeze)(_.*)?|"
+     "gather_(?!elements).*|tri[lu](_.*)?|range_.*_delta|loop11",
+     Expect::Exact, 92},
+    {"(div|equal|neg|not|isnan|reciprocal|relu|sqrt|where|reduce_max)(_.*)?|pow_bcast_scalar|"
+     "(max|min)_(?!float64|uint64).*|mod_(broadcast|int64_fmod|mixed_sign_int.*|uint8|uint16)",
+     Expect::Exact, 60},
+    {"(log|sigmoid|tanh)(_example)?|(gemm|matmul|(log)?softmax|layer_normalization|reduce_mean)_.*",
+     Expect::Close, 94},
+    {"(max|min)_(float64|uint64)|mod_(mixed_sign_float.*|uint32|uint64)|pow(?!_bcast_scalar).*",
+     Expect::Refusal, 22},
     {"exp(_example)?|reduce_sum_(?!square).*", Expect::Close, 12},
     {"training_dropout(_default)?(_mask)?|bernoulli_seed", Expect::Statistics, 5},
     {"bernoulli_seed_expanded", Expect::ShapeAndType, 1},
-    {"bernoulli(_double)?(_expanded)?|cast(like)?_.*(DOUBLE|STRING).*|(identity|if)_.*|loop.*",
-     Expect::Refusal, 29},
+    {"bernoulli(_double)?(_expanded)?|cast(like)?_.*(DOUBLE|STRING).*|(identity|if)_.*|loop1[36].*",
+     Expect::Refusal, 28},
 };
 
 template <typename Message>

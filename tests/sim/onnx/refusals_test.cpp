@@ -13,10 +13,10 @@ class BadModels : public ModelFiles {
 
 TEST_F(BadModels, OneMessageListsEveryOperatorThatIsLacking) {
   expectGraphRefused(
-      node("Relu", {"x"}, {"a"}) + node("Relu", {"a"}, {"b"}) +
+      node("Selu", {"x"}, {"a"}) + node("Selu", {"a"}, {"b"}) +
           node("com.example.Foo", {"b"}, {"c"}) +
           node("If", {"c"}, {"y"}, subgraph("then_branch", node("Conv", {"x"}, {"t"}))),
-      "m.onnx: these operators are not supported: Conv, Relu, com.example.Foo");
+      "m.onnx: these operators are not supported: Conv, Selu, com.example.Foo");
 }
 
 TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
@@ -31,10 +31,9 @@ TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
   expectGraphRefused(three + node("Add", {"x", "k"}, {"y"}), "its inputs are float32 and int64");
   expectGraphRefused(three + node("Reshape", {"x", "k"}, {"y"}), "cannot be reshaped to .3.");
   expectGraphRefused(three + node("ReduceSum", {"x", "k"}, {"y"}), "there is no axis 3");
-  expectGraphRefused(
-      node("Cast", {"x"}, {"s"}, integer("to", kInt64)) + node("Less", {"s", "s"}, {"t"}) +
-          node("Cast", {"t"}, {"u"}, integer("to", kInt64)) + node("Reshape", {"x", "u"}, {"y"}),
-      "the shape must be known");
+  expectGraphRefused(node("Exp", {"x"}, {"t"}) + node("Cast", {"t"}, {"u"}, integer("to", kInt64)) +
+                         node("Reshape", {"x", "u"}, {"y"}),
+                     "the shape must be known");
   expectGraphRefused(node("Constant", {}, {"r"}, real("value_float", 1)) +
                          initializer("on", kBool, "", "int32", "1") +
                          node("Dropout", {"x", "r", "on"}, {"y"}),
@@ -52,6 +51,37 @@ TEST_F(BadModels, TheNodeAndTheCauseAreNamed) {
       "and it has 4");
   expectGraphRefused(node("RandomUniform", {}, {"y"}, integers("shape", "100000, 100000")),
                      "bytes");
+}
+
+TEST_F(BadModels, AxesIndicesAndShapesMustFit) {
+  const auto list = [](const std::string& name, const std::string& values) {
+    return node("Constant", {}, {name}, integers("value_ints", values));
+  };
+  expectGraphRefused(list("k", "2") + node("Gather", {"x", "k"}, {"y"}),
+                     "axis 0 of .2. has no index 2");
+  expectGraphRefused(node("Exp", {"x"}, {"e"}) + node("Cast", {"e"}, {"k"}, integer("to", kInt64)) +
+                         node("Gather", {"x", "k"}, {"y"}),
+                     "the indices must be known");
+  expectGraphRefused(list("k", "0") + node("Slice", {"x", "k", "k", "k", "k"}, {"y"}),
+                     "a step is zero");
+  expectGraphRefused(list("k", "0, -1") + node("Slice", {"x", "k", "k", "k"}, {"y"}),
+                     "axis 0 is named twice");
+  expectGraphRefused(list("k", "0") + node("Squeeze", {"x", "k"}, {"y"}),
+                     "axis 0 of .2. is not of size 1");
+  expectGraphRefused(list("k", "3") + node("Expand", {"x", "k"}, {"y"}), "does not broadcast");
+  expectGraphRefused(list("k", "100000, 100000, 2") + node("Expand", {"x", "k"}, {"y"}),
+                     "does not fit");
+  expectGraphRefused(list("k", "1, 2") + node("Split", {"x", "k"}, {"y", "z"}),
+                     "do not make up axis 0");
+  expectGraphRefused(node("Transpose", {"x"}, {"y"}, integers("perm", "0, 0")),
+                     "each axis of .2. once");
+  expectGraphRefused(
+      node("Flatten", {"x"}, {"f"}) + node("Concat", {"x", "f"}, {"y"}, integer("axis", 0)),
+      "cannot be joined");
+  expectGraphRefused(node("Softmax", {"x"}, {"y"}, integer("axis", 1)), "there is no axis 1");
+  expectGraphRefused(node("Gemm", {"x", "x"}, {"y"}), "is not a matrix");
+  expectGraphRefused(node("Where", {"x", "x", "x"}, {"y"}), "the condition must be bool");
+  expectGraphRefused(node("Pow", {"x", "x"}, {"y"}), "an exponent is not supported");
 }
 
 TEST_F(BadModels, WhatWouldBeHugeIsRefusedAtOnce) {

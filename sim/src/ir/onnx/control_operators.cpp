@@ -30,6 +30,12 @@ Items typedLike(std::span<const Item> models, const ir::ValueList& values) {
 }
 
 Items branch(NodeView& node) {
+  // Exporters branch on a size, with a result of another shape on each side.
+  if (const Item& condition = node.input(0); condition.origin() == Item::Origin::Derived) {
+    const onnx::GraphProto& ifTrue = node.graph("then_branch");
+    const onnx::GraphProto& ifFalse = node.graph("else_branch");
+    return node.importer.addGraph(condition.number("the condition") != 0 ? ifTrue : ifFalse, {});
+  }
   std::optional<Items> first;
   const auto body = [&](const char* attribute) {
     return [&node, &first, attribute] {
@@ -148,9 +154,8 @@ class LoopImport {
 }  // namespace
 
 std::vector<Operator> controlOperators() {
-  return {{"If", 1, branch}, {"Loop", std::numeric_limits<std::size_t>::max(), [](NodeView& node) {
-                                return LoopImport(node).add();
-                              }}};
+  return {{"If", 1, branch},
+          {"Loop", kAnyNumber, [](NodeView& node) { return LoopImport(node).add(); }}};
 }
 
 }  // namespace tilesim::onnx_import

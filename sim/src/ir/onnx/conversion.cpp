@@ -3,6 +3,7 @@
 
 #include "ir/onnx/operators.hpp"
 #include "ir/onnx/tensors.hpp"
+#include "ops/real_types.hpp"
 
 namespace tilesim::onnx_import {
 namespace {
@@ -75,23 +76,37 @@ Item narrowFor(NodeView& node, const Item& float64, ElementType to) {
 
 }  // namespace
 
+ir::Value withinHalves(NodeView& node, const Item& item) {
+  if (!item.isMask()) return item.value();
+  node.importer.note(
+      "the chip's float16 arithmetic has no infinity, so a constant's is taken as 65504");
+  const Type type = chipType(item.type());
+  const double largest = largestOf(Type::Half);
+  return node.data.apply("clamp",
+                         {item.value(), scalar(node, type, -largest), scalar(node, type, largest)});
+}
+
 Item convert(NodeView& node, const Item& item, ElementType to, bool saturates) {
   if (item.type() == to) return item;
   if (item.type() == ElementType::Double && item.isKnown()) {
     return convert(node, narrowFor(node, item, to), to, saturates);
   }
-  ir::Value value = item.value();
+  const std::optional elements = item.fewElements();
+  if (auto derived =
+          elements ? derive(node, {&item, 1}, to, item.shape(), *elements) : std::nullopt)
+    return *derived;
+  ir::Value value = to == ElementType::Half ? withinHalves(node, item) : item.value();
   if (const auto format = formatOf(item.type())) {
     value = node.data.apply("unpack", {value}, {{"format", *format}});
   }
   if (formatOf(to)) return {to, encode(node, value, to, saturates)};
   Item result(to, castValue(node, value, chipType(to)));
-  if (const auto elements = item.fewElements()) result = result.knownToBe(*elements);
+  if (elements) result = result.knownToBe(*elements);
   if (to == ElementType::Int64 && !result.isKnown() &&
       (isReal(value.type()) || value.type() == Type::UInt32)) {
     node.importer.note("the chip holds int64 as int32, so a cast to it keeps only that range");
   }
-  return result;
+  return result.asMask(item.isMask() && to == ElementType::Float);
 }
 
 }  // namespace tilesim::onnx_import

@@ -22,11 +22,13 @@ bool isFoldable(ElementType type) {
 Item::Item(ElementType type, const ir::Value& value)
     : type_(type), shape_(value.shape()), lazy_(std::make_shared<Lazy>(Lazy{{}, value})) {}
 
-Item::Item(ElementType type, Shape shape, std::shared_ptr<const HostArray> known, Source source)
+Item::Item(ElementType type, Shape shape, std::shared_ptr<const HostArray> known, Source source,
+           Origin origin)
     : type_(type),
       shape_(std::move(shape)),
       known_(std::move(known)),
-      lazy_(std::make_shared<Lazy>(Lazy{std::move(source)})) {}
+      lazy_(std::make_shared<Lazy>(Lazy{std::move(source)})),
+      origin_(origin) {}
 
 ir::Value Item::value() const {
   if (!lazy_->value) lazy_->value = lazy_->source();
@@ -49,21 +51,32 @@ Item Item::asCodes() const {
   return codes;
 }
 
-Item Item::knownToBe(const std::vector<double>& elements) const {
-  if (!isFoldable(type_)) return *this;
-  const auto array = std::make_shared<HostArray>(constantType(type_), shape_);
+Item Item::asMask(bool holdsInfinity) const {
+  Item item = *this;
+  item.isMask_ = holdsInfinity;
+  return item;
+}
+
+std::optional<HostArray> Item::arrayOf(ElementType type, const Shape& shape,
+                                       const std::vector<double>& elements) {
+  if (!isFoldable(type)) return std::nullopt;
+  HostArray array(constantType(type), shape);
   for (std::size_t i = 0; i < elements.size(); ++i) {
     double element = elements[i];
-    if (chipType(type_) != Type::Float)
-      element =
-          type_ == ElementType::Bool ? static_cast<double>(element != 0) : std::trunc(element);
-    if (!(std::abs(element) <= INT32_MAX)) return *this;
-    array->setBits(i, type_ == ElementType::Double
-                          ? std::bit_cast<std::uint64_t>(double{static_cast<float>(element)})
-                          : Scalar(element).bitsAs(array->type()));
+    if (chipType(type) != Type::Float)
+      element = type == ElementType::Bool ? static_cast<double>(element != 0) : std::trunc(element);
+    if (!(std::abs(element) <= INT32_MAX)) return std::nullopt;
+    array.setBits(i, type == ElementType::Double
+                         ? std::bit_cast<std::uint64_t>(double{static_cast<float>(element)})
+                         : Scalar(element).bitsAs(array.type()));
   }
+  return array;
+}
+
+Item Item::knownToBe(const std::vector<double>& elements) const {
   Item item = *this;
-  item.known_ = array;
+  if (auto array = arrayOf(type_, shape_, elements))
+    item.known_ = std::make_shared<HostArray>(*std::move(array));
   return item;
 }
 
@@ -104,6 +117,16 @@ double Item::number(std::string_view role) const {
                             describeShape(shape_)));
   }
   return type_ == ElementType::Double ? float64At(array, 0) : Numbers(array)[0];
+}
+
+std::optional<std::vector<std::vector<double>>> fewElementsOf(std::span<const Item> items) {
+  std::vector<std::vector<double>> all;
+  for (const Item& item : items) {
+    std::optional elements = item.fewElements();
+    if (!elements) return std::nullopt;
+    all.push_back(*std::move(elements));
+  }
+  return all;
 }
 
 }  // namespace tilesim::onnx_import

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "ir/onnx/element_types.hpp"
@@ -16,12 +17,19 @@ class Item {
  public:
   using Source = std::function<ir::Value()>;
 
+  enum class Origin : std::uint8_t {
+    Run,      // An input, or what the chip computes.
+    File,     // A constant.
+    Derived,  // A constant that the host worked out from shapes and other constants.
+  };
+
   /// One that the chip computes.
   Item(ElementType type, const ir::Value& value);
   explicit Item(const ir::Value& value) : Item(elementTypeOf(value.type()), value) {}
   /// One whose elements the host may know. A shape or an axis never needs to be on the chip, so
   /// `source` is called only if the value is asked for.
-  Item(ElementType type, Shape shape, std::shared_ptr<const HostArray> known, Source source);
+  Item(ElementType type, Shape shape, std::shared_ptr<const HostArray> known, Source source,
+       Origin origin = Origin::Run);
 
   ElementType type() const { return type_; }
   const Shape& shape() const { return shape_; }
@@ -33,11 +41,21 @@ class Item {
 
   /// The host follows the elements of values that are as small as a shape.
   static constexpr std::size_t kFewElements = 64;
-  /// The same, with these as its known elements, if its type holds them all.
+  /// Empty unless the host computes in that type as the chip does, and it holds them all.
+  static std::optional<HostArray> arrayOf(ElementType type, const Shape& shape,
+                                          const std::vector<double>& elements);
+  /// The same item, with these as its known elements if they make such an array.
   Item knownToBe(const std::vector<double>& elements) const;
   /// Those of a known one, as the chip holds them, if they are few and the host computes alike.
   std::optional<std::vector<double>> fewElements() const;
 
+  /// Whether it may hold a constant's infinity, as a mask for attention does.
+  bool isMask() const { return isMask_; }
+  /// The same, which is a mask if `holdsInfinity`.
+  Item asMask(bool holdsInfinity) const;
+
+  Origin origin() const { return origin_; }
+  bool isConstant() const { return origin_ != Origin::Run; }
   bool isKnown() const { return known_ != nullptr; }
   /// These throw unless it is known. `role` is what the operator calls it.
   std::vector<std::int64_t> integers(std::string_view role) const;
@@ -55,6 +73,11 @@ class Item {
   Shape shape_;
   std::shared_ptr<const HostArray> known_;
   std::shared_ptr<Lazy> lazy_;
+  Origin origin_ = Origin::Run;
+  bool isMask_ = false;
 };
+
+/// `Item::fewElements` of each, if they all have them.
+std::optional<std::vector<std::vector<double>>> fewElementsOf(std::span<const Item> items);
 
 }  // namespace tilesim::onnx_import

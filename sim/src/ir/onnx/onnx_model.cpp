@@ -15,13 +15,28 @@
 namespace tilesim::onnx_import {
 namespace {
 
-void findLacking(const onnx::GraphProto& graph, std::set<std::string>& lacking) {
-  for (const onnx::NodeProto& node : graph.node()) {
-    if (findOperator(node) == nullptr) lacking.insert(qualifiedType(node));
-    for (const onnx::AttributeProto& attribute : node.attribute()) {
-      if (attribute.has_g()) findLacking(attribute.g(), lacking);
+using Nodes = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
+
+/// The operators that the graph needs, in its bodies and the functions that it calls too, and that
+/// we do not have.
+std::set<std::string> findLacking(const onnx::ModelProto& model) {
+  const LocalFunctions functions(model);
+  std::set<std::string> lacking;
+  std::set<const LocalFunction*> called;
+  std::vector<const Nodes*> lists = {&model.graph().node()};
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    for (const onnx::NodeProto& node : *lists[i]) {
+      if (const LocalFunction* function = functions.find(node)) {
+        if (called.insert(function).second) lists.push_back(&function->proto->node());
+      } else if (findOperator(node) == nullptr) {
+        lacking.insert(qualifiedType(node));
+      }
+      for (const onnx::AttributeProto& attribute : node.attribute()) {
+        if (attribute.has_g()) lists.push_back(&attribute.g().node());
+      }
     }
   }
+  return lacking;
 }
 
 /// Those whose elements or shapes count. ONNX's own tests declare the others' shapes wrongly.
@@ -36,30 +51,20 @@ void findNamesRead(const onnx::GraphProto& graph, std::set<std::string_view>& na
   }
 }
 
-void findDataFiles(const onnx::GraphProto& graph, std::set<std::string>& files) {
-  const auto add = [&](const onnx::TensorProto& tensor) {
-    for (const auto& entry : tensor.external_data()) {
-      if (entry.key() == "location") files.insert(entry.value());
-    }
-  };
-  std::ranges::for_each(graph.initializer(), add);
-  for (const onnx::NodeProto& node : graph.node()) {
-    for (const onnx::AttributeProto& attribute : node.attribute()) {
-      add(attribute.t());
-      if (attribute.has_g()) findDataFiles(attribute.g(), files);
-    }
+void findDataFile(const onnx::TensorProto& tensor, std::set<std::string>& files) {
+  for (const auto& entry : tensor.external_data()) {
+    if (entry.key() == "location") files.insert(entry.value());
   }
 }
 
-std::int64_t opsetOf(const onnx::ModelProto& model) {
-  for (const auto& opset : model.opset_import()) {
-    if (!isStandardDomain(opset.domain())) continue;
-    if (opset.version() <= OnnxModel::kNewestOpset) return opset.version();
-    throw Error(
-        fmt::format("its opset is {}, and the newest that is known is {}; export it with that",
-                    opset.version(), OnnxModel::kNewestOpset));
+void findDataFiles(const Nodes& nodes, std::set<std::string>& files) {
+  for (const onnx::NodeProto& node : nodes) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) {
+      findDataFile(attribute.t(), files);
+      for (const auto& tensor : attribute.g().initializer()) findDataFile(tensor, files);
+      findDataFiles(attribute.g().node(), files);
+    }
   }
-  return OnnxModel::kNewestOpset;
 }
 
 Port portOf(const onnx::ValueInfoProto& info) {
@@ -124,10 +129,8 @@ OnnxModel::OnnxModel(InputFile file) : path_(file.path()) {
   inContext(path_.string(), [&] {
     const onnx::GraphProto& graph = proto->graph();
     if (graph.output().empty()) throw Error("it has no graph with an output");
-    opsetOf(*proto);
-    std::set<std::string> lacking;
-    findLacking(graph, lacking);
-    if (!lacking.empty()) {
+    standardOpset(proto->opset_import());
+    if (const std::set<std::string> lacking = findLacking(*proto); !lacking.empty()) {
       throw Error(fmt::format("these operators are not supported: {}", fmt::join(lacking, ", ")));
     }
     std::set<std::string_view> defaults;
@@ -143,7 +146,9 @@ OnnxModel::OnnxModel(InputFile file) : path_(file.path()) {
 
 std::vector<std::filesystem::path> OnnxModel::files() const {
   std::set<std::string> names;
-  findDataFiles(proto_->graph(), names);
+  for (const auto& tensor : proto_->graph().initializer()) findDataFile(tensor, names);
+  findDataFiles(proto_->graph().node(), names);
+  for (const auto& function : proto_->functions()) findDataFiles(function.node(), names);
   std::vector<std::filesystem::path> paths = {path_};
   for (const std::string& name : names) paths.push_back(path_.parent_path() / name);
   return paths;
@@ -152,7 +157,7 @@ std::vector<std::filesystem::path> OnnxModel::files() const {
 Imported OnnxModel::import(std::span<const std::shared_ptr<Feed>> feeds,
                            const ImportOptions& options) const {
   return inContext(path_.string(), [&] {
-    Importer importer(opsetOf(*proto_), path_.parent_path(), options);
+    Importer importer(*proto_, path_.parent_path(), options);
     ShapeMatcher matcher;
     std::set<std::string_view> read;
     findNamesRead(proto_->graph(), read);

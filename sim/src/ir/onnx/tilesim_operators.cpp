@@ -8,11 +8,10 @@ namespace {
 /// The attributes are the operation's options.
 Items withOptions(NodeView& node, std::string_view operation) {
   Settings options;
-  for (const onnx::AttributeProto& attribute : node.attributes()) {
-    const std::string& name = attribute.name();
-    if (attribute.type() == onnx::AttributeProto::INT) {
+  for (const auto& [name, attribute] : node.attributes()) {
+    if (attribute->type() == onnx::AttributeProto::INT) {
       options.emplace(name, node.integer(name, 0));
-    } else if (attribute.type() == onnx::AttributeProto::FLOAT) {
+    } else if (attribute->type() == onnx::AttributeProto::FLOAT) {
       options.emplace(name, node.real(name, 0));
     } else {
       options.emplace(name, node.attribute(name, onnx::AttributeProto::STRING)->s());
