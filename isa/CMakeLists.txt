@@ -24,6 +24,7 @@ tilesim_add_layer(isa
   src/assembler/text.cpp
   src/disassemble.cpp
   src/fault.cpp
+  src/float_lanes.cpp
   src/half.cpp
   src/instruction.cpp
   src/instruction_table.cpp

@@ -10,7 +10,9 @@ tilesim_add_layer(traces
   src/annotated_source.cpp
   src/instruction_log.cpp
   src/quoting.cpp
+  src/readable_issues.cpp
   src/report.cpp
+  src/source_text.cpp
   src/timeline.cpp
   src/vcd_writer.cpp
   src/waveform.cpp)

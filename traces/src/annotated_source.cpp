@@ -1,24 +1,14 @@
 #include "tilesim/traces/annotated_source.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <tuple>
 
-#include "tilesim/isa/byte_order_mark.hpp"
+#include "tilesim/traces/source_text.hpp"
 
 namespace tilesim {
 namespace {
 
 constexpr std::uint32_t kLeadingLines = 2;
-
-std::vector<std::string> linesOf(std::string_view text) {
-  std::vector<std::string> lines;
-  std::istringstream stream{std::string(withoutByteOrderMark(text))};
-  for (std::string line; std::getline(stream, line);) {
-    lines.push_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
-  }
-  return lines;
-}
 
 void addLine(AnnotatedFile& file, const std::vector<std::string>& source, const ProfiledLine& ran) {
   const bool isFound = ran.line >= 1 && ran.line <= source.size();
@@ -40,7 +30,7 @@ std::vector<AnnotatedFile> annotateSource(const Profile& profile, const SourceFi
   for (const ProfiledLine& line : profile.lines) {
     if (files.empty() || files.back().name != line.file) {
       files.push_back({line.file});
-      source = linesOf(find(line.file).value_or(""));
+      source = sourceLines(find(line.file).value_or(""));
     }
     addLine(files.back(), source, line);
   }

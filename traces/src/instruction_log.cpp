@@ -6,6 +6,7 @@
 
 #include "issue_text.hpp"
 #include "quoting.hpp"
+#include "readable_issues.hpp"
 #include "selection.hpp"
 
 namespace tilesim {
@@ -14,9 +15,13 @@ namespace {
 constexpr std::string_view kHeading =
     "# tilesim instruction log, format 1\n"
     "# cycle tile context pc instruction | effects\n";
+constexpr std::string_view kReadableHeading =
+    "# tilesim readable instruction log, format 1\n"
+    "# cycle tile context line source | effects\n";
 
 /// Where the effects start, unless the instruction is longer.
 constexpr std::size_t kInstructionWidth = 40;
+constexpr std::size_t kSourceWidth = 60;
 
 void appendAccess(std::string& text, const MemoryAccess& access) {
   const auto out = std::back_inserter(text);
@@ -29,13 +34,19 @@ void appendAccess(std::string& text, const MemoryAccess& access) {
   }
 }
 
-std::string describe(const Effects& effects) {
+std::string describeData(const Effects& effects) {
   std::string text;
   const auto out = std::back_inserter(text);
   for (const RegisterWrite& write : effects.registers) {
     fmt::format_to(out, " {}={:#010x}", reg::nameOf(write.reg), write.value);
   }
   for (const MemoryAccess& access : effects.memory) appendAccess(text, access);
+  return text;
+}
+
+std::string describeDrawsAndFault(const Effects& effects) {
+  std::string text;
+  const auto out = std::back_inserter(text);
   if (const auto& bits = effects.draw) {
     fmt::format_to(out, " draw={:#018x},{:#018x}", bits->r0, bits->r1);
   }
@@ -48,14 +59,19 @@ std::string describe(const Effects& effects) {
 
 class InstructionLog final : public Trace {
  public:
-  InstructionLog(std::ostream& out, const TraceFilter& filter)
-      : out_(out), selection_(withDefaultTile(filter)) {}
+  /// It is the readable one if it has a finder.
+  InstructionLog(std::ostream& out, const TraceFilter& filter, SourceFinder find = {})
+      : out_(out),
+        selection_(withDefaultTile(filter)),
+        find_(std::move(find)),
+        heading_(find_ ? kReadableHeading : kHeading) {}
 
   Interest interestIn(TileId tile) const override { return {.issues = selection_.has(tile)}; }
 
-  void onStart(const Target& /*target*/, const Program& /*program*/) override {
+  void onStart(const Target& /*target*/, const Program& program) override {
     out_ << std::exchange(heading_, "");
     disassembly_.clear();
+    if (find_) readable_.emplace(program, find_);
   }
 
   void onIssue(const IssueEvent& event) override {
@@ -85,11 +101,15 @@ class InstructionLog final : public Trace {
 
  private:
   std::string lineFor(const IssueEvent& event) {
-    const std::string effects = describe(event.effects);
-    return fmt::format("{:8} {:4} {:2} {:#x}  {:{}}{}{}\n", event.cycle, indexOf(event.tile),
-                       shortNameOf(event.context), event.bundle.address,
-                       disassembly_.of(event.bundle), effects.empty() ? 0 : kInstructionWidth,
-                       effects.empty() ? "" : " |", effects);
+    const auto& [tile, context, cycle, bundle, effects] = event;
+    const std::string did =
+        (readable_ ? readable_->describeData(bundle, effects) : describeData(effects)) +
+        describeDrawsAndFault(effects);
+    const std::size_t width = did.empty() ? 0 : (readable_ ? kSourceWidth : kInstructionWidth);
+    return fmt::format("{:8} {:4} {:2} {}{:{}}{}{}\n", cycle, indexOf(tile), shortNameOf(context),
+                       readable_ ? "" : fmt::format("{:#x}  ", bundle.address),
+                       readable_ ? readable_->textOf(bundle) : disassembly_.of(bundle), width,
+                       did.empty() ? "" : " |", did);
   }
 
   /// The tiles of one cycle arrive in an order that depends on how each is simulated.
@@ -103,7 +123,9 @@ class InstructionLog final : public Trace {
 
   std::ostream& out_;
   Selection selection_;
-  std::string_view heading_ = kHeading;  // Empty once written.
+  SourceFinder find_;
+  std::string_view heading_;  // Empty once written.
+  std::optional<ReadableIssues> readable_;
   Disassembly disassembly_;
   bool hasFault_ = false;
   Cycles cycle_ = 0;
@@ -114,6 +136,12 @@ class InstructionLog final : public Trace {
 
 std::unique_ptr<Trace> makeInstructionLog(std::ostream& out, const TraceFilter& filter) {
   return std::make_unique<InstructionLog>(out, filter);
+}
+
+std::unique_ptr<Trace> makeReadableLog(std::ostream& out, SourceFinder find,
+                                       const TraceFilter& filter) {
+  if (!find) find = [](const std::string&) { return std::nullopt; };
+  return std::make_unique<InstructionLog>(out, filter, std::move(find));
 }
 
 }  // namespace tilesim

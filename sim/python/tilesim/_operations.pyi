@@ -39,6 +39,7 @@ class _Options(TypedDict, total=False):
     trace: FileName | Sequence[FileName] | None
     trace_tiles: str | int | Iterable[int] | None
     trace_cycles: str | range | None
+    trace_readable: bool
 
 def uniform(
     shape: int | Sequence[int] | None = None,

@@ -23,7 +23,7 @@ FileName = str | os.PathLike[str]
 #: A name, and the contents if there is no such file.
 Source = tuple[bytes, bytes | None]
 
-_FILE_OPTIONS = ("report", "save_rng", "trace", "trace_tiles", "trace_cycles")
+_FILE_OPTIONS = ("report", "save_rng", "trace", "trace_tiles", "trace_cycles", "trace_readable")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -45,11 +45,17 @@ const TraceKind& kindOf(const std::string& path) {
   return *kind;
 }
 
+bool namesLog(const std::string& path) { return kindOf(path).extension == ".log"; }
+
 TraceFilter filterOf(const Recording& recording, const RunSettings& settings) {
   const auto name = [&](std::string_view option) { return optionName(settings.dialect, option); };
   if (recording.traces.empty() && (recording.traceTiles || recording.traceCycles)) {
     throw Error(fmt::format(
         "{} needs {}", name(recording.traceTiles ? "trace-tiles" : "trace-cycles"), name("trace")));
+  }
+  if (recording.isLogReadable && std::ranges::none_of(recording.traces, namesLog)) {
+    throw Error(fmt::format("{} needs {}", name("trace-readable"),
+                            spell(settings.dialect, "trace", "FILE.log")));
   }
   TraceFilter filter;
   if (const auto& tiles = recording.traceTiles) {
@@ -70,6 +76,8 @@ std::unique_ptr<std::ostream> compressInto(std::ostream& out) {
   return gzip;
 }
 
+}  // namespace
+
 std::optional<std::string> findSource(const Request& request, const std::string& name) {
   constexpr std::size_t kMaxSourceBytes = std::size_t{16} << 20;
   const auto* codelet = std::get_if<CodeletRequest>(&request.subject);
@@ -84,8 +92,6 @@ std::optional<std::string> findSource(const Request& request, const std::string&
   if (std::filesystem::file_size(name, unreadable) > kMaxSourceBytes) return std::nullopt;
   return readTextFile(name, kMaxSourceBytes);
 }
-
-}  // namespace
 
 Recorder::Recorder(const Request& request, Job& job, const InputPaths& inputs,
                    std::vector<std::string>& notes)
@@ -113,7 +119,10 @@ void Recorder::openTraces(RunSettings& settings) {
     const TraceKind& kind = kindOf(path);
     auto& [file, gzip, trace] = traces_.emplace_back(TraceFile{files_.open(path)});
     if (lowerCase(path).ends_with(kGzip)) gzip = compressInto(file.stream());
-    trace = kind.make(gzip ? *gzip : file.stream(), filter);
+    std::ostream& out = gzip ? *gzip : file.stream();
+    trace = request_.recording.isLogReadable && namesLog(path)
+                ? makeReadableLog(out, std::bind_front(findSource, std::cref(request_)), filter)
+                : kind.make(out, filter);
     for (unsigned tile = 0; tile < settings.target.tiles; ++tile) {
       if (trace->interestIn(TileId{tile}).signals)
         settings.simulation.clocked.push_back(TileId{tile});

@@ -13,6 +13,9 @@
 
 namespace tilesim {
 
+/// The text of one of the files of the request's code, as a `SourceFinder` gives it.
+std::optional<std::string> findSource(const Request& request, const std::string& name);
+
 /// Keeps what a request asks for of one run: its outputs, traces, findings and report.
 class Recorder {
  public:

@@ -345,7 +345,9 @@ OptionGroup traceOptions() {
      [](Request& r, Given v) { r.recording.traces.push_back(v.text()); }, kRepeats},
     {"trace-tiles", "all|0,4-7", "default: all in a timeline, and otherwise tile 0",
      [](Request& r, Given v) { r.recording.traceTiles = v; }},
-    {"trace-cycles", "A-B", "only these cycles, both ends included", setTraceCycles}}};
+    {"trace-cycles", "A-B", "only these cycles, both ends included", setTraceCycles},
+    {"trace-readable", "", "write the instruction log with source lines, and floats as numbers",
+     [](Request& r, Given v) { r.recording.isLogReadable = v.truth(); }}}};
 }
 
 OptionGroup gridOptions() {

@@ -71,6 +71,7 @@ struct Recording {
   bool wantsPage = false;
   bool checks = false;
   bool profiles = false;
+  bool isLogReadable = false;
 };
 
 /// An option or a key of the target, and the values that a sweep gives it.
