@@ -9,6 +9,7 @@
 
 #include "embedded_files.hpp"
 #include "tilesim/codelets/builtins.hpp"
+#include "tilesim/codelets/image_aliases.hpp"
 
 namespace tilesim {
 namespace {
@@ -68,6 +69,21 @@ std::size_t addOnce(std::vector<Source>& sources, Source source) {
   return index;
 }
 
+struct ImageSources {
+  std::vector<Source> all;
+  std::vector<std::vector<std::size_t>> ofCodelet;
+
+  ImageSources(std::span<const Codelet> codelets, const TileParameters& tile)
+      : all{builtinSource("dispatch.S", {{"STACK_TOP", tile.stackTop()}})} {
+    for (const Codelet& codelet : codelets) {
+      std::vector<std::size_t>& own = ofCodelet.emplace_back();
+      for (Source& source : sourcesOf(codelet, tile.workers)) {
+        own.push_back(addOnce(all, std::move(source)));
+      }
+    }
+  }
+};
+
 /// Assembling is most of the work of a small job, and `verify` and sweeps run many with one code.
 Program assembleOrRecall(std::vector<Source> sources, const TileParameters& tile) {
   struct Assembled {
@@ -113,17 +129,12 @@ Address TileParameters::stackTop() const {
 }
 
 CodeImage::CodeImage(std::span<const Codelet> codelets, const TileParameters& tile) {
-  std::vector sources{builtinSource("dispatch.S", {{"STACK_TOP", tile.stackTop()}})};
-  for (const Codelet& codelet : codelets) {
-    Unit& unit = units_.emplace_back(Unit{codelet.name});
-    for (Source& source : sourcesOf(codelet, tile.workers)) {
-      unit.sources.push_back(addOnce(sources, std::move(source)));
-    }
-  }
-  const auto program = std::make_shared<Program>(assembleOrRecall(std::move(sources), tile));
+  ImageSources sources(codelets, tile);
+  const auto program = std::make_shared<Program>(assembleOrRecall(std::move(sources.all), tile));
   program_ = program;
   for (std::size_t i = 0; i < codelets.size(); ++i) {
     const Codelet& codelet = codelets[i];
+    units_.push_back({codelet.name, std::move(sources.ofCodelet[i])});
     program->globals.insert_or_assign(codelet.name, label(i, codelet.entry));
     if (codelet.separation) {
       program->globals.insert_or_assign(codelet.name + " (fallback)",
@@ -148,6 +159,10 @@ Address CodeImage::label(std::size_t codelet, std::string_view name) const {
     }
   }
   throw Error(fmt::format("the source of codelet {} has no label '{}'", unit.codelet, name));
+}
+
+AliasTable findAliases(std::span<const Codelet> codelets, const TileParameters& tile) {
+  return findAliases(ImageSources(codelets, tile).all, optionsFor(tile));
 }
 
 Program assembleAlone(const Codelet& codelet, const TileParameters& tile) {

@@ -102,15 +102,32 @@ target_link_libraries(tilesim_frontend
 tilesim_configure(tilesim_frontend)
 tilesim_optimise_lightly(tilesim_frontend)
 
+# The debugger without its prompt.
+add_library(tilesim_debugger STATIC
+  run/debug/chip_run.cpp
+  run/debug/commands.cpp
+  run/debug/debugger.cpp
+  run/debug/expression.cpp
+  run/debug/history.cpp
+  run/debug/search.cpp
+  run/debug/symbols.cpp
+  run/debug/value.cpp
+  run/debug/views.cpp)
+target_link_libraries(tilesim_debugger PUBLIC tilesim_jobs tilesim_stepping tilesim::traces)
+tilesim_configure(tilesim_debugger)
+
+find_library(EDIT_LIBRARY edit REQUIRED)
 add_executable(tilesim
   cli/arguments.cpp
   cli/console.cpp
+  cli/debug_prompt.cpp
   cli/job_commands.cpp
   cli/listing_commands.cpp
   cli/main.cpp
   cli/ranks.cpp
   cli/verify_command.cpp)
-target_link_libraries(tilesim PRIVATE tilesim_frontend Boost::program_options)
+target_link_libraries(tilesim
+  PRIVATE tilesim_debugger tilesim_frontend Boost::program_options ${EDIT_LIBRARY})
 if(TILESIM_USE_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

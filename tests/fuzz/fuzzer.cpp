@@ -23,7 +23,8 @@ const Fuzzer& chosenFuzzer() {
                                                           {"log", fuzzDiff},
                                                           {"summary", fuzzDiff},
                                                           {"states", fuzzRandomStates},
-                                                          {"onnx", fuzzOnnx}});
+                                                          {"onnx", fuzzOnnx},
+                                                          {"debugger", fuzzDebugger}});
   const char* const name = std::getenv("TILESIM_FUZZ");
   return findNamed("TILESIM_FUZZ", name != nullptr ? name : "", kFuzzers, &Fuzzer::name);
 }

@@ -5,6 +5,7 @@
 
 #include "assembler/expander.hpp"
 #include "assembler/linker.hpp"
+#include "tilesim/isa/aliases.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
 namespace tilesim {
@@ -38,12 +39,9 @@ bool suppliesAny(const Source& source, const AssemblyOptions& options, const Nam
   });
 }
 
-}  // namespace
-
-Program assemble(std::span<const Source> sources, const AssemblyOptions& options) {
+Program assembleInto(std::deque<assembly::Object>& objects, assembly::Diagnostics& diagnostics,
+                     std::span<const Source> sources, const AssemblyOptions& options) {
   const DefaultFloatMode hostMode;
-  assembly::Diagnostics diagnostics;
-  std::deque<assembly::Object> objects;
   const auto add = [&](const Source& source) {
     assembly::expand(source, options, diagnostics, objects.emplace_back(diagnostics));
   };
@@ -57,6 +55,41 @@ Program assemble(std::span<const Source> sources, const AssemblyOptions& options
     add(*member);
   }
   return assembly::link(objects, diagnostics);
+}
+
+}  // namespace
+
+Program assemble(std::span<const Source> sources, const AssemblyOptions& options) {
+  assembly::Diagnostics diagnostics;
+  std::deque<assembly::Object> objects;
+  return assembleInto(objects, diagnostics, sources, options);
+}
+
+AliasTable findAliases(std::span<const Source> sources, const AssemblyOptions& options) {
+  assembly::Diagnostics diagnostics;
+  std::deque<assembly::Object> objects;
+  assembleInto(objects, diagnostics, sources, options);
+  AliasTable table;
+  for (const assembly::Object& object : objects) {
+    const std::size_t first = table.definitions.size();
+    table.definitions.insert(table.definitions.end(), object.aliases.begin(), object.aliases.end());
+    for (const assembly::Section* section : object.layout) {
+      for (const assembly::WrittenBundle& bundle : section->bundles) {
+        table.inForce[*section->start + bundle.offset] = {first, first + bundle.aliases};
+      }
+    }
+  }
+  return table;
+}
+
+Aliases AliasTable::at(Address bundle) const {
+  Aliases aliases;
+  const auto found = inForce.find(bundle);
+  if (found == inForce.end()) return aliases;
+  for (auto [i, last] = found->second; i < last; ++i) {
+    aliases.insert_or_assign(definitions[i].first, definitions[i].second);
+  }
+  return aliases;
 }
 
 }  // namespace tilesim

@@ -25,9 +25,9 @@ void setFormula(std::string_view text, Emitter&, Scope& scope) {
   defineFormula(name, value, scope);
 }
 
-void alias(std::string_view text, Emitter&, Scope& scope) {
+void alias(std::string_view text, Emitter& emitter, Scope& scope) {
   const auto [name, target] = splitOperands<2>(text, "name, $register", 2);
-  defineAlias(name, target, scope);
+  emitter.noteAlias(defineAlias(name, target, scope));
 }
 
 template <Symbols::Binding Binding>

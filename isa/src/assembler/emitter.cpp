@@ -172,7 +172,7 @@ void Emitter::append(std::vector<WrittenInstruction> bundle) {
   section().alignment =
       std::max(section().alignment, alignsBody ? kBundleBytes : kInstructionBytes);
   grow(std::ssize(bundle), kInstructionBytes);
-  section().bundles.push_back({offset, std::move(bundle)});
+  section().bundles.push_back({offset, std::move(bundle), object_.aliases.size()});
 }
 
 void Emitter::grow(std::int64_t count, unsigned bytes) {

@@ -27,6 +27,7 @@ class Emitter {
   void finish();
 
   void label(std::string_view name);
+  void noteAlias(AliasTable::Definition alias) { object_.aliases.push_back(std::move(alias)); }
   /// Pads code with `nop`, and data with copies of `padding`, unless that takes over `mostBytes`.
   void align(std::int64_t alignment, Datum padding = {}, std::int64_t mostBytes = kMaxAlignment);
   /// `place` is an offset, or an address in the current section.

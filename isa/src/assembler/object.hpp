@@ -10,6 +10,7 @@
 
 #include "assembler/limits.hpp"
 #include "assembler/scope.hpp"
+#include "tilesim/isa/aliases.hpp"
 
 /// What a source becomes before linking. Every instruction has the same size, so the choice of its
 /// form can wait until its operands have values.
@@ -33,6 +34,7 @@ struct WrittenInstruction {
 struct WrittenBundle {
   std::uint32_t offset;
   std::vector<WrittenInstruction> instructions;  // One or two.
+  std::size_t aliases;                           // How many of the object's came before it.
 };
 
 /// Copies of one little-endian integer.
@@ -86,6 +88,7 @@ struct Object {
   std::deque<Section> sections;  // Values point into them.
   /// Those that take memory, in the order that they are placed.
   std::vector<Section*> layout;
+  std::vector<AliasTable::Definition> aliases;
 };
 
 /// Fails if a program cannot have this many bytes of code, or of code and data.

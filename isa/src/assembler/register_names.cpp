@@ -116,7 +116,7 @@ unsigned csrOperand(std::string_view name, const Scope& scope) {
   failUnknown(name, scope);
 }
 
-void defineAlias(std::string_view name, std::string_view target, Scope& scope) {
+AliasTable::Definition defineAlias(std::string_view name, std::string_view target, Scope& scope) {
   if (name.starts_with('$')) name.remove_prefix(1);
   if (!std::ranges::all_of(parseName(name), isWordCharacter))
     fail("the alias {} has a dot", quote(name));
@@ -125,7 +125,7 @@ void defineAlias(std::string_view name, std::string_view target, Scope& scope) {
   const std::optional<Operand> operand = takeRegister(cursor, scope);
   if (!operand) fail("an alias stands for a register, and {} is not one", quote(target));
   cursor.expectEnd();
-  scope.aliases.insert_or_assign(std::string(name), *operand);
+  return *scope.aliases.insert_or_assign(std::string(name), *operand).first;
 }
 
 }  // namespace tilesim::assembly

@@ -5,6 +5,7 @@
 
 #include "assembler/scope.hpp"
 #include "assembler/text.hpp"
+#include "tilesim/isa/aliases.hpp"
 
 namespace tilesim::assembly {
 
@@ -21,6 +22,6 @@ std::optional<Operand> takeRegister(Cursor& cursor, const Scope& scope);
 unsigned csrOperand(std::string_view name, const Scope& scope);
 
 /// `.alias name, $m3`
-void defineAlias(std::string_view name, std::string_view target, Scope& scope);
+AliasTable::Definition defineAlias(std::string_view name, std::string_view target, Scope& scope);
 
 }  // namespace tilesim::assembly

@@ -21,6 +21,7 @@ class Core {
     control_.countIn(record.tally);
   }
 
+  TileId tile() const { return lane_.tile(); }
   bool isRunning() const { return running_; }
   std::optional<ContextId> issuer() const { return control_.issuer(); }
   unsigned position() const { return control_.position(); }

@@ -81,6 +81,11 @@ void Stepper::become(TileId tile, const TileImage& image, std::shared_ptr<const 
   injected_ = {};
 }
 
+void Stepper::waitUntil(Cycles cycle) {
+  if (isRunning()) throw Error("a tile cannot wait while it runs");
+  rest(code_, std::max(cycle, this->cycle()));
+}
+
 void Stepper::rest(std::shared_ptr<const Code> code, Cycles cycle) {
   code_ = std::move(code);
   lane_.origin = cycle;

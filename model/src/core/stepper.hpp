@@ -42,6 +42,9 @@ class Stepper {
   /// Becomes a tile of a chip that has this code, as it was in that cycle.
   void become(TileId tile, const TileImage& image, std::shared_ptr<const Code> code, Cycles cycle);
 
+  /// Lets time pass between two runs.
+  void waitUntil(Cycles cycle);
+
   /// The supervisor will run from `entry`, with `argument` in $m0, until it executes `sync 3` or
   /// the tile halts, as it does after `maxCycles`. Time and state carry over from run to run.
   void start(Address entry, Address argument = 0, Cycles maxCycles = kNoLimit);

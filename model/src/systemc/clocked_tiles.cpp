@@ -102,6 +102,10 @@ void ClockedTiles::start(TileId id, const Core& core) {
   started_.push_back(&tile);
 }
 
+void ClockedTiles::forEachCore(const std::function<void(Core&)>& visit) const {
+  for (Tile* tile : started_) visit(tile->core());
+}
+
 bool ClockedTiles::anyRunning() {
   while (!started_.empty() && !started_.back()->isRunning()) started_.pop_back();
   return !started_.empty();

@@ -36,6 +36,8 @@ class ClockedTiles {
               const std::function<void(const SignalEvent&)>& listener) const;
 
   void start(TileId id, const Core& core);
+  /// Of the tiles that have been started in this phase.
+  void forEachCore(const std::function<void(Core&)>& visit) const;
   bool anyRunning();
   /// For a run that fails in the middle of a phase.
   void stopAll();

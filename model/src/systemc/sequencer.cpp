@@ -39,6 +39,11 @@ void Sequencer::load(std::shared_ptr<const Program> program) {
   for (unsigned tile = 0; tile < target_.tiles; ++tile) code_->loadData(store_.view(TileId{tile}));
 }
 
+void Sequencer::attach(Observer& observer) {
+  observers_.add(observer);
+  if (auto* intervener = dynamic_cast<Intervener*>(&observer)) intervener_ = intervener;
+}
+
 void Sequencer::start(const Schedule& schedule) {
   if (!code_) throw Error("a chip cannot run before it has loaded a program");
   if (run_) throw Error("the chip has a run that is not finished");
@@ -112,8 +117,12 @@ void Sequencer::beginNextPhase() {
     return phaseOver_.notify(time_.until(time_.now() + *run_->superstep().linkCycles));
   }
   if (ended == Phase::Sync && !run_->superstep().messages.empty()) return beginExchange();
-  if (ended && ended != Phase::Compute && !run_->superstep().launches.empty())
-    return beginCompute();
+  if (ended && ended != Phase::Compute) {
+    if (intervener_ != nullptr) {
+      outsideKernel([&] { intervener_->beforeCompute(run_->superstep(), run_->phaseBegin); });
+    }
+    if (!run_->superstep().launches.empty()) return beginCompute();
+  }
 
   if (ended) reportProgress(1);
   if (const std::optional<SuperstepId> next = run_->cursor.next(ended && readPredicate())) {
@@ -170,7 +179,7 @@ void Sequencer::beginCompute() {
     lane.start(argument);
     if (clocked_.has(tile)) {
       clocked_.start(tile, core());
-    } else if (interest.issues) {
+    } else if (interest.issues || (intervener_ != nullptr && intervener_->willChange(tile))) {
       watchedCores_.push_back(core());
     } else {
       decoupled.push_back(lane);
@@ -193,6 +202,7 @@ void Sequencer::driveClock() {
     clock_ = true;
     std::optional<DefaultFloatMode> hostMode;
     if (kernel_ == nullptr) hostMode.emplace();
+    if (intervener_ != nullptr) guarded([this] { intervene(); });
     for (Core& core : watchedCores_) core.tick();
     return clockEdge_.notify(time_.halfPeriod());
   }
@@ -203,6 +213,14 @@ void Sequencer::driveClock() {
     if (time_.now() % kClockedProgressInterval == 0) reportProgress(0);
     anyTileNeedsClock() ? clockEdge_.notify(time_.until(time_.now() + 1)) : awaitLastTile();
   });
+}
+
+void Sequencer::intervene() {
+  const auto offer = [this](Core& core) {
+    if (core.isRunning()) intervener_->beforeCycle(core.tile(), core.control());
+  };
+  std::ranges::for_each(watchedCores_, offer);
+  clocked_.forEachCore(offer);
 }
 
 bool Sequencer::anyTileNeedsClock() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "chip/decoupled_engine.hpp"
+#include "chip/intervener.hpp"
 #include "chip/observers.hpp"
 #include "chip/schedule_cursor.hpp"
 #include "chip/step_ledger.hpp"
@@ -34,7 +35,7 @@ class Sequencer {
   const ClockedTiles& clockedTiles() const { return clocked_; }
   const sc_core::sc_signal_in_if<bool>& clock() const { return clock_; }
   const sc_core::sc_event& stopped() const { return stopped_; }
-  void attach(Observer& observer) { observers_.add(observer); }
+  void attach(Observer& observer);
   void attach(GroupObserver& observer) { observers_.add(observer); }
 
   // As those of `Chip`.
@@ -78,6 +79,7 @@ class Sequencer {
   void enter(Phase phase);
   void beginExchange();
   void beginCompute();
+  void intervene();
   bool anyTileNeedsClock();
   void awaitLastTile();
   void endPhase();
@@ -95,6 +97,7 @@ class Sequencer {
   TileStore store_;
   std::optional<Code> code_;
   Observers observers_;
+  Intervener* intervener_ = nullptr;
   IssueListener issueListener_;
   std::optional<Run> run_;
 

@@ -98,6 +98,8 @@ void Tile::start(const Core& core) {
   if (parts_->isAsleep) parts_->started.notify(sc_core::SC_ZERO_TIME);
 }
 
+Core& Tile::core() { return *parts_->core; }
+
 void Tile::setProbing(bool on) {
   parts_->probing = on;
   for (Probed* unit : std::initializer_list<Probed*>{&prng, &rmask, &rounding, &matrix}) {

@@ -25,6 +25,7 @@ struct Caller {
 // Each takes the words after its own name.
 ExitStatus runCommand(Words words, const Caller& caller);
 ExitStatus execCommand(Words words, const Caller& caller);
+ExitStatus debugCommand(Words words, const Caller& caller);
 ExitStatus verifyCommand(Words words, const Caller& caller);
 ExitStatus sweepCommand(Words words, const Caller& caller);
 ExitStatus diffCommand(Words words, const Caller& caller);

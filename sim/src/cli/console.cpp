@@ -100,6 +100,13 @@ void catchInterrupts() {
 
 const std::atomic<bool>& interruptFlag() { return interrupted; }
 
+bool forgetCtrlC() {
+  int signal = SIGINT;
+  if (!caughtSignal.compare_exchange_strong(signal, 0)) return false;
+  interrupted = false;
+  return true;
+}
+
 void passOnInterrupt() {
   if (!interrupted) return;
   std::signal(caughtSignal, SIG_DFL);

@@ -29,6 +29,9 @@ void silence();
 void catchInterrupts();
 const std::atomic<bool>& interruptFlag();
 
+/// Clears the flag if it was Ctrl-C that set it, and returns whether it was.
+bool forgetCtrlC();
+
 /// If one has come, ends the process by it, so that a shell loop stops too.
 void passOnInterrupt();
 

@@ -1,4 +1,4 @@
-// run, exec and sweep: from words to a request, and from its result to the terminal.
+// run, exec, debug and sweep: from words to a request, and from its result to the terminal.
 
 #include <algorithm>
 #include <cstdio>
@@ -8,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/debug_prompt.hpp"
 #include "ir/onnx/onnx_model.hpp"
 #include "report/recorder.hpp"
 #include "run/sweep.hpp"
@@ -51,7 +52,7 @@ JobCommand forAnySubject(const std::string& command, std::string_view purpose, W
     table.add({fmt::format("  {}", operation.name), std::string(operation.summary)});
   }
   table.add({"  MODEL.onnx", "an ONNX model"});
-  if (command == "sweep") table.add({"  exec FILE.S...", "your own codelet"});
+  if (command != "run") table.add({"  exec FILE.S...", "your own codelet"});
   static const Operation kAny;
   return {{.subject = OperationRequest{&kAny}},
           {command, "OPERATION",
@@ -87,7 +88,10 @@ Arguments fillRequest(JobCommand& command, const Caller& caller) {
   auto* const model = std::get_if<ModelRequest>(&request.subject);
   const std::size_t allowed = model != nullptr ? 1 : 0;
   if (auto* codelet = std::get_if<CodeletRequest>(&request.subject)) {
-    if (operands.empty()) throw Error("exec needs a file (see 'tilesim exec --help')");
+    if (operands.empty()) {
+      throw Error(
+          fmt::format("{0} needs a file (see 'tilesim {0} --help')", command.syntax.command));
+    }
     codelet->files.paths.assign(operands.begin(), operands.end());
   } else if (operands.size() > allowed) {
     throw Error(fmt::format("unexpected '{}'; files go after --in or --out, and lists take commas",
@@ -111,17 +115,28 @@ void printFindings(std::span<const Finding> findings) {
   }
 }
 
-Summary runAndSave(const Job& job, Recorder& recorder, const Stopwatch& sinceStart) {
+using Runner = std::function<Result(const Watchers&)>;
+
+Summary runAndSave(const Runner& run, Recorder& recorder, const Stopwatch& sinceStart) {
   try {
     ProgressBar progress;
     Watchers watchers = recorder.watchers();
     watchers.observers.push_back(&progress);
-    return recorder.save(runJob(job, watchers), sinceStart);
+    return recorder.save(run(watchers), sinceStart);
   } catch (const Error& error) {
     recorder.keepTraces(error);
     printFindings(recorder.findings());
     throw;
   }
+}
+
+void printAndCommit(const Summary& summary, Recorder& recorder, bool printsJson) {
+  if (recorder.usesStandardOutput()) {
+    std::fputs(asTable(summary).c_str(), stderr);
+  } else {
+    printUnlessReaderLeft(printsJson ? asJson(summary) : asTable(summary));
+  }
+  recorder.commit();
 }
 
 ExitStatus runOnce(JobCommand command, Words words, const Caller& caller) {
@@ -140,16 +155,33 @@ ExitStatus runOnce(JobCommand command, Words words, const Caller& caller) {
   Recorder recorder(command.request, job, inputs, caller.notes);
   if (recorder.usesStandardOutput() && printsJson)
     throw Error("--json needs standard output to itself");
-  const Summary summary = runAndSave(job, recorder, stopwatch);
-  if (recorder.usesStandardOutput()) {
-    std::fputs(asTable(summary).c_str(), stderr);
-  } else {
-    printUnlessReaderLeft(printsJson ? asJson(summary) : asTable(summary));
-  }
-  recorder.commit();
+  const Summary summary = runAndSave(std::bind_front(runJob, std::cref(job)), recorder, stopwatch);
+  printAndCommit(summary, recorder, printsJson);
   if (summary.mismatch) printMessage(*summary.mismatch);
   printFindings(recorder.findings());
   return summary.mismatch || !recorder.findings().empty() ? ExitStatus::Failed : ExitStatus::Done;
+}
+
+/// The word `exec` or `run` may come first, but the subject is enough to tell.
+JobCommand chooseDebugSubject(Words words) {
+  constexpr std::string_view kPurpose =
+      "Stops one of these at the start of its own code, and takes gdb's commands from a prompt or\n"
+      "from standard input. 'help' there lists them.";
+  const std::string first = words.empty() ? "" : words.front();
+  if (first == "exec") return forCodelet("debug exec", words.subspan(1));
+  if (first == "run") return chooseSubject("debug", kPurpose, words.subspan(1));
+  if (words.empty())
+    throw Error("debug needs FILE.S, MODEL.onnx or an operation (see 'tilesim debug --help')");
+  const bool isCodelet =
+      first.starts_with('-')
+          ? !asksForHelp(words.first(1)) && std::ranges::none_of(words, namesSubject)
+          : !namesSubject(first) && first.find_first_of("./") != std::string::npos;
+  return isCodelet ? forCodelet("debug", words) : chooseSubject("debug", kPurpose, words);
+}
+
+bool asksForSummary(const Recording& recording) {
+  return !recording.outputs.empty() || !recording.traces.empty() || recording.report ||
+         recording.randomStates || recording.profiles;
 }
 
 void sweepToStandardOutput(Sweep& sweep) {
@@ -176,6 +208,59 @@ ExitStatus runCommand(Words words, const Caller& caller) {
 
 ExitStatus execCommand(Words words, const Caller& caller) {
   return runOnce(forCodelet("exec", words), words, caller);
+}
+
+ExitStatus debugCommand(Words words, const Caller& caller) {
+  JobCommand command = chooseDebugSubject(words);
+  const Request& request = command.request;
+  command.syntax.groups = runOptions(request);
+  if (!std::holds_alternative<CodeletRequest>(request.subject)) {
+    command.syntax.groups.push_back(
+        {"The debugger", {{"replica", "N", "the chip to look into (default 0)"}}});
+  }
+  if (asksForHelp(words)) return done(helpText(command.syntax));
+  const Arguments arguments = fillRequest(command, caller);
+  InputPaths inputs;
+  Job job = prepare(request, inputs);
+  job.settings.network = nullptr;
+  debug::Debugger::Options options{.checks = request.recording.checks,
+                                   .findSource = std::bind_front(findSource, std::cref(request))};
+  for (const std::string& value : arguments.values("replica")) {
+    options.replica = static_cast<unsigned>(
+        inContext("--replica", [&] { return parseUnsigned(value, 0, job.settings.replicas - 1); }));
+  }
+
+  // The files come from a run of their own. Only that one need be profiled or clocked for them.
+  catchInterrupts();
+  const SimulationOptions plain = job.settings.simulation;
+  std::vector<std::string> notes;
+  if (Recorder(request, job, inputs, notes).usesStandardOutput())
+    throw Error("the debugger needs standard output to itself");
+  job.settings.simulation = plain;
+  debug::Debugger debugger(job, options);
+  std::ranges::for_each(notes, printNote);
+
+  const bool isRecorded =
+      arguments.has("json") || request.exact || asksForSummary(request.recording);
+  std::optional<std::uint64_t> saved;
+  const ExitStatus status = converse(debugger, [&] {
+    if (!isRecorded || saved == debugger.revision()) return;
+    const std::size_t known = job.notes.size();
+    notes.clear();
+    Recorder recorder(request, job, inputs, notes);
+    const Runner run = [&](const Watchers& watchers) {
+      return debug::runWithChanges(job, options.replica, debugger.changes(), watchers);
+    };
+    try {
+      printAndCommit(runAndSave(run, recorder, {}), recorder, arguments.has("json"));
+    } catch (const TileFault&) {  // NOLINT(bugprone-empty-catch): the stop has shown it.
+    }
+    job.settings.simulation = plain;
+    std::ranges::for_each(std::span(notes).subspan(known), printNote);
+    saved = debugger.revision();
+  });
+  if (isRecorded && !saved) printNote("the job did not reach its end, so nothing was saved");
+  return status;
 }
 
 ExitStatus sweepCommand(Words words, const Caller& caller) {

@@ -25,6 +25,7 @@ struct Command {
 constexpr auto kCommands = std::to_array<Command>({
     {"run", "OPERATION|MODEL.onnx", "simulate it, and print its cycles by step", runCommand},
     {"exec", "FILE.S...", "run your own codelet", execCommand},
+    {"debug", "FILE.S...|OPERATION", "stop it, look into it, and go back", debugCommand},
     {"verify", "[CODELET...]", "check codelets against the golden model", verifyCommand},
     {"sweep", "OPERATION|MODEL|exec", "simulate a grid of settings, with a row of CSV for each",
      sweepCommand},

@@ -7,6 +7,7 @@
 #include "compiler/compilation.hpp"
 #include "support/multiples.hpp"
 #include "tilesim/codelets/copy.hpp"
+#include "tilesim/codelets/image_aliases.hpp"
 
 namespace tilesim {
 namespace {
@@ -21,10 +22,15 @@ std::uint32_t largestStack(const GraphData& graph) {
   return bytes;
 }
 
-CodeImage assembleFor(const GraphData& graph, const TileParameters& tile) {
+TileParameters parametersFor(const GraphData& graph) {
+  return {graph.target.workers, graph.target.memoryBytes,
+          graph.target.units.generator.kind == GeneratorKind::Lfsr, largestStack(graph)};
+}
+
+std::vector<Codelet> codeletsOf(const GraphData& graph) {
   std::vector<Codelet> codelets = graph.codelets;
   codelets.push_back(graph.findCodelet(kCopyCodelet));
-  return {codelets, tile};
+  return codelets;
 }
 
 /// Sends of the same words become one message. It reaches a tile once, so a tile that wants the
@@ -113,9 +119,8 @@ std::vector<Interval> findDenseRanges(const MemoryPlan& memory, const Addresses&
 
 Compilation::Compilation(const GraphData& source)
     : graph(source),
-      tile{graph.target.workers, graph.target.memoryBytes,
-           graph.target.units.generator.kind == GeneratorKind::Lfsr, largestStack(graph)},
-      code(assembleFor(graph, tile)),
+      tile(parametersFor(graph)),
+      code(codeletsOf(graph), tile),
       memory(graph.target, code.program()->end, tile.stackOf(0)),
       variables(graph, memory, data) {
   for (const Codelet& codelet : graph.codelets) {
@@ -125,6 +130,11 @@ Compilation::Compilation(const GraphData& source)
     footprints.addCodelet(std::move(names));
   }
   footprints.addCodelet({std::string(kCopyCodelet), {"source", "destination"}});
+}
+
+AliasTable findAliases(const Graph& graph) {
+  const GraphData& data = GraphData::of(graph);
+  return findAliases(codeletsOf(data), parametersFor(data));
 }
 
 Executable compile(const GraphData& graph, std::span<const program::Program> programs) {

@@ -10,6 +10,7 @@
 #include "compiler/static_data.hpp"
 #include "compiler/variable_places.hpp"
 #include "tilesim/codelets/code_image.hpp"
+#include "tilesim/isa/aliases.hpp"
 #include "tilesim/model/schedule.hpp"
 #include "tilesim/sim/program.hpp"
 
@@ -36,5 +37,8 @@ struct Executable {
 };
 
 Executable compile(const GraphData& graph, std::span<const program::Program> programs);
+
+/// Those of the code that `compile` makes for the graph.
+AliasTable findAliases(const Graph& graph);
 
 }  // namespace tilesim

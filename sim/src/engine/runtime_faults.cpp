@@ -23,11 +23,15 @@ class RuntimeFault final : public TileFault {
 
 }  // namespace
 
+bool isInRuntime(const FaultReport& report) {
+  const std::string file = report.source.substr(0, report.source.rfind(':'));
+  return file.starts_with("runtime") && findBuiltinSource(file);
+}
+
 void explainIfInRuntime(const TileFault& fault, const Executable& executable,
                         const TileView& tile) {
   const FaultReport& report = fault.report();
-  const std::string file = report.source.substr(0, report.source.rfind(':'));
-  if (!file.starts_with("runtime") || !findBuiltinSource(file)) return;
+  if (!isInRuntime(report)) return;
   const Program& code = *executable.code;
   const auto isAt = [&](std::string_view symbol) {
     const auto found = code.globals.find(symbol);

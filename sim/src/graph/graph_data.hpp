@@ -68,6 +68,7 @@ struct VertexSet {
 /// What a `Graph` holds, and the compiler reads.
 struct GraphData {
   static GraphData& of(Graph& graph) { return *graph.data_; }
+  static const GraphData& of(const Graph& graph) { return *graph.data_; }
 
   GraphId id;
   Target target;

@@ -84,8 +84,10 @@ class CodeletPlan final : public Plan {
     for (unsigned tile = 0; tile < parts.size(); ++tile) graph_.setTileMapping(parts[tile], tile);
 
     const std::vector<Tensor> copies = isCopied ? parts : std::vector{variable};
-    outputs.push_back(
-        {copies.front().reshape(buffer.declared.shape), true, buffer.isResult && !buffer.contents});
+    outputs.push_back({copies.front().reshape(buffer.declared.shape),
+                       true,
+                       buffer.isResult && !buffer.contents,
+                       {copies.begin() + 1, copies.end()}});
     if (!buffer.contents) return;
     for (const Tensor& copy : copies) inputs.push_back({copy, buffer.contents});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -142,11 +143,20 @@ struct Result {
   std::vector<std::string> refutedNotes;
 };
 
+class Plan;
+struct Mismatch;
+
 /// They watch replica 0.
 struct Watchers {
   std::vector<Observer*> observers;
   /// If it is set, a `Checker` watches, and what it finds goes here even if the run throws.
   std::vector<Finding>* findings = nullptr;
+
+  // For the debugger.
+  /// It is called when the chips have their inputs, and are about to run.
+  std::function<void(const std::shared_ptr<Plan>&)> onLoaded = {};
+  /// If it is set, any mismatch goes here, and no second run looks for its cause.
+  std::optional<Mismatch>* mismatch = nullptr;
 };
 
 /// Compiles the job, writes its inputs, simulates it and checks its outputs. Throws `TileFault`,

@@ -25,6 +25,8 @@ class Plan {
     bool isVariable = false;
     /// and whether the run should set all of that.
     bool isOverwritten = false;
+    /// Where every tile has all of it, those of tile 1 and up.
+    std::vector<Tensor> otherCopies;
   };
 
   virtual ~Plan() = default;

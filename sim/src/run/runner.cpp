@@ -81,7 +81,7 @@ struct LoadedJob {
     Replicas& chips = plan->chips();
     for (std::size_t r = chips.local().begin; settings.isStrict && r < chips.local().end; ++r) {
       scrambleWorkers(chips[r], settings.target, settings.seed);
-      for (const auto& [tensor, isVariable, isOverwritten] : plan->outputs) {
+      for (const auto& [tensor, isVariable, isOverwritten, otherCopies] : plan->outputs) {
         if (isVariable) guards.emplace_back(plan->graph(), chips[r], r, tensor, isOverwritten);
       }
     }
@@ -223,6 +223,7 @@ Result runJob(const Job& job, const Watchers& watchers) {
   // A rank that could not get this far says so now, and not after the others have simulated.
   Network& network = plan.chips().network();
   network.exchange(std::vector<std::string>(network.size()));
+  if (watchers.onLoaded) watchers.onLoaded(loaded->plan);
   Stopwatch stopwatch;
   Result result = runWatched(plan, watchers);
   result.seconds = {loaded->compileSeconds, stopwatch.lap()};
@@ -240,7 +241,8 @@ Result runJob(const Job& job, const Watchers& watchers) {
   if (const std::optional<Mismatch> mismatch = findMismatch(job, *loaded, result)) {
     std::ranges::for_each(result.outputs, &HostArray::load);
     loaded.reset();  // The host need not hold two sets of chips.
-    result.mismatch = explain(job, *mismatch);
+    if (watchers.mismatch != nullptr) *watchers.mismatch = mismatch;
+    result.mismatch = watchers.mismatch != nullptr ? mismatch->text : explain(job, *mismatch);
   }
   result.seconds.verify = stopwatch.lap();
   return result;

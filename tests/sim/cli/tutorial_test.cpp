@@ -2,6 +2,8 @@
 #include <fstream>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "sim/cli/command_line.hpp"
 
 namespace tilesim {
@@ -11,6 +13,7 @@ namespace {
 struct ShownCommand {
   std::string text;
   std::vector<std::string> output;
+  std::string input;  // What is typed at the debugger's prompt.
 };
 
 std::vector<ShownCommand> commandsShownIn(const std::filesystem::path& page) {
@@ -24,6 +27,8 @@ std::vector<ShownCommand> commandsShownIn(const std::filesystem::path& page) {
       commands.push_back({line.substr(2)});
     } else if (isInBlock && commands.back().text.ends_with('\\')) {
       commands.back().text += '\n' + line;
+    } else if (isInBlock && line.starts_with("(tilesim) ")) {
+      commands.back().input += line.substr(line.find(' ') + 1) + '\n';
     } else if (isInBlock) {
       commands.back().output.push_back(line);
     }
@@ -31,25 +36,31 @@ std::vector<ShownCommand> commandsShownIn(const std::filesystem::path& page) {
   return commands;
 }
 
-using Tutorial = CommandLine;
+class Transcript : public CommandLine, public testing::WithParamInterface<const char*> {};
 
-TEST_F(Tutorial, EachCommandPrintsWhatThePageShows) {
+TEST_P(Transcript, EachCommandPrintsWhatThePageShows) {
   std::filesystem::copy(TILESIM_SOURCE "/examples/tutorial", directory.path());
-  const std::vector<ShownCommand> commands = commandsShownIn(TILESIM_SOURCE "/docs/tutorial.md");
-  ASSERT_GT(commands.size(), 10U);
+  const std::vector<ShownCommand> commands =
+      commandsShownIn(std::filesystem::path(TILESIM_SOURCE "/docs") / GetParam());
+  ASSERT_GT(commands.size(), 1U);
 
   // They run in one shell, since they share a variable.
   std::string script = "PATH=$(dirname '" TILESIM_PROGRAM "'):$PATH";
   for (std::size_t i = 0; i < commands.size(); ++i) {
-    script += "\n{ " + commands[i].text + "; } >" + std::to_string(i) + " 2>&1";
+    script += fmt::format("\n{{ {}; }} >{} 2>&1 <<'END'\n{}END\n:", commands[i].text, i,
+                          commands[i].input);
   }
   shell(script);
   for (std::size_t i = 0; i < commands.size(); ++i) {
+    std::string output = directory.read(std::to_string(i));
     for (const std::string& line : commands[i].output) {
-      EXPECT_THAT(directory.read(std::to_string(i)), testing::HasSubstr(line)) << commands[i].text;
+      ASSERT_THAT(output, testing::HasSubstr(line)) << commands[i].text;
+      if (!commands[i].input.empty()) output.erase(0, output.find(line) + line.size());
     }
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Docs, Transcript, testing::Values("tutorial.md", "debugger.md"));
 
 }  // namespace
 }  // namespace tilesim

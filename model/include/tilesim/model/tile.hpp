@@ -112,6 +112,7 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
        std::pmr::memory_resource& arena, bool setsFloatMode);
   void start(const Core& core);
+  Core& core();
   Stepper& alone() const;
   void before_end_of_elaboration() override;
   void onClock();
