@@ -97,6 +97,14 @@ TEST_F(BadModels, WhatWouldBeHugeIsRefusedAtOnce) {
   expectGraphRefused(
       "initializer {name: 'y' data_type: 1 dims: 1000000000 data_location: EXTERNAL}",
       "at most 2147483648 bytes");
+  expectGraphRefused(initializer("one", kFloat, "", "float", "1") +
+                         initializer("end", kFloat, "", "float", "5e8") +
+                         node("Range", {"one", "end", "one"}, {"y"}),
+                     "past the limit of 16777216 elements");
+  expectGraphRefused(initializer("size", kInt64, "2", "int64", "40000, 40000") +
+                         node("ConstantOfShape", {"size"}, {"zeros"}) +
+                         node("Trilu", {"zeros"}, {"y"}),
+                     "past the limit of 16777216 elements");
   save(input("y", kFloat, {"1000000", "1000000"}) + outputs({"y"}));
   expectRefused("run m.onnx --values 1", "'y' .* does not fit");
 }

@@ -243,8 +243,7 @@ Items triangle(NodeView& node) {
   const bool isUpper = node.integer("upper", 1) != 0;
   if (countElements(x.shape()) == 0) return {x};
   const Shape shape(x.shape().end() - 2, x.shape().end());
-  node.importer.expand(countElements(shape));
-  HostArray kept(Type::Bool, shape);
+  HostArray kept = node.importer.addTable(Type::Bool, shape);
   for (std::size_t i = 0; i < kept.size(); ++i) {
     const std::size_t row = i / shape[1];
     const double above = static_cast<double>(i % shape[1]) - static_cast<double>(row);

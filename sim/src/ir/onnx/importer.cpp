@@ -121,6 +121,16 @@ void Importer::expand(std::uint64_t bytes, std::uint64_t times) {
   expandedBytes_ += bytes * times;
 }
 
+HostArray Importer::addTable(Type type, const Shape& shape) {
+  constexpr std::size_t kMaxElements = std::size_t{1} << 24;
+  if (countElements(shape) > kMaxElements) {
+    throw Error(
+        fmt::format("{} is past the limit of {} elements", describeShape(shape), kMaxElements));
+  }
+  expand(countElements(shape) * sizeOf(type));
+  return {type, shape};
+}
+
 void Importer::expectUnrolling(const onnx::GraphProto& body, std::uint64_t trips) {
   requireVisits(visitsFor(body), trips);
   expand(body.ByteSizeLong(), trips);

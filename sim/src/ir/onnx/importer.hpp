@@ -40,6 +40,9 @@ class Importer {
   /// Counts memory that the host takes beyond the model's file, and refuses too much.
   void expand(std::uint64_t bytes, std::uint64_t times = 1);
 
+  /// Room for a constant that the host works out element by element, which must not take long.
+  HostArray addTable(Type type, const Shape& shape);
+
   const Item& find(const std::string& name) const;
   /// Whether it stands for no value: it is empty, or a parameter that the call did not give.
   bool isLeftOut(const std::string& name) const {

@@ -127,8 +127,7 @@ Items range(NodeView& node) {
   if (delta == 0 || !(count <= INT32_MAX))
     throw Error("it would have too many elements, or never end");
   const auto size = static_cast<std::size_t>(count);
-  node.importer.expand(size * sizeOf(hostType(type)));
-  HostArray array(hostType(type), {size});
+  HostArray array = node.importer.addTable(hostType(type), {size});
   for (std::size_t i = 0; i < size; ++i)
     array.setBits(i, Scalar(start + static_cast<double>(i) * delta).bitsAs(array.type()));
   return {node.importer.constant(type, std::move(array), node.name(), Item::Origin::Derived)};
