@@ -70,12 +70,13 @@ Codelet withCode(Codelet codelet, const Program& program) {
   return codelet;
 }
 
-/// The next of the table's rows that take the same operands, going round.
+/// The next of the table's rows that take the same operands on the same chips, going round.
 const Opcode* siblingOf(const Opcode* opcode) {
   const std::span<const Opcode> table = instructionTable();
   for (std::size_t i = opcode - table.data() + 1;; ++i) {
     const Opcode& row = table[i % table.size()];
-    if (row.pipe == opcode->pipe && row.syntax == opcode->syntax) return &row;
+    const bool isThere = (opcode->generations & ~row.generations) == 0;
+    if (isThere && row.pipe == opcode->pipe && row.syntax == opcode->syntax) return &row;
   }
 }
 
