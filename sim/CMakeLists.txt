@@ -58,10 +58,13 @@ tilesim_add_layer(sim
   src/support/text.cpp
   src/support/values.cpp
   src/verify/checker.cpp
+  src/verify/data_flow.cpp
+  src/verify/findings.cpp
   src/verify/ledger.cpp
   src/verify/loads_in_flight.cpp
   src/verify/site.cpp
   src/verify/tile_checker.cpp
+  src/verify/unset_values.cpp
   src/verify/vertex_memory.cpp)
 target_link_libraries(tilesim_sim PUBLIC tilesim::codelets tilesim::model
   PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)

@@ -56,6 +56,15 @@ std::vector<Source> sourcesOf(const Codelet& codelet, unsigned workers) {
   return sources;
 }
 
+/// No instruction starts here, so a user's code that runs off its end faults, and does not go on
+/// into the next codelet. Its size keeps that one's alignment.
+Source gap() { return {"gap.S", ".text\n.space 8\n"}; }
+
+bool isBuiltIn(const Source& source) {
+  const std::optional<Source> builtin = findBuiltinSource(source.name);
+  return builtin && builtin->text == source.text;
+}
+
 bool isSameCode(const Source& a, const Source& b) {
   return a.name == b.name && a.symbols == b.symbols && a.text == b.text;
 }
@@ -77,9 +86,11 @@ struct ImageSources {
       : all{builtinSource("dispatch.S", {{"STACK_TOP", tile.stackTop()}})} {
     for (const Codelet& codelet : codelets) {
       std::vector<std::size_t>& own = ofCodelet.emplace_back();
+      const std::size_t before = all.size();
       for (Source& source : sourcesOf(codelet, tile.workers)) {
         own.push_back(addOnce(all, std::move(source)));
       }
+      if (all.size() > before && !isBuiltIn(codelet.source)) all.push_back(gap());
     }
   }
 };

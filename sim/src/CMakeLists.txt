@@ -40,6 +40,7 @@ add_library(tilesim_jobs STATIC
   run/model_plan.cpp
   run/notes.cpp
   run/runner.cpp
+  run/state_binder.cpp
   run/user_codelets.cpp
   run/vertex_state.cpp
   support/host_array.cpp

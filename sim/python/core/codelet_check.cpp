@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "bindings.hpp"
+#include "run/user_codelets.hpp"
 #include "support/text.hpp"
 
 namespace tilesim::python {
@@ -29,74 +30,73 @@ struct CodeletCheckPlan {
   py::object adjust;
   std::size_t maxElements = 0;
   bool stochasticRounding = false;
+  bool traps = true;
+  bool nanPadding = false;
+  /// Each takes a number and gives one.
+  std::map<std::string, py::object> lengths;
 };
 
-constexpr std::size_t kMaxShortSpan = 4095;
+/// The most elements that the field can count, if that is few.
+std::size_t capacityOf(const StateField& field, const CodeletBuffer& buffer) {
+  constexpr std::size_t kMaxShortSpan = 4095;
+  constexpr std::size_t kMaxRowOfBytes = 2047;  // It grows with the alignment.
+  const auto* pointer = std::get_if<BufferField>(&field);
+  if (pointer != nullptr && pointer->layout == Layout::ShortSpan) return kMaxShortSpan;
+  const auto* count = std::get_if<CountField>(&field);
+  if (count != nullptr && count->type == Type::UInt16) return UINT16_MAX;
+  const auto* delta = std::get_if<DeltaField>(&field);
+  if (delta == nullptr) return SIZE_MAX;
+  return kMaxRowOfBytes * std::max(delta->alignment, sizeOf(buffer.declared.type));
+}
 
-/// Turns the state that `exec` takes into the fields and values of a test.
-class TestDeclarer {
- public:
-  TestDeclarer(const CodeletCheckPlan& plan, CodeletTest& test) : plan_(plan), test_(test) {}
-
-  void operator()(const BufferField& field) const {
-    const std::string& name = field.part.buffer;
-    const CheckedBuffer& buffer = find(field.part);
+std::vector<CodeletBuffer> declareBuffers(const CodeletCheckPlan& plan, CodeletTest& test) {
+  std::vector<CodeletBuffer> buffers;
+  for (const auto& [name, buffer] : plan.buffers) {
     const Type type = parseTypeName(buffer.type);
-    const Access writing = buffer.isInput ? Access::InOut : Access::Output;
-    const bool isList = field.layout == Layout::SpanList;
-    // Placed as `exec` would place it.
-    test_.codelet.fields.push_back(
-        {name, TensorField{buffer.isOutput ? writing : Access::Input, type, field.layout,
-                           isList ? sizeOf(type) : kQuadBytes, true}});
-    if (buffer.value) {
-      const auto bytes = std::as_bytes(std::span(*buffer.value));
-      test_.values.emplace(name, std::vector(bytes.begin(), bytes.end()));
-    } else if (field.layout == Layout::ShortSpan) {
-      limitTo(kMaxShortSpan);
+    buffers.push_back({.name = name,
+                       .declared = {type, {}},
+                       .isResult = buffer.isOutput && !buffer.isInput,
+                       .isReadOnly = !buffer.isOutput,
+                       .halvingGrain = 1});
+    if (!buffer.value) continue;
+    const auto bytes = std::as_bytes(std::span(*buffer.value));
+    test.values.emplace(name, std::vector(bytes.begin(), bytes.end()));
+  }
+  return buffers;
+}
+
+/// Keeps the cases to those that the state can describe, and puts the buffers in its order.
+void fitToState(const VertexState& state, std::vector<CodeletBuffer>& buffers, CodeletTest& test) {
+  std::vector<CodeletBuffer> reached;
+  for (const StateField& field : state.allFields()) {
+    const BufferPart* const part = partOf(field);
+    if (part == nullptr || state.findStruct(part->buffer) != nullptr) continue;
+    if (part->begin != 0 || part->end) {
+      throw Error(fmt::format("a check chooses the length, so '{}' takes no slice", part->buffer));
+    }
+    const CodeletBuffer& buffer = buffers[findBuffer(buffers, part->buffer)];
+    if (!test.values.contains(buffer.name))
+      test.maxElements = std::min(test.maxElements, capacityOf(field, buffer));
+    if (std::holds_alternative<CountField>(field)) continue;
+    if (std::ranges::count(reached, buffer.name, &CodeletBuffer::name) == 0)
+      reached.push_back(buffer);
+    // Poplar aligns the rows that a kernel finds through a table, as the kernel asks.
+    if (part->eachRow) {
+      reached[findBuffer(reached, buffer.name)].halvingGrain =
+          kQuadBytes / sizeOf(buffer.declared.type);
     }
   }
-
-  void operator()(const CountField& count) const {
-    if (find(count.part).value) return (*this)(NumberField{count.type, 1});
-    if (!test_.countField.empty()) throw Error("a check takes one count; use spans for more");
-    test_.countField = addScalar(count.type);
-    if (count.type == Type::UInt16) limitTo(UINT16_MAX);
+  for (const CodeletBuffer& buffer : buffers) {
+    if (std::ranges::count(reached, buffer.name, &CodeletBuffer::name) == 0)
+      throw Error(fmt::format("the state must lead to the buffer '{}'", buffer.name));
   }
+  buffers = std::move(reached);
+}
 
-  void operator()(const NumberField& number) const {
-    test_.values.emplace(addScalar(number.type), number.value);
-  }
-
- private:
-  const CheckedBuffer& find(const BufferPart& part) const {
-    const auto found = plan_.buffers.find(part.buffer);
-    if (found == plan_.buffers.end()) {
-      throw unknownName("buffer", part.buffer,
-                        namesOf(plan_.buffers, [](const auto& item) { return item.first; }));
-    }
-    if (part.begin != 0 || part.end) {
-      throw Error(fmt::format("a check chooses the length, so '{}' takes no slice", part.buffer));
-    }
-    return found->second;
-  }
-
-  std::string addScalar(Type type) const {
-    std::vector<Field>& fields = test_.codelet.fields;
-    return fields.emplace_back(field::scalar(fmt::format("field{}", fields.size() + 1), type)).name;
-  }
-
-  void limitTo(std::size_t elements) const {
-    test_.maxElements = std::min(test_.maxElements, elements);
-  }
-
-  const CodeletCheckPlan& plan_;
-  CodeletTest& test_;
-};
-
-py::dict copiesOf(const GoldenTensors& tensors, const Codelet& codelet) {
+py::dict copiesOf(const GoldenTensors& tensors, const CodeletCheckPlan& plan) {
   py::dict arrays;
   for (const auto& [name, tensor] : tensors) {
-    HostArray array(codelet.typeOf(name), tensor.shape());
+    HostArray array(parseTypeName(plan.buffers.at(name).type), tensor.shape());
     std::ranges::copy(tensor.bytes(), array.bytes().begin());
     arrays[toText(name)] = toNumpy(std::move(array));
   }
@@ -121,13 +121,19 @@ void attachFunctions(const CodeletCheckPlan& plan, CodeletTest& test) {
     }
     // The function may keep what it is given, so it gets a copy.
     const py::object lent = py::cast(chip, py::return_value_policy::copy);
-    store(plan.golden(copiesOf(tensors, test.codelet), lent, parts), tensors);
+    store(plan.golden(copiesOf(tensors, plan), lent, parts), tensors);
     chip = lent.cast<const golden::Chip&>();
   };
+  for (const auto& named : plan.lengths) {
+    test.lengths[named.first] = [&length = named.second](std::size_t elements) {
+      const py::gil_scoped_acquire gil;
+      return length(elements).cast<std::size_t>();
+    };
+  }
   if (plan.adjust.is_none()) return;
   test.adjustInputs = [&](GoldenTensors& tensors) {
     const py::gil_scoped_acquire gil;
-    store(plan.adjust(copiesOf(tensors, test.codelet)), tensors);
+    store(plan.adjust(copiesOf(tensors, plan)), tensors);
   };
 }
 
@@ -148,25 +154,29 @@ py::array drawMany(golden::Chip& chip, unsigned tile, unsigned worker, std::size
 /// functions.
 py::tuple checkCodelet(Call& call, const CodeletCheckPlan& plan) {
   const auto& subject = std::get<CodeletRequest>(call.request.subject);
+  const RunSettings& settings = call.request.settings;
+  const Tolerance tolerance = settings.tolerance.value_or(Tolerance());
   CodeletTest test{.codelet = subject.declaration,
                    .maxElements = plan.maxElements,
-                   .stochasticRounding = plan.stochasticRounding};
+                   .stochasticRounding = plan.stochasticRounding,
+                   .traps = plan.traps,
+                   .nanPadding = plan.nanPadding,
+                   .rtol = tolerance.relative,
+                   .atol = tolerance.absolute,
+                   .ignore = namesOf(settings.ignored, &IgnoredFinding::text)};
   attachFunctions(plan, test);
-  inContext("state", [&] {
-    for (const StateField& field : subject.state) std::visit(TestDeclarer(plan, test), field);
-  });
-  for (const auto& [name, buffer] : plan.buffers) {
-    if (std::ranges::count(test.codelet.fields, name, &Field::name) != 1) {
-      throw Error(fmt::format("the state must lead to the buffer '{}' just once", name));
-    }
-  }
+  std::vector<CodeletBuffer> buffers = declareBuffers(plan, test);
+  const VertexState state =
+      inContext("state", [&] { return resolveState(subject.state, buffers); });
+  fitToState(state, buffers, test);
+  test.codelet.fields = declareFields(state, buffers);
 
   std::optional<py::gil_scoped_release> release(std::in_place);
   const VerifyOptions options = call.request.forVerification();
   AssemblyFiles files = subject.files;
   files.onWarning = [&](std::string_view line) { call.notes.emplace_back(line); };
   test.codelet = loadCodelet(test.codelet, files, options.target);
-  const Verdict verdict = verifyCodelet(test, options);
+  const Verdict verdict = verifyCodelet(test, state, buffers, options);
   release.reset();
   return py::make_tuple(verdict.cases, toText(verdict.failure.value_or("")), verdict.failedCase);
 }
@@ -184,8 +194,8 @@ void bindCodeletChecks(py::module_& module, py::class_<Call> call) {
   py::class_<CheckedBuffer>(module, "Buffer")
       .def(py::init<std::string, bool, bool, std::optional<std::string>>());
   py::class_<CodeletCheckPlan>(module, "CheckPlan")
-      .def(py::init<std::map<std::string, CheckedBuffer>, py::object, py::object, std::size_t,
-                    bool>());
+      .def(py::init<std::map<std::string, CheckedBuffer>, py::object, py::object, std::size_t, bool,
+                    bool, bool, std::map<std::string, py::object>>());
   call.def("verify", checkCodelet);
 }
 

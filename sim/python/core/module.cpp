@@ -1,6 +1,7 @@
 // tilesim._core. Only the package around it uses it: see _core.pyi.
 
 #include "bindings.hpp"
+#include "run/codelet_fault.hpp"
 #include "run/sweep.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
@@ -25,9 +26,24 @@ py::dict describeFault(const FaultReport& report) {
                   "source"_a = toText(report.source));
 }
 
+py::dict describeFault(const CodeletFault& fault) {
+  py::dict registers;
+  for (const auto& [name, value] : fault.remains().registers) registers[toText(name)] = value;
+  py::dict outputs;
+  for (const auto& [name, array] : fault.remains().buffers) {
+    HostArray copy(array.type(), array.shape());
+    std::ranges::copy(array.bytes(), copy.bytes().begin());
+    outputs[toText(name)] = toNumpy(std::move(copy));
+  }
+  return py::dict(**describeFault(fault.report()), "registers"_a = registers,
+                  "outputs"_a = outputs);
+}
+
 void translate(std::exception_ptr thrown) {
   try {
     std::rethrow_exception(std::move(thrown));
+  } catch (const CodeletFault& fault) {
+    raiseAs("TileFault", fault, describeFault(fault));
   } catch (const TileFault& fault) {
     raiseAs("TileFault", fault, describeFault(fault.report()));
   } catch (const AssemblyError& error) {

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
+import numbers
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._arrays import as_array, as_codes, is_narrow
-from ._errors import InputError, VerificationError
+from ._errors import InputError, TileFault, VerificationError
 from ._options import encoded, setting_of
 from ._request import FileName, Request, warn_of
 from ._results import Outputs, simulate
@@ -39,8 +41,12 @@ def run_codelet(
     state: the vertex's fields, such as "ptr:x,span:y,f32:1.25".
     inputs: buffers that start as these arrays. The codelet may change its copies.
     outputs: buffers that start as zeros, each as (dtype, shape).
-    expect: what buffers must hold afterwards, bit for bit.
+    expect: what buffers must hold afterwards: bit for bit, or within rtol and atol.
     options: entry, kind, stack, include, define, and an operation's for the run and the machine.
+        struct={"rows": "ptr:x[*]"} lays out memory that fields can lead to, and at={"x": 0x90000}
+        places a buffer or a struct.
+
+    A `TileFault` has the halted context's `registers`, and the buffers as `outputs`.
     """
     request, types = request_for(
         "run", code, state, inputs=inputs, outputs=outputs, expect=expect, **options
@@ -51,7 +57,11 @@ def run_codelet(
             {k: v.view(types[k]) if is_narrow(types[k]) else v for k, v in arrays.items()}
         )
 
-    return simulate(request, wrap)
+    try:
+        return simulate(request, wrap)
+    except TileFault as fault:
+        fault.outputs = dict(wrap(dict(fault.outputs)))
+        raise
 
 
 def request_for(
@@ -105,6 +115,9 @@ def verify_codelet(
     adjust: Callable[..., Mapping[str, ArrayLike]] | None = None,
     max_elements: int | None = None,
     stochastic_rounding: bool = False,
+    lengths: Mapping[str, int | Callable[[int], int]] | None = None,
+    traps: bool = True,
+    nan_padding: bool = False,
     **options: object,
 ) -> int:
     """Checks a codelet against a Python function, at awkward lengths and on awkward values.
@@ -118,7 +131,12 @@ def verify_codelet(
     adjust: takes each case's inputs by name, and returns a dict of those that it changes.
     max_elements: the most that one vertex can take.
     stochastic_rounding: has it on in half of the cases.
-    options: entry, kind, stack, include, define, seed, case, the machine, and how to simulate.
+    lengths: for a buffer that does not have the case's length, its elements in each vertex, or a
+        function of the vertex's share of that length. A reduction has {"total": 1}.
+    traps: adds cases with floating-point traps on, and inputs from 0.5 to 2.
+    nan_padding: gives those cases signalling NaNs beside each buffer, in place of zeros.
+    options: entry, kind, stack, struct, include, define, rtol, atol, ignore, seed, case, the
+        machine, and how to simulate.
     """
     request = _request_with("verify", code)
     request.add_options("verify_codelet", {"state": state, **options})
@@ -137,6 +155,9 @@ def verify_codelet(
             else lambda arrays: relay(lambda: check.run_adjust(adjust, arrays)),
             sys.maxsize if max_elements is None else max_elements,
             stochastic_rounding,
+            traps,
+            nan_padding,
+            {name: _length_rule(name, rule, relay) for name, rule in (lengths or {}).items()},
         )
         return call.verify(plan)
 
@@ -147,6 +168,17 @@ def verify_codelet(
         error.case = failed_case
         raise error
     return cases
+
+
+def _length_rule(name: str, rule: int | Callable[[int], int], relay: Relay) -> Callable[[int], int]:
+    @functools.cache
+    def length(share: int) -> int:
+        result: object = relay(lambda: rule(share)) if callable(rule) else rule
+        if not isinstance(result, numbers.Integral) or int(result) < 0:
+            raise InputError(f"lengths[{name!r}] must give a number of elements, not {result!r}")
+        return min(int(result), sys.maxsize)
+
+    return length
 
 
 class _Check:

@@ -52,6 +52,9 @@ class CheckPlan:
         adjust: Callable[[_Arrays], dict[str, bytes]] | None,
         max_elements: int,
         stochastic_rounding: bool,
+        traps: bool,
+        nan_padding: bool,
+        lengths: Mapping[str, Callable[[int], int]],
         /,
     ) -> None: ...
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 
@@ -24,6 +26,9 @@ class TileFault(Error):
     worker: int | None
     cycle: int
     source: str
+    #: From `run_codelet`: that context's registers, by names such as "m3", and every buffer.
+    registers: Mapping[str, int] = MappingProxyType({})
+    outputs: Mapping[str, Any] = MappingProxyType({})
 
 
 class VerificationError(Error):

@@ -32,6 +32,9 @@ class _Options(TypedDict, total=False):
     expect: ArrayLike | None
     exact: ArrayLike | None
     strict: bool
+    rtol: SupportsFloat | None
+    atol: SupportsFloat | None
+    ignore: str | Sequence[str] | None
     save_rng: FileName | None
     check: bool
     profile: bool

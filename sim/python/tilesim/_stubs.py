@@ -30,6 +30,7 @@ TYPES = {
     "exact": "ArrayLike",
     "expect": "ArrayLike",
     "format": "DTypeLike | Mapping[str, object]",
+    "ignore": "str | Sequence[str]",
     "report": "FileName | bool",
     "trace": "FileName | Sequence[FileName]",
     "FILE.json": "FileName",

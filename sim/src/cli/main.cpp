@@ -8,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "report/summary.hpp"
 #include "support/text.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"
@@ -73,6 +74,9 @@ std::string addressSpaceAdvice() {
 Failure currentFailure() {
   try {
     throw;
+  } catch (const CodeletFault& fault) {
+    return {ExitStatus::Failed,
+            harmless(fault.what()) + '\n' + harmlessLines(asTable(fault.remains()))};
   } catch (const TileFault& fault) {
     return {ExitStatus::Failed, harmless(fault.what())};
   } catch (const AssemblyError& error) {

@@ -98,13 +98,20 @@ class Allocator {
       : plan_(plan),
         strategy_(strategy),
         starts_(starts),
-        memories_(plan.tiles(), TileMemory(plan.begin())) {}
+        memories_(plan.tiles(), TileMemory(plan.begin())),
+        pinned_(plan.tiles()) {}
 
   /// Returns the tiles on which it failed.
   std::vector<bool> run(const std::vector<MemoryPlan::Event>& events,
                         const std::vector<bool>& tiles) && {
     for (TileAddress& start : starts_) {
       if (tiles[indexOf(start.tile)]) start.address = kUnplaced;
+    }
+    for (std::size_t i = 0; i < starts_.size(); ++i) {
+      const Buffer& buffer = plan_.buffers()[i];
+      if (!buffer.pinnedAt) continue;
+      starts_[i].address = *buffer.pinnedAt;
+      pinned_[buffer.tile].push_back(static_cast<BufferId>(i));
     }
     std::vector<bool> overflowed(plan_.tiles());
     if (std::ranges::any_of(plan_.buffers(), &Buffer::isHigh)) {
@@ -132,7 +139,7 @@ class Allocator {
       }
       buffers.clear();
       for (const auto& [tile, id] : block->buffers) {
-        if (tiles[tile] && plan_[id].isHigh == high) buffers.push_back(id);
+        if (tiles[tile] && plan_[id].isHigh == high && !plan_[id].pinnedAt) buffers.push_back(id);
       }
       isRelease ? release(buffers) : place(buffers, pool == Lifetime::kPermanentPool);
     }
@@ -167,6 +174,15 @@ class Allocator {
   std::size_t skipObstacles(BufferId id, std::size_t address) const {
     const Buffer& buffer = plan_[id];
     address = roundUp(memories_[buffer.tile].firstFit(address, bytesOf(id)), buffer.alignment);
+    for (const BufferId other : pinned_[buffer.tile]) {
+      const Address start = startOf(other);
+      if (strategy_.keepApart && buffer.wantsOwnElements) {
+        if (!shareNoElement(address, buffer.bytes, start, plan_[other].bytes))
+          address = clearOf(start, plan_[other].bytes);
+      } else if (address < start + bytesOf(other) && start < address + bytesOf(id)) {
+        address = start + bytesOf(other);
+      }
+    }
     if (!strategy_.keepApart) return address;
     for (const BufferId other : buffer.apartFrom) {
       const Address start = startOf(other);
@@ -213,6 +229,7 @@ class Allocator {
   Strategy strategy_;
   std::vector<TileAddress>& starts_;
   std::vector<TileMemory> memories_;
+  std::vector<std::vector<BufferId>> pinned_;  // By tile.
 };
 
 }  // namespace

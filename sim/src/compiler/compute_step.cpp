@@ -110,6 +110,9 @@ class StateWriter {
     for (field_ = 0; field_ < codelet.fields.size(); ++field_) {
       writeField(vertex, codelet, state_ + layout.offsets[field_]);
     }
+    const auto& indirections = compilation_.graph.indirections;
+    if (const auto found = indirections.find(index); found != indirections.end())
+      follow(found->second, layout);
     return {codelet.kind,
             compilation_.code.label(vertex.codelet, codelet.entry),
             state_,
@@ -138,6 +141,31 @@ class StateWriter {
       writeSpanList(at, field, tensorsOf(vertex, field_));
     } else {
       regions_[field_] = writeTensor(at, field, tensorsOf(vertex, field_).front());
+    }
+  }
+
+  void follow(const Indirection& indirection, const StateLayout& layout) {
+    const auto startOf = [&variables = compilation_.variables,
+                          state = state_](const Tensor& tensor) {
+      return tensor.numElements() == 0 ? state : variables.locate(tensor).front().place;
+    };
+    Footprints& footprints = compilation_.footprints;
+    for (const auto& [name, tensor, needs] : indirection.targets) {
+      const Region region{startOf(tensor), tensor.numElements() * sizeOf(needs.type)};
+      footprints.addOperand({region, footprints.addName(name), needs.access, sizeOf(needs.type)});
+      compilation_.memory.meetNeedsOf(needs, region.place.buffer);
+    }
+    for (const Indirection::Patch& patch : indirection.patches) {
+      const auto* field = std::get_if<std::size_t>(&patch.place);
+      compilation_.data.putLinked(
+          field != nullptr ? state_ + layout.offsets[*field]
+                           : startOf(std::get<Tensor>(patch.place)),
+          [startOf, &patch](const Addresses& addresses) {
+            return patch.bytes([&](const Tensor& tensor) {
+              const Address address = addresses[startOf(tensor)].address;
+              return tensor.numElements() == 0 ? address / kQuadBytes * kQuadBytes : address;
+            });
+          });
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -33,6 +34,13 @@ class Footprints {
   void addCodelet(Names names) { names_.push_back(std::move(names)); }
   void addVertex(const Region& state, std::size_t codelet) {
     vertices_.push_back({state, codelet, operands_.size()});
+  }
+  /// For an operand of the latest vertex that is not one of its codelet's fields.
+  std::uint32_t addName(const std::string& name) {
+    std::vector<std::string>& names = names_[vertices_.back().codelet].operands;
+    auto found = std::ranges::find(names, name);
+    if (found == names.end()) found = names.insert(found, name);
+    return static_cast<std::uint32_t>(found - names.begin());
   }
   /// Adds it to the latest vertex.
   void addOperand(const Operand& operand) { operands_.push_back(operand); }

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,8 @@ struct Buffer {
   std::uint8_t alignment = kMaxAlignment;
   /// Whether it lies with its like at the top of memory, and not among the pools below.
   bool isHigh = false;
+  /// Where it must start. All others then keep clear of it, whatever its lifetime.
+  std::optional<Address> pinnedAt;
 };
 
 /// One thing, such as a variable, that should have the same address on all of its tiles.
@@ -83,6 +86,9 @@ class MemoryPlan {
   Place reserve(BlockId block, unsigned tile, std::size_t bytes,
                 std::size_t alignment = kMaxAlignment);
 
+  /// Once it has all its bytes, puts the block's buffers where their byte `offset` is at `address`.
+  /// Throws if that is not free memory. It is for the caller to keep such blocks off each other.
+  void pin(BlockId block, Address address, std::size_t offset);
   void keepApart(BufferId first, BufferId second);
   /// Gives the buffer the alignment and the memory elements that the field asks for.
   void meetNeedsOf(const TensorField& field, BufferId id);

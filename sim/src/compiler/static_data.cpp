@@ -76,6 +76,10 @@ std::vector<TileBytes> StaticData::link(const Addresses& addresses) && {
       putWord(at, fallback.entry);
     }
   }
+  for (const auto& [at, link] : linked_) {
+    const std::vector<std::byte> bytes = link(addresses);
+    fill({at, bytes.size()}, bytes);
+  }
   std::vector<TileBytes> linked;
   linked.reserve(contents_.size());
   for (std::size_t buffer = 0; buffer < contents_.size(); ++buffer) {

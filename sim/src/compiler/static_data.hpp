@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "compiler/memory_plan.hpp"
@@ -27,6 +29,8 @@ struct Fallback {
 /// The contents of constants, vertex states and tables, which may hold addresses not yet known.
 class StaticData {
  public:
+  using Linked = std::function<std::vector<std::byte>(const Addresses&)>;
+
   /// Fills the region with `pattern`, over and over.
   void fill(const Region& region, std::span<const std::byte> pattern);
   void putWord(Place at, std::size_t value);
@@ -36,6 +40,7 @@ class StaticData {
   void putShortSpan(Place at, Place target, std::size_t count);
   void putScaledPointer(Place at, Place target);
   void putFallback(Place at, const Fallback& fallback);
+  void putLinked(Place at, Linked bytes) { linked_.emplace_back(at, std::move(bytes)); }
 
   std::vector<TileBytes> link(const Addresses& addresses) &&;
 
@@ -63,6 +68,7 @@ class StaticData {
   std::vector<Pointer> pointers_;
   std::vector<CompactPointer> compactPointers_;
   std::vector<Choice> choices_;
+  std::vector<std::pair<Place, Linked>> linked_;
 };
 
 }  // namespace tilesim

@@ -26,19 +26,21 @@ void VariablePlaces::place(const GraphData& graph, std::size_t index, MemoryPlan
   const bool isPermanent = placed.isConstant || graph.guardBytes > 0;
   const BlockId block =
       memory.addBlock('\'' + variable.name + '\'', isPermanent ? Lifetime() : variable.lifetime);
-  std::set<unsigned> guarded;
+  // A buffer is aligned, so a variable that is not starts some way into its own.
+  const std::size_t lead = graph.guardBytes + variable.address.value_or(0) % kQuadBytes;
+  std::set<unsigned> padded;
   std::size_t end = 0;
   placed.segments.reserve(variable.tiles.iterative_size());
   for (const auto& [offsets, tile] : variable.tiles) {
     if (offsets.lower() != end) break;
-    if (graph.guardBytes > 0 && guarded.insert(tile).second)
-      memory.reserve(block, tile, graph.guardBytes);
+    if (lead > 0 && padded.insert(tile).second) memory.reserve(block, tile, lead);
     end = offsets.upper();
     const std::size_t bytes = (end - offsets.lower()) * size;
     placed.segments.push_back({end, memory.reserve(block, tile, bytes, size) + bytes});
   }
   if (end != variable.elements) graph.refuseUnmapped({index, end});
-  for (const unsigned tile : guarded) memory.reserve(block, tile, graph.guardBytes);
+  for (const unsigned tile : padded) memory.reserve(block, tile, graph.guardBytes);
+  if (variable.address) memory.pin(block, *variable.address, lead);
 }
 
 void VariablePlaces::fillConstant(std::size_t index, const Variable& variable,

@@ -48,7 +48,7 @@ RunStatistics Engine::Parts::finish() {
   try {
     statistics = simulation.finish();
   } catch (const TileFault& fault) {
-    explainIfInRuntime(fault, *executable, simulation.tile(fault.report().tile));
+    explainFault(fault, *executable, simulation.tile(fault.report().tile));
     throw;
   }
   unfinished = false;

@@ -10,10 +10,17 @@
 namespace tilesim {
 namespace {
 
+std::string without(const std::string& text, const std::string& ending) {
+  return text.substr(0, text.size() - ending.size());
+}
+
 class RuntimeFault final : public TileFault {
  public:
-  RuntimeFault(const TileFault& fault, const std::string& explanation)
-      : TileFault(fault), message_(fault.what() + explanation) {}
+  /// The report may be a corrected one, and `cause` takes the place of the fault's own words.
+  RuntimeFault(const TileFault& fault, const FaultReport& report, const std::string& cause)
+      : TileFault(report, ""),
+        message_(without(fault.what(), describe(fault.report())) +
+                 without(describe(report), describe(report.fault)) + cause) {}
 
   const char* what() const noexcept override { return message_.what(); }
 
@@ -21,11 +28,17 @@ class RuntimeFault final : public TileFault {
   Error message_;  // Unlike a string, it is copied without throwing.
 };
 
-}  // namespace
-
-bool isInRuntime(const FaultReport& report) {
-  const std::string file = report.source.substr(0, report.source.rfind(':'));
-  return file.starts_with("runtime") && findBuiltinSource(file);
+void explainIfPastTheEnd(const TileFault& fault, const Program& code) {
+  FaultReport report = fault.report();
+  if (report.fault.cause != FaultCause::NoInstruction) return;
+  const auto last = std::ranges::lower_bound(code.bundles, report.pc, {}, &Bundle::end);
+  if (last == code.bundles.end() || last->end() != report.pc) return;
+  report.source = code.describe(last->first().location);
+  report.instruction = disassemble(*last);
+  const std::string message =
+      fmt::format("the code runs off its end after this line; it needs `{}`",
+                  report.context == ContextId::Supervisor ? "br $lr" : "exitz $mzero");
+  throw RuntimeFault(fault, report, message);
 }
 
 void explainIfInRuntime(const TileFault& fault, const Executable& executable,
@@ -54,7 +67,19 @@ void explainIfInRuntime(const TileFault& fault, const Executable& executable,
   if (call != code.bundles.end() && call->end() == link) {
     explanation += fmt::format("; the last call was at {}", code.describe(call->first().location));
   }
-  throw RuntimeFault(fault, explanation);
+  throw RuntimeFault(fault, report, describe(report.fault) + explanation);
+}
+
+}  // namespace
+
+bool isInRuntime(const FaultReport& report) {
+  const std::string file = report.source.substr(0, report.source.rfind(':'));
+  return file.starts_with("runtime") && findBuiltinSource(file);
+}
+
+void explainFault(const TileFault& fault, const Executable& executable, const TileView& tile) {
+  explainIfPastTheEnd(fault, *executable.code);
+  explainIfInRuntime(fault, executable, tile);
 }
 
 }  // namespace tilesim

@@ -33,6 +33,8 @@ struct Variable {
   Tiles tiles;  // By offset. Unmapped elements are left out.
   /// How many of its elements its tensor leaves out. Nothing can write them, so they stay zero.
   std::size_t padding = 0;
+  /// Where its part starts on each tile, unless the compiler is to choose.
+  std::optional<Address> address;
 
   void map(Interval offsets, unsigned tile);
 
@@ -60,6 +62,29 @@ struct Vertex {
   std::vector<Binding> bindings;  // One for each of the codelet's fields.
 };
 
+/// Where a tensor starts. An empty one is given an address that can be read ahead from.
+using AddressOf = std::function<Address(const Tensor&)>;
+/// Bytes that can be worked out only when everything has its address.
+using LinkedBytes = std::function<std::vector<std::byte>(const AddressOf&)>;
+
+/// What a vertex reaches through pointers that are not tensor fields. All of it is on the vertex's
+/// tile and unbroken, and is never moved.
+struct Indirection {
+  struct Target {
+    std::string name;
+    Tensor tensor;
+    TensorField needs;  // Of the variable that it is in.
+  };
+  struct Patch {
+    /// The index of a scalar field, or a tensor. It starts with these bytes.
+    std::variant<std::size_t, Tensor> place;
+    LinkedBytes bytes;
+  };
+
+  std::vector<Target> targets;
+  std::vector<Patch> patches;
+};
+
 struct VertexSet {
   std::string name;
   std::vector<std::size_t> vertices;
@@ -77,6 +102,7 @@ struct GraphData {
   Seeding seeding = Seeding::Poplar;
   std::vector<VertexSet> computeSets;
   std::vector<Vertex> vertices;
+  std::map<std::size_t, Indirection> indirections;  // By vertex.
   /// The codelets that vertices use, in order of first use.
   std::vector<Codelet> codelets;
   std::map<std::string, Codelet, std::less<>> userCodelets;

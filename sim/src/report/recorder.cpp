@@ -147,9 +147,21 @@ void Recorder::finishTraces() {
   }
 }
 
+void Recorder::keepBuffers(const CodeletFault& fault) {
+  for (const auto& [name, array] : fault.remains().buffers) {
+    const auto found = outputs_.find(job_.outputIndex(name));
+    if (found == outputs_.end()) continue;
+    OutputFile& file = *found->second;
+    writeNpy(file.stream(), array);
+    file.publish();
+    if (const auto note = file.noteOnPart()) notes_.push_back(*note);
+  }
+}
+
 void Recorder::keepTraces(const Error& error) {
   const bool isFault = dynamic_cast<const TileFault*>(&error) != nullptr;
   if (!isFault && dynamic_cast<const Interrupted*>(&error) == nullptr) return;
+  if (const auto* fault = dynamic_cast<const CodeletFault*>(&error)) keepBuffers(*fault);
   finishTraces();
   for (const TraceFile& each : traces_) {
     isFault ? each.file.commit() : each.file.publish();
@@ -173,7 +185,8 @@ Summary Recorder::save(Result result, const Stopwatch& sinceStart) {
   if (const std::optional<Profile>& profile = summary.statistics.profile) {
     summary.source = annotateSource(*profile, std::bind_front(findSource, std::cref(request_)));
   }
-  if (recording.checks) summary.findings = findings_;
+  std::ranges::copy(summary.badEndings, std::back_inserter(findings_));
+  if (recording.checks || !findings_.empty()) summary.findings = findings_;
   summary.traceFiles = recording.traces;
   summary.showsProfile = recording.profiles;
   summary.showsReplicas = std::holds_alternative<ModelRequest>(request_.subject) ||

@@ -34,7 +34,7 @@ class Recorder {
   Summary save(Result result, const Stopwatch& sinceStart);
   void commit() { files_.commit(); }
   /// For the handler of a run that threw. A fault's traces are kept, since they show how far it
-  /// got. An interrupt's are too, but replace nothing.
+  /// got. An interrupt's are too, but replace nothing, and nor do a halted codelet's buffers.
   void keepTraces(const Error& error);
 
  private:
@@ -46,6 +46,7 @@ class Recorder {
 
   void openTraces(RunSettings& settings);
   void finishTraces();
+  void keepBuffers(const CodeletFault& fault);
 
   const Request& request_;
   const Job& job_;

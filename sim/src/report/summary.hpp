@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "run/codelet_fault.hpp"
 #include "run/job.hpp"
 #include "support/text.hpp"
 #include "tilesim/traces/report.hpp"
@@ -30,6 +31,8 @@ struct Summary : Result {
 };
 
 std::string asTable(const Summary& summary);
+/// The registers, and the buffers that are small enough.
+std::string asTable(const CodeletFault::Remains& remains);
 std::string asJson(const Summary& summary);
 /// `watcher` must have observed the run.
 void writeReport(std::ostream& out, const Summary& summary, const Report& watcher);
@@ -39,6 +42,8 @@ void writeReport(std::ostream& out, const Summary& summary, const Report& watche
 /// Rows of a name and a value.
 Table factsOf(const Summary& summary);
 Table unitTable(const UnitActivity& units);
+/// With a heading row, if the job is a codelet with any buffers.
+Table placesOf(const Summary& summary);
 /// With a heading row, if there are any labels.
 Table labelsOf(const Summary& summary);
 

@@ -99,6 +99,13 @@ Json stepsAsJson(const RunStatistics& statistics, const Target& target) {
   return steps;
 }
 
+Json placeAsJson(const BufferPlace& place) {
+  return {{"name", place.name},
+          {"address", place.address},
+          {"bytes", place.bytes},
+          {"memory_elements", place.elements()}};
+}
+
 Json outputAsJson(const Summary& summary, std::size_t index) {
   const Job::Output& described = summary.job.outputs[index];
   const HostArray& array = summary.outputs[index];
@@ -106,6 +113,8 @@ Json outputAsJson(const Summary& summary, std::size_t index) {
       {"name", described.name}, {"type", nameOf(array.type())}, {"shape", array.shape()}};
   if (described.codesOf) output["codes_of"] = *described.codesOf;
   if (const auto& file = summary.outputFiles[index]) output["file"] = *file;
+  const auto place = std::ranges::find(summary.places, described.name, &BufferPlace::name);
+  if (place != summary.places.end()) output.update(placeAsJson(*place));
   if (array.size() > kMostValuesShown) return output;
   output["values"] = Json::array();
   for (std::size_t i = 0; i < array.size(); ++i) {
@@ -183,12 +192,21 @@ std::string asJson(const Summary& summary) {
   for (std::size_t i = 0; i < summary.outputs.size(); ++i) {
     json["outputs"].push_back(outputAsJson(summary, i));
   }
+  for (const BufferPlace& place : summary.places) {
+    if (std::ranges::count(summary.job.outputs, place.name, &Job::Output::name) == 0)
+      json["structs"].push_back(placeAsJson(place));
+  }
   if (statistics.matrix.issues != 0) {
     json["matrix"] = {{"macs", statistics.matrix.macs},
                       {"share_of_peak", shareOfMatrixPeak(statistics, job.target)}};
   }
   json["random"] = summary.isRandom;
   if (!summary.job.authority().empty()) json["verified"] = !summary.mismatch;
+  if (job.tolerance) {
+    json["rtol"] = valueAsJson(job.tolerance->relative);
+    json["atol"] = valueAsJson(job.tolerance->absolute);
+  }
+  if (!job.ignored.empty()) json["ignored_findings"] = summary.ignoredFindings;
   if (summary.mismatch) json["mismatch"] = *summary.mismatch;
   if (summary.rounding) json["rounding"] = roundingAsJson(*summary.rounding);
   if (summary.findings) json["findings"] = findingsAsJson(*summary.findings);

@@ -123,6 +123,9 @@ void writeReport(std::ostream& out, const Summary& summary, const Report& watche
     contents.tables.push_back(
         {"Generator states", labels.front(), {labels.begin() + 1, labels.end()}});
   }
+  if (const auto places = placesOf(summary).rows(); !places.empty()) {
+    contents.tables.push_back({"Buffers", places.front(), {places.begin() + 1, places.end()}});
+  }
   if (const auto& profile = summary.statistics.profile) {
     contents.tables.push_back({"The units' work", {}, unitTable(profile->units).rows()});
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -123,11 +124,11 @@ std::string hostTime(const Summary& summary) {
 }
 
 /// A line for each row of the array, or for each eight elements of a longer one.
-void addValues(Table& table, const HostArray& array) {
+void addValues(Table& table, const HostArray& array, const std::string& name = "values") {
   constexpr std::size_t kMostOnALine = 8;
   const std::size_t rowLength = array.shape().empty() ? 1 : array.shape().back();
   for (std::size_t i = 0; i < array.size();) {
-    const char* const label = i == 0 ? "values" : "";
+    const std::string label = i == 0 ? name : "";
     std::vector<std::string> line;
     do {
       line.push_back(array.text(i++));
@@ -136,8 +137,15 @@ void addValues(Table& table, const HostArray& array) {
   }
 }
 
-std::string countFindings(std::size_t count) {
-  return count == 0 ? "no findings" : fmt::format("{} FINDING{}", count, count == 1 ? "" : "S");
+std::string countFindings(std::size_t count, std::size_t ignored) {
+  return (count == 0 ? "no findings" : fmt::format("{} FINDING{}", count, count == 1 ? "" : "S")) +
+         (ignored == 0 ? "" : fmt::format("; {} ignored", ignored));
+}
+
+std::string describeMatch(const std::optional<Tolerance>& tolerance) {
+  if (!tolerance) return "matches, bit for bit";
+  return fmt::format("matches, within rtol {} and atol {}", tolerance->relative,
+                     tolerance->absolute);
 }
 
 }  // namespace
@@ -183,11 +191,16 @@ Table factsOf(const Summary& summary) {
              duration(simulatedSeconds(summary.statistics, summary.job.settings.target))});
   table.add({"host time", hostTime(summary)});
   if (!summary.job.authority().empty()) {
+    const RunSettings& settings = summary.job.settings;
     table.add({std::string(summary.job.authority()),
-               summary.mismatch ? "MISMATCH" : "matches, bit for bit"});
+               summary.mismatch
+                   ? "MISMATCH"
+                   : describeMatch(settings.verifies ? std::nullopt : settings.tolerance)});
   }
   if (summary.rounding) addErrors(table, summary.rounding->errors);
-  if (summary.findings) table.add({"check", countFindings(summary.findings->size())});
+  if (summary.findings) {
+    table.add({"check", countFindings(summary.findings->size(), summary.ignoredFindings)});
+  }
   for (const std::string& path : summary.traceFiles) table.add({"trace", path});
   if (summary.reportFile) table.add({"report", *summary.reportFile});
   const bool isPython = summary.job.settings.dialect == Dialect::Python;
@@ -206,6 +219,23 @@ Table factsOf(const Summary& summary) {
   return table;
 }
 
+Table placesOf(const Summary& summary) {
+  Table table("lrrrl");
+  if (summary.places.empty()) return table;
+  table.add({"buffer", "address", "from the last", "bytes", "memory elements"});
+  for (const BufferPlace& place : summary.places) {
+    const std::vector<unsigned> elements = place.elements();
+    const bool isRange = elements.size() > 2 && elements.back() - elements[0] < elements.size();
+    const bool isFirst = &place == summary.places.data();
+    table.add({place.name, fmt::format("{:#x}", place.address),
+               isFirst ? "" : '+' + grouped(place.address - (&place - 1)->address),
+               grouped(place.bytes),
+               isRange ? fmt::format("{}-{}", elements.front(), elements.back())
+                       : fmt::to_string(fmt::join(elements, ", "))});
+  }
+  return table;
+}
+
 Table labelsOf(const Summary& summary) {
   Table table("lllll");
   if (!summary.showsReplicas || summary.labels.empty()) return table;
@@ -217,12 +247,36 @@ Table labelsOf(const Summary& summary) {
   return table;
 }
 
+std::string asTable(const CodeletFault::Remains& remains) {
+  constexpr std::size_t kOnALine = 4;
+  const auto isAccumulator = [](const auto& each) { return each.first.starts_with("aacc"); };
+  auto shown = remains.registers;
+  if (std::ranges::none_of(shown,
+                           [&](auto& each) { return isAccumulator(each) && each.second != 0; })) {
+    std::erase_if(shown, isAccumulator);
+  }
+  Table registers(std::string(2 * kOnALine, 'l'));
+  std::vector<std::string> line;
+  for (const auto& each : shown) {
+    line.insert(line.end(), {"  $" + each.first, fmt::format("{:#010x}", each.second)});
+    if (line.size() == 2 * kOnALine || &each == &shown.back())
+      registers.add(std::exchange(line, {}));
+  }
+  Table buffers("ll");
+  for (const auto& [name, array] : remains.buffers) {
+    if (array.size() <= kMostValuesShown) addValues(buffers, array, "  " + name);
+  }
+  return registers.text() + buffers.text();
+}
+
 std::string asTable(const Summary& summary) {
   const DefaultFloatMode hostMode;
   const std::string labels = labelsOf(summary).text();
-  return fmt::format("{}\n{}\n{}{}{}{}", heading(summary),
+  const std::string places = placesOf(summary).text();
+  return fmt::format("{}\n{}\n{}{}{}{}{}", heading(summary),
                      stepTable(summary.statistics, summary.job.settings.target),
-                     labels.empty() ? "" : labels + '\n', factsOf(summary).text(),
+                     labels.empty() ? "" : labels + '\n', places.empty() ? "" : places + '\n',
+                     factsOf(summary).text(),
                      summary.rounding ? outcomeTable(*summary.rounding) : "",
                      summary.showsProfile ? profileText(summary.statistics, summary.source) : "");
 }

@@ -23,22 +23,17 @@ constexpr std::size_t kUnevenness = 128;
 /// No kernel needs this long, so an endless loop fails at once and not after 10^9 cycles.
 Cycles patienceFor(std::size_t elements) { return 100'000 * (elements + 10); }
 
-struct Size {
-  unsigned tiles;
-  std::size_t elements;
-};
-
-std::vector<Size> awkwardSizes(const Target& target, std::size_t maxElements) {
+std::vector<CaseSize> awkwardSizes(const Target& target, std::size_t maxElements) {
   // Each worker in turn gets each tail, after no whole grain, after one, and after two.
   constexpr std::size_t kHalvesInAGrain = 4;
-  std::vector<Size> sizes;
+  std::vector<CaseSize> sizes;
   for (std::size_t n = 0; n <= 3 * kHalvesInAGrain * target.workers; ++n) sizes.push_back({1, n});
   sizes.push_back({1, kMediumLength});
   sizes.push_back({1, std::min(kLongLength, maxElements)});
   // The tiles' lengths differ, so lock step has to pause some.
   sizes.push_back({std::min(target.tiles, 5U), 1003});
   sizes.push_back({target.tiles, std::size_t{target.tiles} * 67 + 2});
-  std::erase_if(sizes, [&](Size size) {
+  std::erase_if(sizes, [&](CaseSize size) {
     return size.elements / size.tiles + (size.tiles > 1 ? kUnevenness : 0) > maxElements;
   });
   return sizes;
@@ -46,16 +41,18 @@ std::vector<Size> awkwardSizes(const Target& target, std::size_t maxElements) {
 
 struct Case {
   Route route;
-  Size size;
+  CaseSize size;
   bool unseeded;
   bool stochasticRounding;
   bool isChecked;
   bool fromFallback = false;
+  bool traps = false;
 };
 
-/// The checker takes a tile out of lock step, which must be tested too. So it watches every other
-/// case: one of each length, in alternate modes. It leaves the two large sizes alone.
-void addCases(std::vector<Case>& cases, const Campaign& campaign, Route route, Size size) {
+/// Tiles run by other paths when they are not watched, which must be tested too. So the checker
+/// watches every other case: one of each length, in alternate modes. It leaves the two large sizes
+/// alone.
+void addCases(std::vector<Case>& cases, const Campaign& campaign, Route route, CaseSize size) {
   for (const bool unseeded : {false, true}) {
     if (unseeded && !route.operation->takesSeed) continue;
     for (const bool isSecond : {false, true}) {
@@ -75,6 +72,8 @@ std::string describe(const Job& job, const Case& chosen) {
   if (chosen.route.operation->takesSeed) text += chosen.unseeded ? ", unseeded" : ", seeded";
   if (settings.floatMode.stochasticRounding) text += ", stochastic rounding";
   if (settings.floatMode.nanOnOverflow) text += ", NaN on overflow";
+  if (chosen.traps) text += ", traps on";
+  if (settings.padding == Filler::SignallingNans) text += ", NaNs beside the buffers";
   return text;
 }
 
@@ -122,7 +121,7 @@ class Harness {
   /// The short ones come first, since they are the quickest to fail and to understand.
   std::vector<Case> listCases() const {
     std::vector<Case> cases;
-    for (const Size size : awkwardSizes(options_.target, campaign_.maxElements)) {
+    for (const CaseSize size : awkwardSizes(options_.target, campaign_.maxElements)) {
       const std::size_t first = cases.size();
       for (const Route route : campaign_.routes) addCases(cases, campaign_, route, size);
       // Where memory is tight a vertex starts at another entry, which these sizes rarely reach.
@@ -135,6 +134,11 @@ class Harness {
       cases.push_back({.route = route, .size = {1, kMediumLength}, .unseeded = true});
       if (route.operation->takesSeed) cases.emplace_back(cases.back()).stochasticRounding = true;
     }
+    for (const CaseSize size : awkwardSizes(options_.target, campaign_.maxElements)) {
+      if (!campaign_.traps || size.elements > kMediumLength) break;
+      for (const Route route : campaign_.routes)
+        cases.push_back({.route = route, .size = size, .traps = true});
+    }
     return cases;
   }
 
@@ -143,17 +147,22 @@ class Harness {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     std::mt19937_64 random(options_.seed ^ number * kGoldenRatio);
     const CodeletCheck& check = *chosen.route.check;
-    const Size size = chosen.size;
+    const CaseSize size = chosen.size;
     const OptionValues values(operation.options,
                               check.settings.at(random() % check.settings.size()));
     RunSettings settings{.seed = random(),
                          .modifier = static_cast<std::uint32_t>(random()),
                          .floatMode = {.stochasticRounding = chosen.stochasticRounding,
-                                       .nanOnOverflow = random() % 2 == 0},
+                                       .nanOnOverflow = random() % 2 == 0,
+                                       .trapInvalid = chosen.traps,
+                                       .trapDivideByZero = chosen.traps,
+                                       .trapOverflow = chosen.traps},
                          .target = options_.target,
                          .simulation = options_.simulation,
                          .verifies = true,
-                         .isStrict = true};
+                         .isStrict = true,
+                         .ignored = campaign_.ignored,
+                         .padding = chosen.traps ? campaign_.paddingWithTraps : Filler::AnyBits};
     settings.target.tiles = size.tiles;
     if (check.needsIpu21) settings.target.generation = Generation::Ipu21;
     // That many of the wider types would not fit a real tile.
@@ -167,7 +176,7 @@ class Harness {
     const Shape shape = {size.elements};
     std::vector<HostArray> inputs;
     if (check.makeInputs != nullptr) inputs = check.makeInputs(check.type, size.elements, random);
-    if (campaign_.makeInputs) inputs = campaign_.makeInputs(shape, random());
+    if (campaign_.makeInputs) inputs = campaign_.makeInputs(size, random(), chosen.traps);
     while (inputs.size() < operation.inputs.size()) {
       const bool isScalar = (check.scalarInputs >> inputs.size() & 1) != 0;
       inputs.push_back(awkwardValues(operation.typeOfInput(inputs.size(), check.type),
@@ -181,6 +190,7 @@ class Harness {
 
     Job job = operationJob(settings, operation, values, reference, operands);
     std::get<ModelWork>(job.work).replacements = replacementsFor(chosen);
+    std::get<ModelWork>(job.work).goldenTolerance = campaign_.tolerance;
     return job;
   }
 
@@ -196,7 +206,8 @@ class Harness {
 
   void runCase(const Case& chosen, std::size_t number) {
     ++verdict_.cases;
-    const Operation operation = operationFor(chosen, options_.target);
+    Operation operation = operationFor(chosen, options_.target);
+    if (campaign_.fit) campaign_.fit(operation, chosen.size);
     const Job job = makeJob(chosen, operation, number);
     std::vector<Finding> findings;
     std::string problems;

@@ -4,12 +4,15 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ops/operation.hpp"
 #include "support/host_array.hpp"
 #include "tilesim/sim/verify.hpp"
+#include "verify/findings.hpp"
+#include "verify/mismatch.hpp"
 
 namespace tilesim {
 
@@ -17,6 +20,11 @@ namespace tilesim {
 struct Route {
   const Operation* operation;
   const CodeletCheck* check;
+};
+
+struct CaseSize {
+  unsigned tiles;
+  std::size_t elements;
 };
 
 /// What the harness makes its cases from.
@@ -27,8 +35,15 @@ struct Campaign {
   std::vector<Route> singleRoutes;
   std::size_t maxElements = std::numeric_limits<std::size_t>::max();  // On a tile.
   bool stochasticRounding = true;
+  /// Whether to add cases with traps on, for which `makeInputs` must give suitable values.
+  bool traps = false;
+  Filler paddingWithTraps = Filler::Zeros;
+  std::optional<Tolerance> tolerance;
+  std::vector<IgnoredFinding> ignored;
   /// If it is empty, the inputs are awkward values of the route's type.
-  std::function<std::vector<HostArray>(const Shape&, std::uint64_t seed)> makeInputs;
+  std::function<std::vector<HostArray>(const CaseSize&, std::uint64_t seed, bool traps)> makeInputs;
+  /// Completes a route's operation, where that depends on the size.
+  std::function<void(Operation&, const CaseSize&)> fit;
 };
 
 /// Runs the cases, as strict jobs, until one fails. It is a failure too if none of

@@ -13,6 +13,8 @@
 #include "support/host_array.hpp"
 #include "tilesim/sim/checker.hpp"
 #include "tilesim/sim/session.hpp"
+#include "verify/findings.hpp"
+#include "verify/mismatch.hpp"
 
 // What the runner takes and gives. `prepare` makes a job of a request.
 namespace tilesim {
@@ -37,6 +39,11 @@ struct RunSettings {
   /// around the outputs must survive. This moves tensors in memory.
   bool isStrict = false;
   bool wantsRandomStates = false;
+  /// For the outputs' expected values. Without one they are compared bit for bit.
+  std::optional<Tolerance> tolerance;
+  std::vector<IgnoredFinding> ignored;
+  /// What a strict job has in the bytes around its outputs; if NaNs, around its inputs too.
+  Filler padding = Filler::AnyBits;
 
   /// The ranks that share the replicas, if there are several.
   Network* network = nullptr;
@@ -57,13 +64,15 @@ struct ModelWork {
   std::optional<std::vector<ir::RandomState>> randomStates;
   /// They stand in for the built-in codelets of the same names.
   std::vector<Codelet> replacements;
+  /// For a golden model that is a user's own function.
+  std::optional<Tolerance> goldenTolerance;
 };
 
 /// A user's own codelet, run as one vertex on each tile that has a part of the buffers.
 struct CodeletWork {
   Codelet codelet;
   std::vector<CodeletBuffer> buffers;
-  std::vector<StateField> state;
+  VertexState state;  // Resolved.
 };
 
 /// The elements of the leading buffer, the first of the longest, for each tile that runs a vertex.
@@ -122,6 +131,16 @@ struct HostSeconds {
   double verify = 0;
 };
 
+/// Where tile 0 has a buffer or a struct of a codelet. One that is empty there has no place.
+struct BufferPlace {
+  std::string name;
+  Address address;
+  std::size_t bytes;
+
+  /// The numbers of the memory elements that it is in, rising.
+  std::vector<unsigned> elements() const;
+};
+
 /// Only rank 0 gets one that is not empty.
 struct Result {
   /// One for each of the job's. With several replicas, their axis is first. The elements stay on
@@ -137,6 +156,12 @@ struct Result {
   /// The global symbols of the code, among them the name of each codelet in it.
   SymbolTable symbols;
   bool isRandom = false;
+  std::vector<BufferPlace> places;  // By rising address.
+  /// A user's vertex exited with failure, or went to the barrier by itself.
+  bool endedBadly = false;
+  /// The findings that say where, if no checker was watching.
+  std::vector<Finding> badEndings;
+  std::size_t ignoredFindings = 0;
 
   std::vector<std::string> notes;
   /// The notes that a setting changed nothing, for those that did change something.
@@ -150,6 +175,7 @@ struct Mismatch;
 struct Watchers {
   std::vector<Observer*> observers;
   /// If it is set, a `Checker` watches, and what it finds goes here even if the run throws.
+  /// Those that the job ignores are left out.
   std::vector<Finding>* findings = nullptr;
 
   // For the debugger.

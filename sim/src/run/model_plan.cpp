@@ -76,9 +76,9 @@ class ModelPlan final : public Plan {
 
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       const std::vector<std::byte> expected = golden.read(execution_.model.outputs[i].value);
-      if (auto mismatch = compareOutput(job_, *this, result, i, expected, "the golden model")) {
-        return mismatch;
-      }
+      const Expectation expectation{"the golden model", expected, result.outputs[i].type(),
+                                    work_.goldenTolerance};
+      if (auto mismatch = compareOutput(job_, *this, result, i, expectation)) return mismatch;
     }
     return golden.compareStates(finalStates_);
   }

@@ -48,8 +48,7 @@ std::unique_ptr<Plan> compile(const Job& job, const RunSettings& settings, const
 
 /// Compares one of the result's outputs with as many expected elements.
 std::optional<Mismatch> compareOutput(const Job& job, Plan& plan, const Result& result,
-                                      std::size_t index, std::span<const std::byte> expected,
-                                      std::string_view authority);
+                                      std::size_t index, const Expectation& expected);
 
 /// For an output that an operation made by rounding one of the model's inputs.
 struct RoundedOutput {

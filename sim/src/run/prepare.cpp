@@ -342,6 +342,20 @@ CodeletBuffer readBuffer(Preparation& preparation, const ArrayRequest& input) {
           input.elements ? share(preparation.fromElements(input, type, shape)) : nullptr};
 }
 
+void pinBuffer(CodeletWork& work, const std::string& name, Address address) {
+  const auto pin = [&](auto& named, unsigned alignment) {
+    if (address % alignment != 0) {
+      throw Error(fmt::format("'{}' must start at a multiple of {}, not at {:#x}", name, alignment,
+                              address));
+    }
+    named.address = address;
+  };
+  const auto found = std::ranges::find(work.state.structs, name, &StateStruct::name);
+  if (found != work.state.structs.end()) return pin(*found, kMaxAlignment);
+  CodeletBuffer& buffer = work.buffers[findBuffer(work.buffers, name)];
+  pin(buffer, sizeOf(buffer.declared.type));
+}
+
 Job prepareSubject(Preparation& preparation, const CodeletRequest& subject) {
   const Request& request = preparation.request;
   Job job{.settings = preparation.settings, .operation = "exec"};
@@ -360,8 +374,11 @@ Job prepareSubject(Preparation& preparation, const CodeletRequest& subject) {
   for (const auto& [name, path] : request.recording.outputs) claim(name);
   if (request.exact) claim(request.exact->name);
 
-  work.state = subject.state;
-  for (const StateField& field : work.state) {
+  work.state = resolveState(subject.state, work.buffers);
+  for (const auto& [name, address] : subject.addresses) {
+    inContext(optionName(job.settings.dialect, "at"), [&] { pinBuffer(work, name, address); });
+  }
+  for (const StateField& field : work.state.allFields()) {
     const auto* number = std::get_if<NumberField>(&field);
     if (number != nullptr && number->note) job.notes.push_back(*number->note);
   }
@@ -389,20 +406,26 @@ Type outputType(const Job& job, std::size_t index) {
 
 void readReferences(Preparation& preparation, Job& job) {
   const auto read = [&](const ArrayRequest& array, const NpyOptions& options) {
+    const std::vector<std::string> before = preparation.notes;
     SharedArray elements = share(preparation.readFile(array, options).array);
-    elements->load();  // The file may change during the run.
+    if (options.keepsFloat64) preparation.notes = before;  // Its float64 is not narrowed.
+    elements->load();                                      // The file may change during the run.
     return elements;
   };
+  const bool isTolerant = job.settings.tolerance.has_value();
+  if (isTolerant && preparation.request.expected.empty()) {
+    throw Error("a tolerance needs " + optionName(job.settings.dialect, "expect"));
+  }
   for (const ArrayRequest& array : preparation.request.expected) {
     const std::size_t index = job.outputIndex(array.name);
     SharedArray& expected = job.outputs[index].expected;
     if (expected) throw Error(fmt::format("'{}' is given twice", array.name));
-    expected = read(array, {.narrowInt64 = outputType(job, index) == Type::Int32});
+    expected =
+        read(array, isTolerant ? NpyOptions{.keepsFloat64 = true}
+                               : NpyOptions{.narrowInt64 = outputType(job, index) == Type::Int32});
   }
   if (const std::optional<ArrayRequest>& array = preparation.request.exact) {
-    const std::vector<std::string> before = preparation.notes;  // Its float64 is not narrowed.
     job.outputs[job.outputIndex(array->name)].exact = read(*array, {.keepsFloat64 = true});
-    preparation.notes = before;
   }
 }
 

@@ -119,6 +119,25 @@ void addBuffer(Request& request, Given text) {
            {parseTypeName(value.substr(0, open)), parseShape(value.substr(open, end - open))}}});
 }
 
+void addStruct(Request& request, Given text) {
+  const auto [name, fields] = splitBuffer(text.text());
+  as<CodeletRequest>(request).state.structs.push_back({name, parseState(fields)});
+}
+
+void placeBuffer(Request& request, Given text) {
+  const auto [name, address] = splitBuffer(text.text());
+  as<CodeletRequest>(request).addresses[name] =
+      static_cast<Address>(parseUnsigned(address, 0, UINT32_MAX));
+}
+
+template <double Tolerance::* Part>
+void setTolerance(Request& request, Given value) {
+  if (!(value.real() >= 0)) throw Error(fmt::format("it must be 0 or more, not {}", value.text()));
+  Tolerance tolerance = request.settings.tolerance.value_or(Tolerance());
+  tolerance.*Part = value.real();
+  request.settings.tolerance = tolerance;
+}
+
 std::optional<std::int64_t> rangeEnd(std::string_view text) {
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -249,15 +268,19 @@ OptionGroup codeletOptions() {
      [](Request& r, Given v) { as<CodeletRequest>(r).declaration.stackBytes = static_cast<std::uint32_t>(v.whole(0, UINT16_MAX)); }},
     {"state", "FIELDS",
      "the vertex's fields in order, such as ptr:in,span:out,f32:1.25,u16:7. A buffer, or a slice "
-     "NAME[2:7], follows ptr, span, spans, short-span, ptr128, count or count16; a number follows "
+     "NAME[2:7], follows ptr, span, spans, short-span, ptr128, vector-list, count or count16; a number follows "
      "f16, f32, i8 to i64 or u8 to u64",
-     [](Request& r, Given v) { as<CodeletRequest>(r).state = parseState(as<CodeletRequest>(r).stateAsTyped.emplace(v.text())); }}}};
+     [](Request& r, Given v) { as<CodeletRequest>(r).state.fields = parseState(as<CodeletRequest>(r).stateAsTyped.emplace(v.text())); }},
+    {"struct", "NAME=FIELDS",
+     "memory laid out like the state, which other fields can lead to. There ptr:x[*] is a field for "
+     "each row of x; may be repeated", addStruct, kRepeats}}};
 }
 
 OptionGroup bufferOptions() {
   return {"Data", {
     {"buffer", "NAME=FILE.npy", "a buffer; NAME=float16[1024] is zeroed, and NAME=uint32[2]:7,8 has those elements",
-     addBuffer, kRepeats}}};
+     addBuffer, kRepeats},
+    {"at", "NAME=ADDRESS", "where a buffer or a struct starts; may be repeated", placeBuffer, kRepeats}}};
 }
 
 OptionGroup replicaOptions() {
@@ -293,11 +316,19 @@ OptionGroup modeOptions() {
      [](Request& r, Given v) { r.settings.repeat = v.whole(1, kMaxRepeat); }}}};
 }
 
+OptionGroup allowanceOptions() {
+  return {"What to allow", {
+    {"rtol", "X", "a difference of this share of the expected value", setTolerance<&Tolerance::relative>},
+    {"atol", "X", "and of this much more", setTolerance<&Tolerance::absolute>},
+    {"ignore", "FINDING[@FILE:LINE]", "a finding, such as read-race@k.S:12; may be repeated",
+     [](Request& r, Given v) { r.settings.ignored.emplace_back(v.text()); }, kRepeats}}};
+}
+
 OptionGroup checkOptions(bool hasGoldenModel) {
   OptionGroup group = {"Checks", {
     {"verify", "", "also compare the outputs with the golden model",
      [](Request& r, Given v) { r.settings.verifies = v.truth(); }},
-    {"expect", "[NAME=]FILE.npy", "compare an output afterwards, bit for bit",
+    {"expect", "[NAME=]FILE.npy", "compare an output afterwards, bit for bit unless there is a tolerance",
      [](Request& r, Given v) { r.expected.push_back(inFile(splitOutput(r, v.text()))); }, kRepeats},
     {"exact", "[NAME=]FILE.npy", "measure an output's errors against these values",
      [](Request& r, Given v) { r.exact = inFile(splitOutput(r, v.text())); }},
@@ -327,7 +358,7 @@ OptionGroup resultOptions(bool keepsGenerators) {
     {"save-rng", "FILE.json", "save the generator states and seeds",
      [](Request& r, Given v) { r.recording.randomStates = v.text(); r.settings.wantsRandomStates = true; }},
     {"json", "", "print the summary as JSON"},
-    {"check", "", "find races, stray accesses, unwritten output and unseeded draws",
+    {"check", "", "find races, stray accesses, unset values, unwritten output and unseeded draws",
      [](Request& r, Given v) { r.recording.checks = v.truth(); }},
     {"profile", "", "add cycles by cause and by source line, and the units' work",
      [](Request& r, Given v) { r.recording.profiles = v.truth(); }},
@@ -395,8 +426,8 @@ OptionGroups jobOptions(const Request& request) {
   if (const auto* subject = std::get_if<OperationRequest>(&request.subject)) {
     groups = {ownOptions(*subject->operation), operandOptions(), replicaOptions()};
   }
-  groups.insert(groups.end(),
-                {modeOptions(), targetOptions(), simulationOptions(), checkOptions(!isCodelet)});
+  groups.insert(groups.end(), {modeOptions(), targetOptions(), simulationOptions(),
+                               checkOptions(!isCodelet), allowanceOptions()});
   return groups;
 }
 
@@ -416,7 +447,7 @@ OptionGroups sweepOptions(const Request& request) {
 OptionGroups verifyOptions(const Request& request) {
   OptionGroups groups = {caseOptions(), targetOptions(), simulationOptions()};
   if (std::holds_alternative<CodeletRequest>(request.subject)) {
-    groups.insert(groups.begin(), {codeletOptions(), preprocessorOptions()});
+    groups.insert(groups.begin(), {codeletOptions(), preprocessorOptions(), allowanceOptions()});
   }
   return groups;
 }

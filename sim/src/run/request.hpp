@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,8 +35,10 @@ struct CodeletRequest {
   AssemblyFiles files;
   /// As `loadCodelet` takes it, but that its fields come from the state.
   Codelet declaration = {.kind = VertexKind::MultiVertex};
-  std::vector<StateField> state;
+  VertexState state;
   std::optional<std::string> stateAsTyped;
+  /// Of the buffers and structs that the user places.
+  std::map<std::string, Address> addresses;
 };
 
 struct ModelRequest {

@@ -79,10 +79,18 @@ struct LoadedJob {
     compileSeconds = stopwatch.seconds();
 
     Replicas& chips = plan->chips();
+    const Filler registers =
+        settings.floatMode.trapInvalid ? Filler::SignallingNans : Filler::AnyBits;
     for (std::size_t r = chips.local().begin; settings.isStrict && r < chips.local().end; ++r) {
-      scrambleWorkers(chips[r], settings.target, settings.seed);
+      scrambleWorkers(chips[r], settings.target, settings.seed, registers);
+      for (const Plan::Input& input : plan->inputs) {
+        // What a codelet reads ahead must not reach its arithmetic.
+        if (settings.padding == Filler::SignallingNans)
+          guards.emplace_back(plan->graph(), chips[r], r, input.tensor, false, settings.padding);
+      }
       for (const auto& [tensor, isVariable, isOverwritten, otherCopies] : plan->outputs) {
-        if (isVariable) guards.emplace_back(plan->graph(), chips[r], r, tensor, isOverwritten);
+        if (isVariable)
+          guards.emplace_back(plan->graph(), chips[r], r, tensor, isOverwritten, settings.padding);
       }
     }
   }
@@ -115,7 +123,11 @@ void checkOutputs(const Job& job, const Plan& plan) {
                               describeShape(array.shape())));
     };
     const Type stored = type == Type::Quarter ? Type::UInt8 : type;
-    if (expected) require(expected->type() == stored, *expected, "expected of it");
+    const bool isClose = expected && job.settings.tolerance;
+    if (isClose && (codesOf || type == Type::Quarter)) {
+      throw Error(fmt::format("'{}' holds codes, which have no tolerance", name));
+    }
+    if (expected) require(isClose || expected->type() == stored, *expected, "expected of it");
     if (!exact) continue;
     require(true, *exact, "of its exact values");
     if (codesOf || type == Type::Quarter || type == Type::Bool || sizeOf(type) == 8) {
@@ -125,20 +137,35 @@ void checkOutputs(const Job& job, const Plan& plan) {
   }
 }
 
-Result runWatched(Plan& plan, const Watchers& watchers) {
+/// Leaves out those that the job ignores, and tells the result of that.
+std::vector<Finding> sift(std::vector<Finding> findings, const RunSettings& settings,
+                          Result& result) {
+  for (const IgnoredFinding& ignored : settings.ignored) {
+    const auto isCovered = [&](const Finding& finding) { return ignored.covers(finding); };
+    (std::ranges::any_of(findings, isCovered) ? result.refutedNotes : result.notes)
+        .push_back(fmt::format("{} changed nothing, since there was no such finding",
+                               spell(settings.dialect, "ignore", ignored.text)));
+  }
+  result.ignoredFindings = std::erase_if(
+      findings, [&](const Finding& finding) { return isIgnored(finding, settings.ignored); });
+  return findings;
+}
+
+Result runWatched(const Job& job, Plan& plan, const Watchers& watchers) {
   if (plan.chips().network().rank() != 0) return plan.run();
   Engine& engine = plan.chips()[0];
   for (Observer* observer : watchers.observers) engine.attach(*observer);
   if (watchers.findings == nullptr) return plan.run();
   const Checker checker(engine);
+  Result result;
   try {
-    Result result = plan.run();
-    *watchers.findings = checker.findings();
-    return result;
+    result = plan.run();
   } catch (const Error&) {
-    *watchers.findings = checker.findings();
+    *watchers.findings = sift(checker.findings(), job.settings, result);
     throw;
   }
+  *watchers.findings = sift(checker.findings(), job.settings, result);
+  return result;
 }
 
 /// The input as every replica had it in turn.
@@ -175,8 +202,9 @@ std::optional<Mismatch> findMismatch(const Job& job, const LoadedJob& loaded,
   for (std::size_t i = 0; !found && i < job.outputs.size(); ++i) {
     const SharedArray& expected = job.outputs[i].expected;
     if (!expected) continue;
-    found = compareOutput(job, *loaded.plan, result, i, expected->bytes(),
-                          optionName(job.settings.dialect, "expect"));
+    found = compareOutput(job, *loaded.plan, result, i,
+                          {optionName(job.settings.dialect, "expect"), expected->bytes(),
+                           expected->type(), job.settings.tolerance, expected->originals});
   }
   for (const Guards& guards : loaded.guards) {
     if (!found) found = guards.findDamage();
@@ -197,13 +225,23 @@ std::string explain(const Job& job, const Mismatch& mismatch) {
                      findLastStore(mismatch, again.plan->chips()[mismatch.replica], run));
 }
 
+/// Likewise, the checker runs only if there is an ending to explain.
+std::vector<Finding> findBadEndings(const Job& job) {
+  const LoadedJob again(job, job.settings);
+  again.writeInputs(false);
+  const Checker checker(again.plan->chips()[0]);
+  again.plan->run();
+  std::vector<Finding> findings = checker.findings();
+  std::erase_if(findings, [](const Finding& finding) { return !isBadEnding(finding.kind); });
+  return findings;
+}
+
 }  // namespace
 
 std::optional<Mismatch> compareOutput(const Job& job, Plan& plan, const Result& result,
-                                      std::size_t index, std::span<const std::byte> expected,
-                                      std::string_view authority) {
-  std::optional<Mismatch> mismatch = compareElements(plan.chips()[0], plan.outputs[index].tensor,
-                                                     result.outputs[index], expected, authority);
+                                      std::size_t index, const Expectation& expected) {
+  std::optional<Mismatch> mismatch =
+      compareElements(plan.chips()[0], plan.outputs[index].tensor, result.outputs[index], expected);
   if (mismatch && (job.outputs.size() > 1 || job.outputs[index].name != kOutputName)) {
     mismatch->text = fmt::format("{}: {}", job.outputs[index].name, mismatch->text);
   }
@@ -225,7 +263,7 @@ Result runJob(const Job& job, const Watchers& watchers) {
   network.exchange(std::vector<std::string>(network.size()));
   if (watchers.onLoaded) watchers.onLoaded(loaded->plan);
   Stopwatch stopwatch;
-  Result result = runWatched(plan, watchers);
+  Result result = runWatched(job, plan, watchers);
   result.seconds = {loaded->compileSeconds, stopwatch.lap()};
 
   for (const Plan::Output& output : plan.outputs) {
@@ -243,6 +281,10 @@ Result runJob(const Job& job, const Watchers& watchers) {
     loaded.reset();  // The host need not hold two sets of chips.
     if (watchers.mismatch != nullptr) *watchers.mismatch = mismatch;
     result.mismatch = watchers.mismatch != nullptr ? mismatch->text : explain(job, *mismatch);
+  }
+  if (watchers.findings == nullptr) {
+    result.badEndings = sift(result.endedBadly ? findBadEndings(job) : std::vector<Finding>(),
+                             job.settings, result);
   }
   result.seconds.verify = stopwatch.lap();
   return result;

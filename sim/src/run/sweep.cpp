@@ -206,6 +206,7 @@ SweepRow Sweep::runPoint(std::size_t index, unsigned threads) {
     const Job job = prepare(request, inputs_);
     const Result result = runJob(job);
     const Point point{result.statistics, result.rounding, job.settings.target};
+    if (!result.badEndings.empty()) throw Error(result.badEndings.front().message);
     add(rowOf(
             result.mismatch ? "mismatch" : kStatusOk,
             [&](const Column& column) { return column.cell(point); }, result.mismatch.value_or("")),

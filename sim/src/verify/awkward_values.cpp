@@ -47,7 +47,19 @@ std::uint64_t awkwardBits(Type type, std::mt19937_64& random) {
   return isSpecial ? sign + pick % 3 - 1 : bits;
 }
 
+std::uint64_t plainBits(Type type, std::uint64_t bits) {
+  if (type == Type::Bool) return bits & 1;
+  if (type == Type::Half) return 0x3800 + bits % 0x800;
+  return type == Type::Float ? 0x3F000000 + bits % 0x1000000 : 1 + bits % 100;
+}
+
 }  // namespace
+
+HostArray plainValues(Type type, const Shape& shape, std::mt19937_64& random) {
+  HostArray array(type, shape);
+  for (std::size_t i = 0; i < array.size(); ++i) array.setBits(i, plainBits(type, random()));
+  return array;
+}
 
 HostArray awkwardValues(Type type, const Shape& shape, std::mt19937_64& random) {
   HostArray array(type, shape);

@@ -12,6 +12,10 @@ namespace tilesim {
 /// Random elements, many of them the special values and the borderline cases of their type.
 HostArray awkwardValues(Type type, const Shape& shape, std::mt19937_64& random);
 
+/// Random elements with which no ordinary arithmetic raises a trap: floats from 0.5 to 2, and
+/// integers from 1 to 100.
+HostArray plainValues(Type type, const Shape& shape, std::mt19937_64& random);
+
 /// Operations that exist only so that `verify` can reach the codelets that serve all the others.
 std::span<const Operation> probes();
 

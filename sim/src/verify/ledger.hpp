@@ -30,9 +30,10 @@ class FindingLedger {
  public:
   /// Findings are alike if they agree in kind, source line and `variety`. Only the first is
   /// explained, so a loop that errs on every pass stays quick.
-  void add(Finding::Kind kind, const GroupSite& site, std::uint64_t variety, auto&& explain) {
-    note({kind, lineOf(*site.instruction), variety}, site.lowest(), std::popcount(site.lanes),
-         explain);
+  void add(Finding::Kind kind, const GroupSite& site, std::uint64_t variety, auto&& explain,
+           const Instruction* other = nullptr) {
+    note({kind, lineOf(*site.instruction), variety}, site.lowest(), other,
+         std::popcount(site.lanes), explain);
   }
 
   /// Two lines make one race, whichever of them comes first.
@@ -40,7 +41,8 @@ class FindingLedger {
                auto&& explain) {
     const std::uint64_t a = lineOf(*site.instruction);
     const std::uint64_t b = lineOf(other);
-    note({kind, std::min(a, b), std::max(a, b)}, site.lowest(), std::popcount(site.lanes), explain);
+    note({kind, std::min(a, b), std::max(a, b)}, site.lowest(), &other, std::popcount(site.lanes),
+         explain);
   }
 
   void merge(const FindingLedger& other);
@@ -52,6 +54,7 @@ class FindingLedger {
 
   struct Entry {
     Site site{};
+    const Instruction* other = nullptr;
     std::string explanation;
     std::uint64_t count = 0;
   };
@@ -63,10 +66,12 @@ class FindingLedger {
   /// Tiles report in no set order, so the order of arrival must not decide which is first.
   static auto orderOf(const Site& site) { return std::tuple(site.cycle, site.tile); }
 
-  void note(const Key& key, const Site& site, std::uint64_t count, auto&& explain) {
+  void note(const Key& key, const Site& site, const Instruction* other, std::uint64_t count,
+            auto&& explain) {
     Entry& entry = entries_[key];
     if (entry.count == 0 || orderOf(site) < orderOf(entry.site)) {
       entry.site = site;
+      entry.other = other;
       entry.explanation = explain();
     }
     entry.count += count;

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "tilesim/model/group_observer.hpp"
-#include "tilesim/sim/tensor.hpp"
+#include "tilesim/model/ids.hpp"
+#include "verify/data_flow.hpp"
 
 namespace tilesim {
 
@@ -19,59 +19,43 @@ struct LoadedWord {
   bool operator==(const LoadedWord&) const = default;
 };
 
-/// How values move through one bundle, worked out once.
-struct DataFlow {
-  struct Half {
-    RegisterSet reads = 0;
-    RegisterSet writes = 0;
-    /// It does more than turn its operands into a result in the register files.
-    bool usesOperands = false;
-  };
-
-  DataFlow() = default;
-  explicit DataFlow(const Bundle& bundle);
-
-  Half main;
-  Half aux;
-  /// Those of the main half's results, in the order that loaded words fill them.
-  FixedList<Register, 8> destinations;
-};
-
 /// Follows loaded words through one worker's registers and scratch, to tell reading from reading
 /// ahead. A pipelined loop loads, and may even compute with, words that it then drops. A word is
-/// used only once it reaches any other store, an address, a branch, a CSR or the accumulators.
+/// used only once it reaches any other store, an address, a branch or a CSR.
 class LoadsInFlight {
  public:
-  /// `loads` has an entry for each register that the bundle loads, empty where it is not to be
-  /// followed. `toScratch` is the address of a lone store to the worker's own scratch. Returns the
+  /// `loads` has an entry for each word that the bundle loads, empty where it is not to be
+  /// followed. `toScratch` is the address of a store to the worker's own scratch. Returns the
   /// words that the bundle uses, in a list that lasts until the next call.
-  std::span<const LoadedWord> follow(const GroupIssue& issue, const DataFlow& flow,
+  std::span<const LoadedWord> follow(const DataFlow& flow,
                                      std::span<const std::optional<LoadedWord>> loads,
                                      std::optional<Address> toScratch);
 
   void clear() {
-    holders_ = 0;
+    holders_.reset();
     inScratch_.clear();
   }
 
  private:
-  using Origins = std::vector<LoadedWord>;
+  struct Origin {
+    LoadedWord load;
+    std::uint32_t bits;  // Those of the holder that it has had a say in.
+  };
+  using Origins = std::vector<Origin>;
 
   /// A value made of more words than this, such as a running sum, counts as used.
   static constexpr std::size_t kMaxOrigins = 8;
 
-  /// Returns the registers that it stores.
-  RegisterSet followIntoScratch(const Operand& data, Address address);
-  void readOperands(RegisterSet operands, bool usesThem, Origins& result);
-  void writeResults(RegisterSet destinations, const Origins& result);
-  void writeLoad(Register destination, const LoadedWord& load);
+  void take(Slot destination, const LoadedWord& load);
+  void use(const Path& path);
+  void carry(const Path& path);
+  void keepResults(const DataFlow& flow);
 
-  RegisterSet holders_ = 0;  // The registers whose `origins_` count.
-  std::array<Origins, 32> origins_;
+  SlotSet holders_;  // The slots whose `origins_` count.
+  std::array<Origins, slot::kCount> origins_;
+  std::array<Origins, slot::kCount> results_;  // Empty between bundles.
   std::map<Address, Origins> inScratch_;
-  Origins mainResult_;
-  Origins auxResult_;
-  Origins used_;
+  std::vector<LoadedWord> used_;
 };
 
 }  // namespace tilesim

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <random>
 
 #include <fmt/core.h>
 
+#include "tilesim/isa/half.hpp"
 #include "verify/site.hpp"
 
 namespace tilesim {
@@ -69,15 +72,52 @@ class StoreWatch final : public Observer {
   std::optional<std::string> account_;
 };
 
-/// Never zero, and different in neighbouring bytes, so that swapping halves shows too.
-std::byte noiseAt(Address address) { return static_cast<std::byte>(address * 37 % 251 + 1); }
+/// A long double holds any 64-bit integer.
+long double valueOfElement(Type type, std::span<const std::byte> elements, std::size_t index) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &elements[index * sizeOf(type)], sizeOf(type));
+  if (type == Type::Half) return halfToFloat(static_cast<HalfBits>(bits));
+  if (type == Type::Float) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  if (!isSignedInteger(type)) return static_cast<long double>(bits);
+  const unsigned spare = 64 - 8 * sizeOf(type);
+  return static_cast<long double>(static_cast<std::int64_t>(bits << spare) >> spare);
+}
 
-void scrambleWorker(const TileView& tile, ContextId worker, std::mt19937_64& noise) {
+/// The elements that are too far off, and the furthest of them.
+struct Excesses : Differences {
+  std::size_t worst = 0;
+  long double worstError = 0;
+};
+
+Excesses findExcesses(const HostArray& actual, const Expectation& expected) {
+  const auto [relative, absolute] = *expected.tolerance;
+  Excesses found;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const long double have = valueOfElement(actual.type(), actual.bytes(), i);
+    const long double want = expected.originals.empty()
+                                 ? valueOfElement(expected.type, expected.bytes, i)
+                                 : expected.originals[i];
+    if (have == want || (std::isnan(have) && std::isnan(want))) continue;
+    const bool areFinite = std::isfinite(have) && std::isfinite(want);
+    const long double error = areFinite ? std::abs(have - want) : HUGE_VALL;
+    if (areFinite && error <= absolute + relative * std::abs(want)) continue;
+    if (found.count++ == 0) found.first = i;
+    if (error <= found.worstError) continue;
+    found.worst = i;
+    found.worstError = error;
+  }
+  return found;
+}
+
+void scrambleWorker(const TileView& tile, ContextId worker, std::mt19937_64& noise, Filler kind) {
+  // It signals as a float, and its low half does as a half.
+  constexpr std::uint32_t kSignallingNan = 0x7F807C01;
   for (const auto& [first, end] : {std::pair{reg::m(0), reg::kWorkerBase},
                                    {reg::a(0), reg::a(8)},
                                    {reg::accumulator(0), reg::kFpStatus}}) {
+    const bool isNan = kind == Filler::SignallingNans && first != reg::m(0);
     for (Register r = first; r < end; ++r)
-      tile.reg(worker, r) = static_cast<std::uint32_t>(noise());
+      tile.reg(worker, r) = isNan ? kSignallingNan : static_cast<std::uint32_t>(noise());
   }
   std::array<std::uint64_t, kWorkerScratchBytes / sizeof(std::uint64_t)> scratch{};
   std::ranges::generate(scratch, std::ref(noise));
@@ -98,20 +138,27 @@ Differences findDifferences(std::span<const std::byte> a, std::span<const std::b
 }
 
 std::optional<Mismatch> compareElements(const Engine& engine, const Tensor& tensor,
-                                        const HostArray& actual,
-                                        std::span<const std::byte> expected,
-                                        std::string_view authority) {
+                                        const HostArray& actual, const Expectation& expected) {
   const Type type = actual.type();
-  const auto [first, count] = findDifferences(actual.bytes(), expected, sizeOf(type));
-  if (count == 0) return std::nullopt;
+  const Excesses found =
+      expected.tolerance ? findExcesses(actual, expected)
+                         : Excesses{findDifferences(actual.bytes(), expected.bytes, sizeOf(type))};
+  if (found.count == 0) return std::nullopt;
+  const std::size_t first = found.first;
   const std::size_t replica = first / tensor.numElements();
-  return Mismatch{
-      fmt::format(
-          "element {}{} is {}, and {} has {}; {} of {} elements differ", first,
-          actual.size() > tensor.numElements() ? fmt::format(", on replica {},", replica) : "",
-          describeElement(type, actual.bytes(), first), authority,
-          describeElement(type, expected, first), count, actual.size()),
-      engine.addressOf(tensor.flatten()[first % tensor.numElements()]), sizeOf(type), replica};
+  std::string text = fmt::format(
+      "element {}{} is {}, and {} has {}; {} of {} elements differ", first,
+      actual.size() > tensor.numElements() ? fmt::format(", on replica {},", replica) : "",
+      describeElement(type, actual.bytes(), first), expected.authority,
+      expected.originals.empty() ? describeElement(expected.type, expected.bytes, first)
+                                 : fmt::format("{}", expected.originals[first]),
+      found.count, actual.size());
+  if (expected.tolerance) {
+    text += fmt::format(" by more than the tolerance, and element {} most, by {:.3g}", found.worst,
+                        static_cast<double>(found.worstError));
+  }
+  return Mismatch{text, engine.addressOf(tensor.flatten()[first % tensor.numElements()]),
+                  sizeOf(type), replica};
 }
 
 std::string findLastStore(const Mismatch& mismatch, Engine& engine,
@@ -122,18 +169,18 @@ std::string findLastStore(const Mismatch& mismatch, Engine& engine,
   return watch.account();
 }
 
-void scrambleWorkers(Engine& engine, const Target& target, std::uint64_t seed) {
+void scrambleWorkers(Engine& engine, const Target& target, std::uint64_t seed, Filler kind) {
   std::mt19937_64 noise(seed);
   for (unsigned tile = 0; tile < target.tiles; ++tile) {
     for (unsigned worker = 0; worker < target.workers; ++worker) {
-      scrambleWorker(engine.tile(TileId{tile}), workerId(worker), noise);
+      scrambleWorker(engine.tile(TileId{tile}), workerId(worker), noise, kind);
     }
   }
 }
 
 Guards::Guards(const Graph& graph, Engine& engine, std::size_t replica, const Tensor& output,
-               bool isOverwritten)
-    : engine_(engine), replica_(replica) {
+               bool isOverwritten, Filler kind)
+    : engine_(engine), type_(output.elementType()), kind_(kind), replica_(replica) {
   const Tensor flat = output.flatten();
   for (const std::vector<Interval>& intervals : graph.getTileMappingInMemoryOrder(output)) {
     if (intervals.empty()) continue;
@@ -147,6 +194,17 @@ Guards::Guards(const Graph& graph, Engine& engine, std::size_t replica, const Te
     if (!isOverwritten) engine.tile(tile).read(part.begin, inside);
     engine.tile(tile).write(part.begin - kGuardBytes, noise);
   }
+}
+
+/// Any bits are never zero, and differ in neighbouring bytes, so that swapping halves shows too.
+std::byte Guards::noiseAt(Address address) const {
+  if (kind_ == Filler::Zeros) return {};
+  if (kind_ == Filler::SignallingNans) {
+    if (type_ == Type::Half && address % 2 == 1) return std::byte{0x7C};
+    if (type_ == Type::Float && address % 4 >= 2)
+      return address % 4 == 2 ? std::byte{0x80} : std::byte{0x7F};
+  }
+  return static_cast<std::byte>(address * 37 % 251 + 1);
 }
 
 std::optional<Mismatch> Guards::findDamage() const {

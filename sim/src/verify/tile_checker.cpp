@@ -18,16 +18,26 @@ Address wordOf(std::size_t address) {
 
 }  // namespace
 
-CheckedProgram::CheckedProgram(const Executable& compiled) : executable(compiled) {
-  for (const Bundle& bundle : compiled.code->bundles) {
-    flows.resize((bundle.address - kMemoryBase) / kInstructionBytes);
-    flows.emplace_back(bundle);
-  }
+CheckedProgram::CheckedProgram(const Executable& compiled)
+    : executable(compiled),
+      flows_((compiled.code->bundles.back().end() - kMemoryBase) / kInstructionBytes) {}
+
+const DataFlow& CheckedProgram::addFlow(const Bundle& bundle,
+                                        std::atomic<const DataFlow*>& entry) const {
+  const std::scoped_lock lock(mutex_);
+  if (entry == nullptr) entry = &known_.emplace_back(bundle);
+  return *entry;
 }
 
 LaneMask TileChecker::alike(const GroupIssue& issue) const {
   LaneMask lanes = lanes_ & issue.lanes;
   for (const GroupAccess& access : issue.accesses) lanes = access.alike(lanes);
+  if (writesFpClear(issue.bundle)) {
+    const bool clears = clearsAccumulators(issue, lowestLane(lanes));
+    forEachLane(lanes, [&](unsigned lane) {
+      if (clearsAccumulators(issue, lane) != clears) lanes &= ~laneBit(lane);
+    });
+  }
   const std::optional<Register> holder = startingVertex(issue);
   if (!holder) return lanes;
 
@@ -58,11 +68,12 @@ void TileChecker::onIssue(const GroupIssue& issue) {
     if (task.memory != nullptr) checkBundle(task, issue);
   }
 
-  if (issue.flow.kind == Flow::Kind::Exit) task.memory = nullptr;
-  if (issue.flow.kind == Flow::Kind::SyncLocal) isSyncing_ = true;
-  if (issue.flow.kind == Flow::Kind::SyncChip) {
-    for (const auto& [state, vertex] : started_) checkOutputs(vertex);
+  if (issue.flow.kind == Flow::Kind::Exit) {
+    task.memory = nullptr;
+    noteExit(issue);
   }
+  if (issue.flow.kind == Flow::Kind::SyncLocal) isSyncing_ = true;
+  if (issue.flow.kind == Flow::Kind::SyncChip) endStep(issue);
 }
 
 bool TileChecker::isDispatch(const GroupIssue& issue) const {
@@ -101,6 +112,7 @@ void TileChecker::begin(Task& task, const GroupIssue& issue) {
           std::make_shared<VertexMemory>(executable(), *vertex, isSupervisor);
     }
     task.memory = vertex == nullptr ? nullptr : started_[task.vertex].memory.get();
+    unset_.startVertex(issue.context);
   } else {
     task.vertex = caller.vertex;
     task.memory = isSupervisor ? nullptr : caller.memory;
@@ -116,7 +128,9 @@ void TileChecker::checkBundle(Task& task, const GroupIssue& issue) {
     std::optional<GroupSite>& entry = started_[task.vertex].entry;
     if (!entry) entry = siteOf(issue, issue.bundle.first());
   }
-  checkLoads(task, issue);
+  const DataFlow& flow = program_->flowOf(issue.bundle);
+  checkLoads(task, issue, flow);
+  checkUnset(task, issue, flow);
   for (const GroupAccess& access : issue.accesses) {
     for (Address offset = 0; access.isStore && offset < access.bytes; offset += kWordBytes) {
       checkStore(task, issue, addressOf(access) + offset);
@@ -137,7 +151,7 @@ Row<std::byte> TileChecker::bytesAt(Address address) const {
   return bytes;
 }
 
-void TileChecker::checkLoads(Task& task, const GroupIssue& issue) {
+void TileChecker::checkLoads(Task& task, const GroupIssue& issue, const DataFlow& flow) {
   const VertexMemory& memory = *task.memory;
   FixedList<std::optional<LoadedWord>, 4> loads;
   for (const GroupAccess& access : issue.accesses) {
@@ -169,12 +183,11 @@ void TileChecker::checkLoads(Task& task, const GroupIssue& issue) {
     return;
   }
   std::optional<Address> toScratch;
-  if (issue.accesses.size() == 1 && issue.accesses.front().isStore) {
-    const Address address = addressOf(issue.accesses.front());
+  if (!issue.accesses.empty() && issue.accesses.back().isStore) {
+    const Address address = addressOf(issue.accesses.back());
     if (memory.isPrivateScratch(address, issue.context)) toScratch = address;
   }
-  for (const LoadedWord& load : task.loads.follow(issue, program_->flowOf(issue.bundle),
-                                                  {loads.begin(), loads.end()}, toScratch)) {
+  for (const LoadedWord& load : task.loads.follow(flow, {loads.begin(), loads.end()}, toScratch)) {
     checkUse(task, issue, load);
   }
 }
@@ -233,6 +246,94 @@ void TileChecker::reportRace(Kind kind, const Task& task, const GroupSite& site,
   group_->ledger.addRace(kind, site, instruction, [&] {
     return fmt::format("{} the word at {}, which {} {} at {}", does, task.memory->describe(word),
                        describe(other.context), otherDoes, code.describe(instruction.location));
+  });
+}
+
+void TileChecker::checkUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow) {
+  const auto isInScratch = [&](const GroupAccess& access) {
+    return task.memory->isScratch(addressOf(access), issue.context);
+  };
+  if (std::ranges::any_of(issue.accesses, isInScratch) || !unset_.tryToPass(issue.context, flow))
+    followUnset(task, issue, flow);
+  if (writesFpClear(issue.bundle) && clearsAccumulators(issue, lowestLane(lanes_)))
+    unset_.setAccumulators(issue.context);
+}
+
+void TileChecker::followUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow) {
+  FixedList<MemoryAccess, 3> list;
+  for (const GroupAccess& access : issue.accesses) {
+    list.push({addressOf(access), access.bytes, access.isStore});
+  }
+  const std::span accesses(list.begin(), list.end());
+  const UnsetValues::Step step{issue.bundle,   flow,         issue.context,
+                               cycleOf(issue), *task.memory, accesses};
+  for (const Unset& value : unset_.follow(step)) {
+    reportUnset(issue, value, *task.memory, issue.bundle.first(), std::nullopt);
+  }
+}
+
+/// If the other half of the bundle has since overwritten the operand, it is taken to have.
+bool TileChecker::clearsAccumulators(const GroupIssue& issue, unsigned lane) const {
+  const auto operand = static_cast<Register>(issue.bundle.aux->operands[1].value);
+  return program_->flowOf(issue.bundle).writes[operand] ||
+         (group_->tiles[lane].reg(issue.context, operand) & kFpZeroAccumulators) != 0;
+}
+
+void TileChecker::reportUnset(const GroupIssue& issue, const Unset& value,
+                              const VertexMemory& memory, const Instruction& user,
+                              std::optional<Address> storedAt) {
+  const auto explain = [&] {
+    const std::string source = value.isFromMemory()
+                                   ? memory.describe(value.source)
+                                   : reg::nameOf(static_cast<Register>(value.source));
+    return fmt::format("reads {}, which the vertex never set, and it {} at {}", source,
+                       storedAt ? "ends up in " + memory.describe(*storedAt) + ", stored"
+                                : "decides an address, a branch or a CSR",
+                       executable().code->describe(user.location));
+  };
+  // The accumulators are one finding, and so are the words of memory.
+  const std::uint64_t variety = std::min<std::uint32_t>(value.source, reg::accumulator(0));
+  group_->ledger.add(Kind::UnsetValue,
+                     {issue.firstTile, lanes_, value.context, value.cycle, value.reader}, variety,
+                     explain, &user);
+}
+
+LaneMask TileChecker::failedLanes() const {
+  LaneMask failed = 0;
+  forEachLane(lanes_, [&](unsigned lane) {
+    if (group_->tiles[lane].reg(TileRegister::ExitFailed) != 0) failed |= laneBit(lane);
+  });
+  return failed;
+}
+
+/// A tile has one status for all its workers, so only the first to fail can be told.
+void TileChecker::noteExit(const GroupIssue& issue) {
+  GroupSite site = siteOf(issue, *issue.bundle.main);
+  site.lanes = failedLanes();
+  for (const GroupSite& earlier : failedExits_) site.lanes &= ~earlier.lanes;
+  if (site.lanes != 0) failedExits_.push_back(site);
+}
+
+void TileChecker::endStep(const GroupIssue& issue) {
+  for (const auto& [state, vertex] : started_) checkOutputs(vertex);
+  for (const auto& [word, stored] : unset_.inBuffers()) {
+    const Address first = word + std::countr_zero(stored.value.bits) / 8;
+    if (!stored.memory->isInBuffer(first)) continue;
+    reportUnset(issue, stored.value, *stored.memory, *stored.store, first);
+  }
+  for (GroupSite site : failedExits_) {
+    site.lanes &= failedLanes();
+    if (site.lanes == 0) continue;
+    group_->ledger.add(Kind::FailedExit, site, 0, [] {
+      return "exits with failure, as a compute() that returns false does; `exitz $mzero` succeeds";
+    });
+  }
+  if (isDispatch(issue)) return;
+  group_->ledger.add(Kind::EarlySync, siteOf(issue, *issue.bundle.main), 0, [] {
+    return fmt::format(
+        "waits for the whole chip, which ends the step, so the rest of the vertex never runs; "
+        "`sync {}` waits for the workers",
+        kSyncLocal);
   });
 }
 

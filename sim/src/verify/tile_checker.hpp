@@ -1,28 +1,43 @@
 #pragma once
 
 #include <array>
+#include <atomic>
+#include <deque>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "tilesim/model/tile_view.hpp"
 #include "verify/ledger.hpp"
 #include "verify/loads_in_flight.hpp"
 #include "verify/races.hpp"
+#include "verify/unset_values.hpp"
 #include "verify/vertex_memory.hpp"
 
 namespace tilesim {
 
 /// What the checkers of all tiles read.
-struct CheckedProgram {
+class CheckedProgram {
+ public:
   explicit CheckedProgram(const Executable& compiled);
 
+  /// It is worked out when the bundle first runs, on any thread.
   const DataFlow& flowOf(const Bundle& bundle) const {
-    return flows[(bundle.address - kMemoryBase) / kInstructionBytes];
+    std::atomic<const DataFlow*>& entry =
+        flows_[(bundle.address - kMemoryBase) / kInstructionBytes];
+    const DataFlow* const flow = entry.load(std::memory_order_acquire);
+    return flow != nullptr ? *flow : addFlow(bundle, entry);
   }
 
   const Executable& executable;
-  std::vector<DataFlow> flows;
+
+ private:
+  const DataFlow& addFlow(const Bundle& bundle, std::atomic<const DataFlow*>& entry) const;
+
+  mutable std::vector<std::atomic<const DataFlow*>> flows_;  // By address.
+  mutable std::mutex mutex_;
+  mutable std::deque<DataFlow> known_;
 };
 
 /// What the checkers of one group share.
@@ -83,11 +98,20 @@ class TileChecker {
   void begin(Task& task, const GroupIssue& issue);
 
   void checkBundle(Task& task, const GroupIssue& issue);
-  void checkLoads(Task& task, const GroupIssue& issue);
+  void checkLoads(Task& task, const GroupIssue& issue, const DataFlow& flow);
   void checkUse(const Task& task, const GroupIssue& issue, const LoadedWord& load);
   void checkStore(const Task& task, const GroupIssue& issue, Address word);
   void checkBorrowedBytes(const Task& task, const GroupIssue& issue, Address word, ByteMask own);
+  void checkUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow);
+  void followUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow);
+  bool clearsAccumulators(const GroupIssue& issue, unsigned lane) const;
+  LaneMask failedLanes() const;
+  void noteExit(const GroupIssue& issue);
+
+  void endStep(const GroupIssue& issue);
   void checkOutputs(const Started& vertex);
+  void reportUnset(const GroupIssue& issue, const Unset& value, const VertexMemory& memory,
+                   const Instruction& user, std::optional<Address> storedAt);
   void reportRace(Finding::Kind kind, const Task& task, const GroupSite& site,
                   std::string_view does, Address word, Races::Touch other,
                   std::string_view otherDoes);
@@ -98,6 +122,9 @@ class TileChecker {
   std::map<Address, Started> started_;  // By the address of the state.
   std::array<Task, kMaxWorkers + 1> tasks_;
   Races races_;
+  UnsetValues unset_;
+  /// Each lane is in at most one. They count unless the supervisor clears the tile's status.
+  std::vector<GroupSite> failedExits_;
   bool isSyncing_ = false;
 };
 

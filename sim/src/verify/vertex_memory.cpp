@@ -62,7 +62,7 @@ bool haveOneLayout(const Executable& executable, const Footprints::Vertex& a,
 
 VertexMemory::VertexMemory(const Executable& executable, const Footprints::Vertex& vertex,
                            bool isCalled)
-    : tile_(executable.tile), isCalled_(isCalled) {
+    : tile_(executable.tile), isCalled_(isCalled), scratch_{tile_.stackOf(0), tile_.stackTop()} {
   const auto rangeOf = [&](const Region& region) {
     const std::size_t begin = executable.addresses[region.place].address;
     return Interval{begin, begin + region.bytes};
@@ -71,7 +71,7 @@ VertexMemory::VertexMemory(const Executable& executable, const Footprints::Verte
   codelet_ = names.codelet;
   state_ = rangeOf(vertex.state);
   readable_ = {withPadding(state_), {tile_.stackOf(0), kMemoryBase + tile_.memoryBytes}};
-  if (isCalled) writable_.push_back({tile_.stackOf(0), tile_.stackTop()});
+  if (isCalled) writable_.push_back(scratch_);
   for (const DataSegment& data : executable.code->data) {
     writable_.push_back({data.address, data.address + data.bytes.size()});
     readable_.push_back(withPadding(writable_.back()));
@@ -96,8 +96,13 @@ bool VertexMemory::mayLoad(Address address, unsigned bytes) const {
   return range != readable_.end() && range->begin <= address && address + bytes <= range->end;
 }
 
-bool VertexMemory::isPrivateScratch(Address address, ContextId context) const {
-  return !isCalled_ && contains(scratchOf(indexOf(context)), address);
+bool VertexMemory::isScratchOf(unsigned worker, Address address) const {
+  return contains(scratchOf(worker), address);
+}
+
+bool VertexMemory::isInBuffer(Address address) const {
+  return std::ranges::any_of(operands_,
+                             [&](const Operand& each) { return contains(each.range, address); });
 }
 
 ByteMask VertexMemory::writableBytes(Address word, ContextId context) const {
@@ -120,7 +125,7 @@ std::string VertexMemory::describe(Address address) const {
     return fmt::format("offset {} of the vertex's state", address - state_.begin);
   }
   for (unsigned worker = 0; worker < tile_.workers; ++worker) {
-    if (!contains(scratchOf(worker), address)) continue;
+    if (!isScratchOf(worker, address)) continue;
     if (address < tile_.scratchOf(worker)) return fmt::format("the stack of worker {}", worker);
     return fmt::format("offset {} of the scratch of worker {}", address - tile_.scratchOf(worker),
                        worker);

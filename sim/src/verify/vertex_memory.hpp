@@ -36,11 +36,20 @@ class VertexMemory {
   VertexMemory(const Executable& executable, const Footprints::Vertex& vertex, bool isCalled);
 
   std::string_view codelet() const { return codelet_; }
+  bool isCalled() const { return isCalled_; }
   std::span<const Operand> operands() const { return operands_; }
 
   bool mayLoad(Address address, unsigned bytes) const;
+  /// Of the scratch and the stacks, the part that the context may use.
+  bool isScratch(Address address, ContextId context) const {
+    if (address < scratch_.begin || address >= scratch_.end) return false;
+    return isCalled_ || isScratchOf(indexOf(context), address);
+  }
   /// Never under a supervisor vertex, whose workers may share theirs.
-  bool isPrivateScratch(Address address, ContextId context) const;
+  bool isPrivateScratch(Address address, ContextId context) const {
+    return !isCalled_ && isScratch(address, context);
+  }
+  bool isInBuffer(Address address) const;
   ByteMask writableBytes(Address word, ContextId context) const;
 
   /// "element 7 of 'x'", "byte 2 after 'out'", "the scratch of worker 1", ...
@@ -49,12 +58,14 @@ class VertexMemory {
  private:
   /// With its stack.
   Interval scratchOf(unsigned worker) const;
+  bool isScratchOf(unsigned worker, Address address) const;
   std::string describeGap(Address address) const;
 
   TileParameters tile_;
   std::string_view codelet_;
   bool isCalled_;
   Interval state_;
+  Interval scratch_;  // Every context's, with the stacks.
   std::vector<Operand> operands_;
   // Sorted, and apart.
   std::vector<Interval> readable_;

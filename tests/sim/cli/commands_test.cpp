@@ -88,6 +88,46 @@ TEST_F(CommandLine, ReadsTheTargetFileThatItPrints) {
   EXPECT_EQ(summaryOf("info target --target MK2").at("tiles"), 1472);
 }
 
+TEST_F(CommandLine, TakesAChipByNameAndAFileOfThatNameByItsPath) {
+  const auto c600 = summaryOf("info target --target C600");
+  EXPECT_EQ(c600.at("generation"), "ipu21");
+  EXPECT_EQ(c600.at("clock.mhz"), 1500);
+  EXPECT_THAT(outputOf("info target --target c600"), Not(testing::HasSubstr("set by you")));
+  EXPECT_THAT(outputOf("sweep fill --shape 8 --value 1 --tiles 1 --vary target=mk2,Bow"),
+              ContainsRegex("\nmk2,ok,.*\nBow,ok,"));
+
+  directory.write("bow", R"({"clock.mhz": 7})");
+  EXPECT_EQ(summaryOf("info target --target bow").at("clock.mhz"), 1850);
+  EXPECT_EQ(summaryOf("info target --target ./bow").at("clock.mhz"), 7);
+  EXPECT_THAT(tilesim("run uniform --shape 8 --target bow").err, ContainsRegex("write ./bow for"));
+}
+
+TEST_F(CommandLine, AssemblesForTheTargetsOwnInstructionSet) {
+  directory.write("new.S",
+                  "#if __IPU_ARCH_VERSION__ != VERSION\n#error\n#endif\n"
+                  "go: swap8 $a0, $a1; exitz $mzero");
+  EXPECT_EQ(summaryOf("exec new.S -DVERSION=21 --target c600")["target"]["tiles"], 1);
+  for (const std::string command : {"asm", "exec"}) {
+    expectRefused(command + " new.S -DVERSION=2 --target bow", "new.S:4: only .*target c600");
+  }
+}
+
+TEST_F(CommandLine, GivesTheMatrixUnitsWork) {
+  directory.write("amp.S",
+                  ".include \"matrix_flags.inc\"\n"
+                  "go: .rept 10; f16v4sisoamp $a0:1, $azeros, $azeros, TAMP_F16V4_E4_P0\n"
+                  ".endr; exitz $mzero");
+  const auto summary = summaryOf("exec amp.S --tiles 3");
+  EXPECT_EQ(summary["matrix"]["macs"], 3 * 6 * 10 * 32);
+  // Sixty issues on each tile use one of the two sets.
+  EXPECT_DOUBLE_EQ(summary["matrix"]["share_of_peak"],
+                   30 / summary["cycles"]["total"].get<double>());
+  EXPECT_EQ(summaryOf("exec amp.S --profile")["profile"]["units"]["matrix_issues"], 60);
+  EXPECT_THAT(outputOf("exec amp.S --profile"),
+              ContainsRegex("1,920 MACs, [0-9.]+% of peak.*60 issues .* on 50.0% of the units"));
+  EXPECT_FALSE(summaryOf("run uniform --shape 8").contains("matrix"));
+}
+
 TEST_F(CommandLine, NamesWhatIsWrongWithATargetFile) {
   const auto expectBad = [&](const std::string& text, const std::string& cause) {
     directory.write("t.json", text);

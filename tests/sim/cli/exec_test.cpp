@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 
@@ -177,6 +178,89 @@ TEST_F(Exec, LaysOutTheStateAsACStruct) {
   EXPECT_EQ(stateOf("--buffer 'x=float16[5,3]'", "spans:x", 2)[1], 5);
 }
 
+/// Copies the words that its second field points at to the buffer that the first does.
+const std::string kFollowSource = R"(
+follow:
+  ld32 $m0, $mvertex_base, 0
+  ld32 $m2, $mvertex_base, AT
+  shl $m2, $m2, 8; shr $m2, $m2, 8
+  .set word, 0
+  .rept WORDS
+    ld32 $m1, $m2, word
+    st32 $m1, $m0, word
+    .set word, word + 1
+  .endr
+  exitz $mzero
+)";
+
+TEST_F(Exec, LaysOutAStructLikeTheState) {
+  directory.write("follow.S", kFollowSource);
+  const std::string x = "--buffer 'x=float16[2,8]' --at x=0x90000 ";
+  const std::string fields =
+      "u8:1,f16:1.5,span:x[3:8],short-span:x[8:],ptr128:x[8:],count16:x,u32:9,u64:0x300000004";
+  const std::string follow =
+      "follow.S --kind vertex -DAT=1 -DWORDS=8 " + x + "--buffer 'seen=uint32[8]' ";
+  EXPECT_EQ(valuesAfter(follow + "--check --struct 's=" + fields + "' --state ptr:seen,ptr:s"),
+            json({0x3E000001, 0x90006, 5, 0x90010 | 8 << 20, 0x9001 | 16 << 16, 9, 4, 3}));
+  EXPECT_EQ(
+      valuesAfter(follow +
+                  "--struct 's=ptr:x[*],span:x[*],span:s' --at s=0x60008 --state ptr:seen,ptr:s"),
+      json({0x90000, 0x90010, 0x90000, 8, 0x90010, 8, 0x60008, 5}));
+  EXPECT_EQ(stateOf(x + "--struct 's=ptr:x[*],u8:0' --at s=0x60000", "span:s,count:s,ptr128:s", 4),
+            json({0x60000, 3, 3, 0x6000}));
+}
+
+TEST_F(Exec, LaysOutPoplarsVectorLists) {
+  directory.write("follow.S", kFollowSource);
+  const json header = stateOf("--buffer 'x=uint16[258,1]'", "vector-list:x", 2);
+  EXPECT_EQ(header[0], 0x4C000 | 1 << 24);
+  EXPECT_EQ(header[1].get<unsigned>() >> 24, 2);
+
+  const std::string follow =
+      "follow.S --kind vertex -DAT=2 -DWORDS=2 --check --buffer 'x=uint16[2,8]' --at x=0x8C000 "
+      "--struct 'ragged=span:x[4:7],ptr:x[12:]' --buffer 'seen=uint32[2]' --state ptr:seen,";
+  EXPECT_EQ(valuesAfter(follow + "vector-list:x"), json({0x20000 | 8 << 20, 0x20008 | 8 << 20}));
+  EXPECT_EQ(valuesAfter(follow + "vector-list8:ragged"),
+            json({0x8001 | 3 << 18, 0x8003 | 4 << 18}));
+  expectRefused("exec " + follow + "vector-list16:ragged", "0x8c008, in 'x', .* multiple of 16");
+}
+
+TEST_F(Exec, GivesEachTileItsOwnListsAndChecksWhatTheyLeadTo) {
+  directory.write("first.S", R"(
+first:
+  ld32 $m0, $mvertex_base, 0
+  ld32 $m1, $mvertex_base, 1
+  bri 2f
+1:
+  ld32step $m2, $mzero, $m0+=, 1
+  st32 $m1, $m2, AT
+2:
+  brnzdec $m1, 1b
+  exitz $mzero)");
+  const std::string job =
+      "first.S --kind vertex --tiles 2 --check --buffer 'x=uint32[2,2,2]:9' --struct "
+      "'rows=ptr:x[*]' "
+      "--state span:rows ";
+  EXPECT_EQ(valuesAfter(job + "-DAT=1"), json({9, 1, 9, 0, 9, 1, 9, 0}));
+  EXPECT_THAT(tilesim("exec " + job + "-DAT=2").err,
+              testing::ContainsRegex("stray store: .*first of 2"));
+}
+
+TEST_F(Exec, SaysWhereEachBufferIsAndPutsItWhereAsked) {
+  const json chosen = summaryOf("exec " + addTen)["outputs"];
+  EXPECT_EQ(chosen[0]["address"], 0x80000);
+  EXPECT_EQ(chosen[1]["memory_elements"], json({15, 16}));
+  EXPECT_THAT(outputOf("exec " + addTen),
+              testing::ContainsRegex("out +0x88000 +\\+32,768 +12 +15, 16"));
+
+  // The other keeps clear of its elements.
+  const json moved = summaryOf("exec " + addTen + "--check --strict --at out=0x80104")["outputs"];
+  EXPECT_EQ(moved[1]["address"], 0x80104);
+  EXPECT_GE(moved[0]["address"], 0x88000);
+  EXPECT_EQ(moved[1]["values"], json({11, 12, 13}));
+  EXPECT_EQ(valuesAfter(addTen + "--check --at in=0x50000 --at out=0x5000c"), json({11, 12, 13}));
+}
+
 TEST_F(Exec, GivesEachBufferInterleavedElementsOfItsOwnWhileThereIsRoom) {
   directory.write("wide.S", R"(
 wide:
@@ -244,6 +328,25 @@ TEST_F(Exec, ComparesWithWhatIsExpected) {
   expectRefused("exec " + addTen + "--expect out=long.npy", "uint32 .3.*uint32 .4.");
 }
 
+TEST_F(Exec, ComparesWithinATolerance) {
+  const std::string copy =
+      "exec add.S --buffer 'x=float32[4]:1,-100,inf,nan' --state ptr:x,span:x,u32:0 --expect "
+      "x=e.npy ";
+  const auto expect = [&](std::vector<double> values) {
+    directory.write("e.npy", npyBytes("<f8", "(4,)", bytesOf(values)));
+  };
+  expect({1.25, -101, INFINITY, -NAN});
+  EXPECT_EQ(summaryOf(copy + "--atol 1")["verified"], true);
+  const Outcome close = tilesim(copy + "--rtol 0.01 --atol 0.24");
+  EXPECT_THAT(close.out, testing::HasSubstr("within rtol 0.01 and atol 0.24"));
+  EXPECT_EQ(close.err, "");
+  EXPECT_THAT(tilesim(copy + "--rtol 0.005").err,
+              testing::ContainsRegex("element 0 is 1 .* has 1.25; 2 of 4 .*element 1 most, by 1;"));
+  expect({1 + 1e-12, -100, 3e38, 0});
+  EXPECT_THAT(tilesim(copy + "--rtol 1e9").err, testing::HasSubstr("2 of 4 elements"));
+  EXPECT_THAT(tilesim(copy + "--rtol 1e-13").err, testing::HasSubstr("3 of 4 elements"));
+}
+
 TEST_F(Exec, ExplainsAMismatchOnAnyTileOrSaysThatNothingWroteIt) {
   std::vector<std::uint32_t> tens(100, 10);
   directory.write("tens.npy", npyBytes("<u4", "(100,)", bytesOf<std::uint32_t>(tens)));
@@ -296,17 +399,103 @@ TEST_F(Exec, RefusesBadBuffersAndFields) {
       {"--buffer 'x=int8[630000]'", "does not fit"},
       {"--out y=y.npy", "unknown buffer 'y'"},
       {"--out out=a.npy --out out=b.npy", "twice"},
+      {"--at x=0x90000", "unknown buffer 'x'"},
+      {"--at in=0x90002", "multiple of 4"},
+      {"--at in=0x4c000", "'in' cannot .* free from 0x50000"},
+      {"--at in=0xfffffff0", "'in' cannot"},
+      {"--at in=0x90000 --at out=0x90008", "'out' cannot start .* 'in' goes up to 0x9000c"},
+      {"--struct in=u8:1", "two buffers or structs"},
+      {"--struct s=ptr:ot", "did you mean out"},
+      {"--struct s=u8:1 --state 'ptr:s[1:]'", "no slices"},
+      {"--struct s=u8:1 --state vector-list:s", "only pointers or spans"},
+      {"--state 'ptr:in[*]'", "must go in a struct"},
+      {"--buffer 'x=int8[2048]' --state vector-list:x", "up to 2047"},
+      {"--rtol 0.1", "needs --expect"},
+      {"--atol -1", "0 or more"},
+      {"--ignore race", "unknown finding 'race'"},
+      {"--ignore read-race@", "FILE:LINE"},
       {"--kind worker", "vertex, multi or supervisor"},
   };
   for (const auto& [flags, cause] : cases) expectRefused("exec " + add + flags, cause);
   expectRefused("exec", "needs a file");
 }
 
+TEST_F(Exec, LeavesOutTheFindingsThatAreIgnored) {
+  directory.write("lib/race.S",
+                  "go: ld32 $m0, $mvertex_base, 0\nld32 $m1, $m0, 0\nst32 $m1, $m0, 0\n"
+                  "exitz $mzero");
+  const std::string job = "exec lib/race.S --buffer 'x=int32[1]' --state ptr:x --check ";
+  EXPECT_EQ(tilesim(job + "--ignore write-race").status, 1);
+  for (const std::string place : {"", "@race.S", "@race.S:2", "@lib/race.S:3"}) {
+    const json summary = summaryOf(job + "--ignore 'Write race' --ignore read_race" + place);
+    EXPECT_EQ(summary["ignored_findings"], 2) << place;
+  }
+  for (const std::string place : {"race.S:1", "ace.S"}) {
+    EXPECT_THAT(tilesim(job + "--ignore read-race@" + place).err,
+                testing::ContainsRegex("read race: .*note: --ignore .* changed nothing"));
+  }
+}
+
 TEST_F(Exec, ReportsAFaultWithItsLine) {
-  expectRefused("exec " + add + "--state u32:0,span:out,u32:0 --out out=y.npy", "add.S:19", 1);
-  expectRefused("exec " + addTen + "--kind supervisor", "supervisor.*add.S:", 1);
+  const auto expectFault = [&](const std::string& arguments, const std::string& pattern) {
+    const Outcome outcome = tilesim("exec " + arguments);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err.substr(0, outcome.err.find('\n')), testing::ContainsRegex(pattern));
+  };
+  expectFault(add + "--state u32:0,span:out,u32:0", "add.S:19");
+  expectFault(addTen + "--kind supervisor", "supervisor.*add.S:");
   directory.write("endless.S", "again: bri again");
-  expectRefused("exec endless.S --max-cycles 5000", "endless.S:1", 1);
+  expectFault("endless.S --max-cycles 5000", "endless.S:1");
+  directory.write("short.S", "go: nop\nadd $m1, $m0, 1\n");
+  expectFault("short.S", "worker ., .*short.S:2 `add .*runs off its end .*exitz");
+  directory.write("fill.S", "go: nop");  // A built-in source has that name too.
+  expectFault("fill.S", "fill.S:1 .*runs off its end");
+  expectFault("short.S --kind supervisor", "supervisor, .*short.S:2 .*br \\$lr");
+}
+
+TEST_F(Exec, GivesTheRegistersAndTheBuffersAfterAFault) {
+  directory.write("halt.S", R"(
+halt:
+  ld32 $m0, $mvertex_base, 0
+  ld32 $m1, $m0, 0
+  setzi $m7, 0xABC
+  st32 $m7, $m0, 1
+  brz $m1, 1f
+  trap 0
+1:
+  exitz $mzero)");
+  const std::string job =
+      "exec halt.S --kind vertex --tiles 3 --buffer 'x=uint32[3,2]:0,5,1,5,0,5' --state ptr:x "
+      "--out x=y.npy";
+  const Outcome outcome = tilesim(job);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err,
+              testing::ContainsRegex("tile 1, .*\\$m7 +0x00000abc.*x +0 2748\n +1 2748\n +0 5"));
+  const std::string saved = directory.read("y.npy");
+  EXPECT_EQ(saved, npyBytes("<u4", "(3, 2)", bytesOf<std::uint32_t>({0, 0xABC, 1, 0xABC, 0, 5})));
+
+  directory.write("y.npy", "earlier");
+  EXPECT_THAT(tilesim(job + " --no-lockstep").err, testing::HasSubstr("partial-y.npy"));
+  EXPECT_EQ(directory.read("y.npy"), "earlier");
+  EXPECT_EQ(directory.read("partial-y.npy"), saved);
+}
+
+TEST_F(Exec, ReportsAFailedExitOrAnEarlySyncEvenWithoutTheChecker) {
+  directory.write("fail.S", "go: get $m0, $WSR; and $m0, $m0, 7; cmpeq $m0, $m0, 4\nexitz $m0");
+  directory.write("sync.S", ".supervisor\ngo: sync 3\nbr $lr");
+  for (const std::string how : {"", " --check", " --tiles 3 --repeat 2 --clocked 1"}) {
+    const Outcome failed = tilesim("exec fail.S --json" + how);
+    EXPECT_EQ(failed.status, 1);
+    const json finding = json::parse(failed.out)["findings"].at(0);
+    EXPECT_EQ(json({finding["kind"], finding["worker"], finding["source"]}),
+              json({"failed exit", 4, "fail.S:2"}));
+    EXPECT_EQ(tilesim("exec fail.S --ignore failed-exit" + how).status, 0);
+    const Outcome early = tilesim("exec sync.S --kind supervisor" + how);
+    EXPECT_EQ(early.status, 1);
+    EXPECT_THAT(early.err, testing::ContainsRegex("early sync: .*sync.S:2"));
+  }
+  EXPECT_THAT(tilesim("sweep exec fail.S --vary workers=4,5").out,
+              testing::ContainsRegex("\n4,ok,.*\n5,failed,.*failed exit"));
 }
 
 TEST_F(Exec, RunsTheSameHoweverTheSourceWasSaved) {

@@ -73,6 +73,86 @@ def test_a_fault_says_where():
     assert f"cycle {fault.cycle}" in str(fault)
 
 
+def test_a_fault_keeps_the_registers_and_the_buffers():
+    halts = LOOP.replace("BODY", "cmpult $m6, $m0, 6; brnz $m6, 3f; trap 0; 3: add $m5, $m5, $m4")
+    with pytest.raises(tilesim.TileFault) as caught:
+        tilesim.run_codelet(halts, STATE, **BUFFERS)
+    fault = pickle.loads(pickle.dumps(caught.value))
+    assert (fault.registers["m0"], fault.registers["m4"]) == (6 + fault.worker, 10)
+    assert fault.outputs["y"][:7].tolist() == [10, 11, 12, 13, 14, 15, 0]
+
+
+def test_a_failed_exit_is_an_error_unless_it_is_ignored():
+    fails = ADD.replace("exitz", "exitnz")
+    with pytest.raises(tilesim.VerificationError, match=r"failed exit: .* codelet\.S:13"):
+        tilesim.run_codelet(fails, STATE, **BUFFERS)
+    tilesim.run_codelet(fails, STATE, **BUFFERS, ignore=["failed-exit@codelet.S:13"])
+
+
+# On one worker: total = the float sum of the rows of a list of spans.
+SUM = """
+sum:
+  ld32 $m0, $mvertex_base, 0; ld32 $m1, $mvertex_base, 1
+  zero $a0; bri 4f
+1:
+  ld32step $m2, $mzero, $m0+=, 1; ld32step $m3, $mzero, $m0+=, 1; bri 3f
+2:
+  ld32step $a1, $mzero, $m2+=, 1; f32add $a0, $a0, $a1
+3:
+  brnzdec $m3, 2b
+4:
+  brnzdec $m1, 1b
+  ld32 $m0, $mvertex_base, 2; st32 $a0, $m0, 0
+  exitz $mzero
+"""
+LIST = {"kind": "vertex", "struct": {"rows": "span:x[*]"}}
+
+
+def test_follows_a_list_to_a_buffer_at_a_chosen_address():
+    x = np.linspace(0, 1, 35, dtype=np.float32).reshape(5, 7)
+    buffers = {"inputs": {"x": x}, "outputs": {"total": (np.float32, 1)}}
+    close = {"expect": {"total": [x.sum(dtype=np.float64)]}, "rtol": 1e-6}
+    run = tilesim.run_codelet(
+        SUM, "span:rows,ptr:total", **LIST, **buffers, **close, at={"x": 0x60004}, check=True
+    )
+    assert run.summary["verified"] and run.summary["outputs"][0]["address"] == 0x60004
+
+
+def test_verifies_a_reduction_within_a_tolerance():
+    def golden(x, chip):
+        return np.array([x[part].sum(dtype=np.float64) for part in chip.parts], np.float32)
+
+    def verify(code, **options):
+        return tilesim.verify_codelet(
+            code,
+            "span:rows,ptr:total",
+            golden,
+            inputs={"x": np.float32},
+            outputs={"total": np.float32},
+            adjust=lambda x: {"x": (x.view(np.uint32) % 1000 / 7).astype(np.float32)},
+            max_elements=2000,
+            tiles=5,
+            **LIST,
+            **{"lengths": {"total": 1}, "rtol": 1e-4} | options,
+        )
+
+    assert verify(SUM) > verify(SUM, traps=False, lengths={"total": lambda n: 1, "x": lambda n: n})
+    with pytest.raises(tilesim.VerificationError, match="elements differ"):
+        verify(SUM, rtol=0)
+    with pytest.raises(tilesim.VerificationError, match=r"traps on.*\n.*INV"):
+        verify(
+            SUM.replace("exitz", "ld32 $a1, $m2, 0; f32add $a1, $a1, $a1; exitz"), nan_padding=True
+        )
+    with pytest.raises(tilesim.InputError, match="must give a number of elements"):
+        verify(SUM, lengths={"total": -1})
+
+
+def test_takes_a_chip_by_name_and_a_path_as_a_file():
+    Path("bow").write_text('{"clock.mhz": 7}')
+    assert tilesim.target("C600")["generation"] == "ipu21"
+    assert [tilesim.target(each)["clock.mhz"] for each in ("bow", Path("bow"))] == [1850, 7]
+
+
 def test_bad_assembly_names_its_line():
     with pytest.raises(tilesim.AssemblyError, match=r"^codelet\.S:2: .*setzii"):
         tilesim.run_codelet("bad:\nsetzii $m0, 1")
@@ -145,7 +225,7 @@ def test_verifies_several_outputs_with_a_count_and_a_single_element():
         (STATE, lambda x: {"z": x}, tilesim.InputError, "a dict of y"),
         ("ptr:x,span:z", None, tilesim.InputError, "^state: unknown buffer 'z'"),
         ("ptr:x[1:],span:y", None, tilesim.InputError, "takes no slice"),
-        ("span:y", None, tilesim.InputError, "the buffer 'x' just once"),
+        ("span:y", None, tilesim.InputError, "lead to the buffer 'x'"),
     ],
 )
 def test_a_bad_test_is_refused(state, golden, kind, message):

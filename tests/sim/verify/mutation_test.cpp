@@ -64,6 +64,14 @@ TEST(Mutants, OfASampleOfInstructionsAreCaught) {
   expectNearlyAllCaught(mutants);
 }
 
+// A new kind of finding can make that list wrong, and this is the quick way to see.
+TEST(Mutants, DISABLED_ThatAreListedAsEquivalentSurvive) {
+  const std::set<std::string> equivalent = equivalentMutants();
+  for (const Mutant& mutant : builtinMutants(kFiveTiles, 1)) {
+    EXPECT_TRUE(!equivalent.contains(mutant.name) || passes(mutant.codelet)) << mutant.name;
+  }
+}
+
 // It takes minutes: see docs/verification.md.
 TEST(Mutants, DISABLED_OfEveryInstructionAreCaught) {
   const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1);

@@ -79,6 +79,78 @@ TEST(UsersCodelet, GetsItsInputsAsAdjusted) {
   EXPECT_EQ(outcomeOf(test), "it passed");
 }
 
+// On one worker: the largest of x, or of 0 and x.
+constexpr std::string_view kLargestSource = R"(
+go: ld32     $m0, $mvertex_base, FIELD_x / 4
+    ld32     $m1, $mvertex_base, FIELD_x / 4 + 1
+    ld32     $m2, $mvertex_base, FIELD_most / 4
+    zero     $a0:1
+    bri      2f
+1:  ld32step $a1, $mzero, $m0+=, 1
+    f32max   $a0, $a0, $a1
+2:  brnzdec  $m1, 1b
+    ld32     $a1, $m0, 0
+    EXTRA
+    st32     $a0, $m2, 0
+    exitz    $mzero)";
+
+CodeletTest largestTest(const std::string& extra = "") {
+  std::string source(kLargestSource);
+  source.replace(source.find("EXTRA"), 5, extra);
+  const auto largest = [](golden::Chip&, const golden::Layout& layout, GoldenTensors& tensors) {
+    for (std::size_t tile = 0; tile < tensors.at("most").size(); ++tile) {
+      std::uint64_t most = 0;  // Positive floats are in the order of their bits.
+      for (std::size_t i = layout[tile][0].begin; i < layout[tile][0].end; ++i)
+        most = std::max(most, tensors.at("x").bits(i));
+      tensors.at("most").setBits(tile, most);
+    }
+  };
+  const auto makeOrdinary = [](GoldenTensors& tensors) {
+    golden::Array& x = tensors.at("x");
+    for (std::size_t i = 0; i < x.size(); ++i) x.setBits(i, 0x3F000000 | (x.bits(i) & 0xFFFFFF));
+  };
+  return {.codelet = {.name = "Largest",
+                      .kind = VertexKind::Vertex,
+                      .source = {"largest.S", source},
+                      .entry = "go",
+                      .fields = {field::output("most", Type::Float),
+                                 field::input("x", Type::Float, Layout::Span)}},
+          .golden = largest,
+          .adjustInputs = makeOrdinary,
+          .maxElements = 2000,
+          .lengths = {{"most", [](std::size_t) { return 1; }}}};
+}
+
+TEST(UsersCodelet, MayBeAReduction) {
+  EXPECT_EQ(outcomeOf(largestTest()), "it passed");
+  EXPECT_THAT(outcomeOf(largestTest("st32 $a0, $m2, 1")), HasSubstr("byte 1 after"));
+}
+
+TEST(UsersCodelet, MustRaiseNoTrapWithWhatItReadsAheadOrNeverSet) {
+  for (const char* extra : {"f32oox $a1, $a1", "f32add $a1, $a7, $a7"}) {
+    EXPECT_THAT(outcomeOf(largestTest(extra)),
+                testing::ContainsRegex("traps on.*largest.S:11 .*FP"));
+  }
+  CodeletTest test = largestTest("f32add $a1, $a1, $a1");
+  test.maxElements = 4;
+  EXPECT_EQ(outcomeOf(test), "it passed");
+  test.nanPadding = true;
+  EXPECT_THAT(outcomeOf(test), testing::ContainsRegex("NaNs beside.*largest.S:11 `f32add.*INV"));
+  test.traps = false;
+  EXPECT_EQ(outcomeOf(test), "it passed");
+}
+
+TEST(UsersCodelet, MayHaveAToleranceAndFindingsToIgnore) {
+  CodeletTest test = largestTest("or $a0, $a0, 1; brz $m7, 3f; 3:");
+  EXPECT_THAT(outcomeOf(test), testing::Not(HasSubstr("passed")));
+  test.rtol = 2e-7;
+  EXPECT_THAT(outcomeOf(test), HasSubstr("unset value"));
+  test.ignore = {"unset-value@largest.S:11"};
+  EXPECT_EQ(outcomeOf(test), "it passed");
+  test.rtol = 1e-8;
+  EXPECT_THAT(outcomeOf(test), HasSubstr("more than the tolerance"));
+}
+
 TEST(UsersCodelet, IsRefusedIfItsTestCannotRun) {
   const auto expectRefusal = [](const CodeletTest& test, const char* cause) {
     EXPECT_THAT([&] { outcomeOf(test); }, ThrowsMessage<Error>(HasSubstr(cause)));

@@ -21,10 +21,14 @@ struct Finding {
     StrayLoad,        // Outside all that it has, and beyond `kReadAheadBytes`.
     UnwrittenOutput,  // An output field has a word that was never stored.
     ZeroGenerator,    // A draw from the state that only ever gives zeros.
+    UnsetValue,       // A register or scratch word that the vertex never set has a say.
+    FailedExit,       // A worker exits with a false status.
+    EarlySync,        // A supervisor vertex goes to the chip's barrier, and so never returns.
   };
   Kind kind;
 
-  // Where it first happened. For an unwritten output: the vertex's first instruction.
+  // Where it first happened. For an unwritten output: the vertex's first instruction. For an
+  // unset value: where it was read.
   TileId tile;
   ContextId context;
   Cycles cycle;
@@ -34,6 +38,8 @@ struct Finding {
   std::string message;
   /// How often the same source lines did the same, on all tiles.
   std::uint64_t count;
+  /// The other line of a race, or the one where an unset value is used.
+  std::string otherSource = {};
 };
 
 /// "write race", "stray store", ...

@@ -53,7 +53,8 @@ Verdict verifyCodelet(std::string_view name, const VerifyOptions& options = {});
 using GoldenTensors = std::map<std::string, golden::Array, std::less<>>;
 
 /// A codelet of your own, and what it must compute. Each of its tensor fields gets a tensor of the
-/// case's length, and each tile that holds elements runs one vertex on them.
+/// case's length, unless `lengths` says otherwise, and each tile that holds elements runs one
+/// vertex on them.
 struct CodeletTest {
   Codelet codelet;
   /// For the scalar fields, and for any input field that is to be a single element.
@@ -71,6 +72,20 @@ struct CodeletTest {
   std::size_t maxElements = std::numeric_limits<std::size_t>::max();
   /// Whether half of the cases have it on.
   bool stochasticRounding = true;
+
+  /// For a tensor field of another length: its elements in a vertex that has n of the case's. For
+  /// the result of a reduction it gives 1. The whole tensor is the vertices' parts in turn.
+  std::map<std::string, std::function<std::size_t(std::size_t n)>, std::less<>> lengths = {};
+  /// Whether the last cases have floating-point traps on. Their inputs are from 0.5 to 2, and the
+  /// $a registers and accumulators start as signalling NaNs.
+  bool traps = true;
+  /// Whether the bytes beside each buffer then hold such NaNs too, and not zeros.
+  bool nanPadding = false;
+  /// Unless both are zero, outputs need only be this close, as in NumPy's `isclose`.
+  double rtol = 0;
+  double atol = 0;
+  /// Findings that fail no case, such as "read-race@k.S:12".
+  std::vector<std::string> ignore = {};
 };
 
 /// Throws an `Error` for a test that cannot be run, such as one whose source does not assemble.
