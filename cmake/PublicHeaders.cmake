@@ -16,10 +16,12 @@ tilesim_install_headers(model model
 tilesim_install_headers(codelets codelets
   builtins code_image codelet copy quantise variants)
 tilesim_install_headers(codelets/golden golden
-  array chip elementwise generator generic_format layout matmul quantise random random_parameters)
+  accumulate array chip elementwise generator generic_format layout matmul mx quantise random
+  random_parameters)
 tilesim_install_headers(traces traces
   annotated_source instruction_log report timeline trace waveform)
 tilesim_install_headers(sim sim
-  assembly_files cast checker elementwise engine fill float_format float_mode gfloat_cast graph ir
-  mapping matmul network program random reduce replicas session tensor tensor_type values verify)
+  accumulate assembly_files cast checker elementwise engine fill float_format float_mode gfloat_cast
+  graph ir
+  mapping matmul mx network program random reduce replicas session tensor tensor_type values verify)
 install(FILES model/c/include/tilesim/tilesim.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilesim)

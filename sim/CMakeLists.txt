@@ -32,9 +32,12 @@ tilesim_add_layer(sim
   src/ops/elementwise.cpp
   src/ops/fill.cpp
   src/ops/float_mode.cpp
+  src/ops/formats/accumulate.cpp
   src/ops/formats/classes.cpp
   src/ops/formats/float_format.cpp
   src/ops/formats/gfloat_cast.cpp
+  src/ops/formats/kernels.cpp
+  src/ops/formats/mx.cpp
   src/ops/formats/noise.cpp
   src/ops/formats/spelling.cpp
   src/ops/formats/variants.cpp

@@ -48,6 +48,10 @@
   { \aux
 .endm
 
+.macro FIELD register, name, word=0
+  ld32 \register, $mvertex_base, FIELD_\name / 4 + \word
+.endm
+
 // Traps and the tile's own stochastic rounding go off until the worker exits.
 .macro ENTRY
 .worker

@@ -1,4 +1,4 @@
-// For quantise.S: rounding by noise of a chosen density. Each source leaves a standard variate in
+// For rounding.inc: rounding by noise of a chosen density. Each source leaves a standard variate in
 // $x, and keeps $y and $t.
 
 .macro AFFINE field

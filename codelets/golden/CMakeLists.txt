@@ -1,5 +1,6 @@
 # Links nothing else of the project: a check that shares code with what it checks cannot fail.
 tilesim_add_layer(golden
+  src/accumulate.cpp
   src/arithmetic.cpp
   src/array.cpp
   src/cast.cpp
@@ -10,6 +11,7 @@ tilesim_add_layer(golden
   src/generic_format.cpp
   src/layout.cpp
   src/matmul.cpp
+  src/mx.cpp
   src/noise.cpp
   src/parallel.cpp
   src/quantise.cpp

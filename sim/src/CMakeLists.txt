@@ -22,7 +22,9 @@ add_library(tilesim_jobs STATIC
   ops/cast_entry.cpp
   ops/elementwise_entry.cpp
   ops/fill_entry.cpp
+  ops/formats/accumulate_entry.cpp
   ops/formats/golden_formats.cpp
+  ops/formats/options.cpp
   ops/formats/quantise.cpp
   ops/formats/quantise_checks.cpp
   ops/matmul/matmul_entry.cpp
@@ -34,6 +36,7 @@ add_library(tilesim_jobs STATIC
   ops/random/uniform_entry.cpp
   ops/rounding_errors.cpp
   ops/rounding_reports.cpp
+  ops/rounding_sums.cpp
   ops/sum_entry.cpp
   run/codelet_plan.cpp
   run/harness.cpp
@@ -49,6 +52,7 @@ add_library(tilesim_jobs STATIC
   support/output_file.cpp
   support/setting.cpp
   verify/awkward_values.cpp
+  verify/format_probes.cpp
   verify/golden_run.cpp
   verify/mismatch.cpp
   verify/probes.cpp

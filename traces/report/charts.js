@@ -47,15 +47,18 @@ const namedScale = (names) => ({
 
 // Two axes. `draw` gets the functions that place a value on each, and returns the marks.
 function plot(label, across, up, axisName, draw) {
-  const [left, right, top, bottom] = [76, HALF_WIDTH - 16, 8, 226];
+  const [left, right, top, bottom] = [76, HALF_WIDTH - 32, 8, 226];
   const x = (value) => left + across.share(value) * (right - left);
   const y = (value) => bottom - up.share(value) * (bottom - top);
+  // Where the numbers along the bottom would touch, only every other one is written.
+  const isCrowded = typeof across.ticks[0]?.[0] === "number" &&
+    sum(across.ticks.map(([, text]) => text.length + 1)) * 7 > right - left;
   return canvas(HALF_WIDTH, bottom + 40, label,
     up.ticks.map(([value, text]) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
       svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, text),
     ]),
-    across.ticks.map(([value, text]) =>
+    across.ticks.filter((_, i) => !isCrowded || i % 2 === 0).map(([value, text]) =>
       svg("text", { x: x(value), y: bottom + 16, "text-anchor": "middle" }, text)),
     svg("text", { x: (left + right) / 2, y: bottom + 35, "text-anchor": "middle" }, axisName),
     draw(x, y));

@@ -63,6 +63,29 @@ function histogramSection({ title, axis, begin, width, counts, ideal, caption })
     remark(caption));
 }
 
+function chartSection({ title, axis, places, lines, caption }, index) {
+  // Each is a place, a value and a margin. JSON has null for a NaN.
+  const pointsOf = ({ values, margins }) =>
+    places.map((place, i) => [place, values[i], margins[i] ?? 0]).filter(([, value]) => value !== null);
+  const ends = lines.flatMap(pointsOf).flatMap(([, value, margin]) => [value - margin, value + margin]);
+  const [low, high] = [least([0, ...ends]), most([0, ...ends])];
+  const draw = (x, y) => lines.map((line, i) => {
+    const points = pointsOf(line);
+    const edge = (side) => points.map(([place, value, margin]) => [x(place), y(value + side * margin)]);
+    return [
+      svg("polygon", { class: "band", fill: PALETTE[i], points: [...edge(1), ...edge(-1).reverse()].join(" ") }),
+      polyline(edge(0), PALETTE[i]),
+      ...points.map(([place, value]) => svg("circle", { cx: x(place), cy: y(value), r: 2, fill: PALETTE[i] },
+        tip(`${line.name}: ${tickText(value)} at ${grouped(place)}`))),
+    ];
+  });
+  const room = (high - low) * 0.05;
+  return section(`chart-${index}`, title,
+    plot(title, logScale(places[0], Math.max(places.at(-1), 10)), linearScale(low - room, high + room), axis, draw),
+    legend(lines.map(({ name }, i) => [PALETTE[i], name])),
+    remark(caption));
+}
+
 function sourceSection() {
   const total = sum(data.source.map((file) => file.cycles));
   const hottest = most(data.source.flatMap((file) => file.lines.map((line) => line[3])));
@@ -94,6 +117,7 @@ function targetSection() {
 
 page.append(
   headline(),
+  html("div", { class: "pair" }, data.charts.map(chartSection)),
   stepsSection(),
   html("div", { class: "pair" }, causesSection(), data.histogram ? histogramSection(data.histogram) : []),
   tilesSection(recorded),

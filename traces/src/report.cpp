@@ -73,6 +73,22 @@ Json describeTarget(const Target& target) {
   return rows;
 }
 
+Json describeCharts(std::span<const LineChart> charts) {
+  Json list = Json::array();
+  for (const LineChart& chart : charts) {
+    Json lines = Json::array();
+    for (const auto& [name, values, margins] : chart.lines) {
+      lines.push_back({{"name", name}, {"values", values}, {"margins", margins}});
+    }
+    list.push_back({{"title", chart.title},
+                    {"axis", chart.axis},
+                    {"places", chart.places},
+                    {"lines", lines},
+                    {"caption", chart.caption}});
+  }
+  return list;
+}
+
 /// Most tiles do just the same, so each different list of slices is kept once.
 void describeLanes(Json& data, std::span<const WorkerEvent> slices, unsigned tiles) {
   std::vector<std::vector<std::uint64_t>> ofTile(tiles);
@@ -117,6 +133,7 @@ void Report::write(std::ostream& out, const ReportContents& contents) const {
                {"causes", describeCauses(statistics.accounts())},
                {"source", describeSource(contents.source)},
                {"target", describeTarget(target_)},
+               {"charts", describeCharts(contents.charts)},
                {"phases", Json::array()},
                {"entries", Json::object()},
                {"tables", Json::array()}};

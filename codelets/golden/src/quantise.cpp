@@ -1,5 +1,6 @@
 #include "tilesim/golden/quantise.hpp"
 
+#include "format_rounding.hpp"
 #include "noise.hpp"
 #include "rounding.hpp"
 #include "signed_bits.hpp"
@@ -54,6 +55,7 @@ bool goesUp(RoundMode mode, const Position& at, bool isNegative) {
     case RA: return at.t >= 0.5;
     case RU: return at.t > 0 && !isNegative;
     case RD: return at.t > 0 && isNegative;
+    case RO: return at.t > 0 && !at.lowerCodeIsOdd;
     default: return false;
   }
 }
@@ -84,10 +86,11 @@ Lanes drawThresholds(Worker& worker, const Noise& noise, int bits) {
 }
 
 std::array<bool, 2> decide(Worker& worker, const GenericFormat& format, const Rounding& rounding,
-                           const std::array<double, 2>& x) {
+                           const Lanes& x, std::optional<std::uint64_t> givenWords) {
   const int bits = randomBitsOf(format, rounding);
   const bool usesBits = !rounding.noise && (rounding.mode == SR || rounding.mode == SX);
-  const std::uint64_t words = usesBits ? worker.randomBits() : 0;
+  const std::uint64_t words =
+      usesBits && !givenWords ? worker.randomBits() : givenWords.value_or(0);
   const Lanes thresholds = rounding.noise ? drawThresholds(worker, *rounding.noise, bits) : Lanes{};
   std::array<bool, 2> up{};
   for (const unsigned lane : {0U, 1U}) {
@@ -128,23 +131,35 @@ double upProbability(const GenericFormat& format, const Rounding& rounding, doub
                          1 - std::ldexp(std::floor(std::ldexp(at.t, bits)), -bits));
 }
 
-Array quantise(Chip& chip, const Layout& layout, const Array& input, const GenericFormat& format,
-               const Rounding& rounding, Type type) {
+std::optional<std::uint64_t> wordsAt(const Array* randomBits, Grain grain) {
+  if (randomBits == nullptr) return std::nullopt;
+  return randomBits->bits(grain.back()) << 32 | randomBits->bits(grain.front());
+}
+
+Lanes roundPair(Worker& worker, const GenericFormat& format, const Rounding& rounding,
+                const Lanes& x, std::optional<std::uint64_t> givenWords) {
+  const std::array<bool, 2> up = decide(worker, format, rounding, x, givenWords);
+  return {roundedResult(format, rounding, x[0], up[0]),
+          roundedResult(format, rounding, x[1], up[1])};
+}
+
+void setRounded(Array& array, std::size_t index, const GenericFormat& format, double value) {
+  setRawValue(array, index, value);
   // Such a format is the top of a float, and its NaN has no payload.
-  const bool hasPlainNan = format.ieee && format.exponentBits == kFloat.exponentBits;
+  if (std::isnan(value) && format.ieee && format.exponentBits == kFloat.exponentBits) {
+    array.setBits(index, array.bits(index) & 0xFFC00000);
+  }
+}
+
+Array quantise(Chip& chip, const Layout& layout, const Array& input, const GenericFormat& format,
+               const Rounding& rounding, Type type, const Array* randomBits) {
   Array output(type, input.shape());
   run(chip, layout, {Type::Float}, [&](Worker& worker, const Share& share) {
     for (const Grain grain : share) {
       if (grain.empty()) continue;
-      std::array<double, 2> x{};
-      for (std::size_t i = 0; i < grain.size(); ++i) x[i] = rawValue(input, grain[i]);
-      const std::array<bool, 2> up = decide(worker, format, rounding, x);
-      for (std::size_t i = 0; i < grain.size(); ++i) {
-        const double y = roundedResult(format, rounding, x[i], up[i]);
-        setRawValue(output, grain[i], y);
-        if (std::isnan(y) && hasPlainNan)
-          output.setBits(grain[i], output.bits(grain[i]) & 0xFFC00000);
-      }
+      const Lanes x = {rawValue(input, grain.front()), rawValue(input, grain.back())};
+      const Lanes y = roundPair(worker, format, rounding, x, wordsAt(randomBits, grain));
+      for (std::size_t i = 0; i < grain.size(); ++i) setRounded(output, grain[i], format, y[i]);
     }
   });
   return output;

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "families/families.hpp"
+#include "tilesim/codelets/accumulate.hpp"
+#include "tilesim/codelets/mx.hpp"
 
 namespace tilesim {
 namespace {
@@ -85,7 +87,8 @@ constexpr auto kParameters = std::to_array<std::string_view>({
 // clang-format on
 
 // In the order of their enums.
-constexpr auto kModes = std::to_array<std::string_view>({"RN", "RU", "RD", "RZ", "RA", "SR", "SX"});
+constexpr auto kModes =
+    std::to_array<std::string_view>({"RN", "RU", "RD", "RZ", "RA", "SR", "SX", "RO"});
 constexpr auto kSchemes =
     std::to_array<std::string_view>({"TRUNCATE", "HALF_STEP", "NEAREST_EVEN"});
 constexpr auto kNoises = std::to_array<std::string_view>(
@@ -93,6 +96,7 @@ constexpr auto kNoises = std::to_array<std::string_view>(
 constexpr auto kRoutes =
     std::to_array<std::string_view>({"GENERAL", "NO_SUBNORMALS", "TOP_BITS", "SHIFTED_TOP_BITS",
                                      "LOW_HALF", "HIGH_HALF", "RAISED_HALF", "NEAREST_BFLOAT16"});
+constexpr auto kMxSteps = std::to_array<std::string_view>({"FIND", "DIVIDE", "MULTIPLY"});
 
 using Names = std::span<const std::string_view>;
 
@@ -125,6 +129,12 @@ class Declaration {
     symbols_[symbol] = value ? 1 : 0;
     if (value) mention(symbol);
   }
+
+  void define(const std::string& symbol, std::int64_t value) { symbols_[symbol] = value; }
+
+  /// For a kernel that does not work element by element.
+  void replaceFields(std::vector<Field> fields) { fields_ = std::move(fields); }
+  void add(Field field) { fields_.push_back(std::move(field)); }
 
   /// Fields of two words, aligned for one load.
   void addPairs(std::initializer_list<std::string> names) {
@@ -167,13 +177,10 @@ Codelet parametersCodelet() {
                      field::scalar("paddedWidth", Type::UInt32)}};
 }
 
-}  // namespace
-
-std::size_t formatParameterWords() { return 2 * kParameters.size(); }
-
-Codelet quantiseCodelet(const QuantiseVariant& variant) {
-  Declaration declaration("Quantise", variant.input, variant.output, variant.quads ? 4 : 2);
-  declaration.choose("MODE", kModes, variant.mode, true);
+/// What rounding.inc needs.
+void declareRounding(Declaration& declaration, const QuantiseVariant& variant,
+                     bool namesMode = true) {
+  declaration.choose("MODE", kModes, variant.mode, namesMode);
   declaration.flag("QUADS", variant.quads);
   declaration.choose("SCHEME", kSchemes, variant.scheme);
   declaration.choose("NOISE", kNoises, variant.noise);
@@ -186,6 +193,8 @@ Codelet quantiseCodelet(const QuantiseVariant& variant) {
   declaration.flag("FLUSHES", variant.flushes);
   declaration.flag("INFINITIES", variant.infinities);
   declaration.flag("VARIES", variant.varies);
+  declaration.flag("GIVEN_BITS", variant.givenBits);
+  if (variant.givenBits) declaration.add(field::input("randomBits", Type::UInt32));
   if (variant.noise == NoiseSource::Bernoulli) {
     declaration.addPairs({"threshold"});
   } else if (variant.noise != NoiseSource::None) {
@@ -193,7 +202,62 @@ Codelet quantiseCodelet(const QuantiseVariant& variant) {
   } else if (variant.mode == RoundMode::SX) {
     declaration.addPairs({"bits", "magic", "limit", "halfStep"});
   }
+}
+
+/// Rows may start at any element.
+Field rowsField(std::string name, Type type) {
+  return field::input(std::move(name), type, Layout::Pointer, sizeOf(type));
+}
+
+}  // namespace
+
+std::size_t formatParameterWords() { return 2 * kParameters.size(); }
+
+Codelet quantiseCodelet(const QuantiseVariant& variant) {
+  Declaration declaration("Quantise", variant.input, variant.output, variant.quads ? 4 : 2);
+  declareRounding(declaration, variant);
   return std::move(declaration).finish(variant.quads ? "quantise_quads.S" : "quantise.S");
+}
+
+Codelet accumulateCodelet(const AccumulateVariant& variant) {
+  Declaration declaration("Accumulate", variant.terms, Type::Float, 2);
+  declaration.define("TERM_BYTES", sizeOf(variant.terms));
+  declaration.define("IN_BYTES", sizeOf(Type::Float));  // What is rounded is the sum.
+  declaration.replaceFields({rowsField("terms", variant.terms), field::scalar("rows", Type::UInt32),
+                             field::scalar("length", Type::UInt32),
+                             field::input("runs", Type::UInt32, Layout::Span, 4),
+                             field::input("before", Type::Float, Layout::Span, 4),
+                             field::output("after", Type::Float, Layout::Pointer, 4),
+                             field::output("partials", Type::Float, Layout::Pointer, 4)});
+  declaration.flag("DOT", variant.dot);
+  if (variant.dot) {
+    declaration.add(rowsField("factors", variant.terms));
+    declaration.add(field::scalar("factorStride", Type::UInt32));
+  }
+  declaration.flag("UNIT", !variant.rounding);
+  if (variant.rounding) declaration.add(field::input("parameters", Type::UInt32));
+  declareRounding(declaration, variant.rounding.value_or(QuantiseVariant()),
+                  variant.rounding.has_value());
+  return std::move(declaration).finish("accumulate.S");
+}
+
+Codelet mxCodelet(const MxVariant& variant) {
+  const bool finds = variant.step == MxStep::Find;
+  Declaration declaration("Mx", variant.input, finds ? Type::UInt8 : Type::Float, 2);
+  declaration.choose("STEP", kMxSteps, variant.step, true);
+  declaration.flag("INTEGERS", variant.integers);
+  declaration.replaceFields({field::scalar("shares", Type::UInt32, kMxShareWords),
+                             rowsField("in", variant.input),
+                             field::scalar("rowLength", Type::UInt32)});
+  if (finds) {
+    declaration.add(field::output("scales", Type::UInt8, Layout::Pointer, 4));
+    declaration.add(field::scalar("largestPower", Type::UInt32));
+  } else {
+    declaration.add(rowsField("scales", Type::UInt8));
+    declaration.add(field::output("out", Type::Float, Layout::Pointer, 4));
+    declaration.add(field::scalar("leastOrdinary", Type::UInt32));
+  }
+  return std::move(declaration).finish("mx.S");
 }
 
 Codelet packCodelet(const PackVariant& variant) {
@@ -248,6 +312,19 @@ std::vector<Codelet> quantiseCodelets() {
       noisy(NoiseSource::Logistic),
       noisy(NoiseSource::LogitNormal, true),
       noisy(NoiseSource::Bernoulli),
+      quantiseCodelet({.mode = RO, .ieee = true}),
+      quantiseCodelet({.mode = RO, .anyPrecision = true, .flushes = true}),
+      quantiseCodelet({.mode = SX, .ieee = true, .givenBits = true}),
+      accumulateCodelet({.rounding = {{.mode = SR, .magic = true, .ieee = true}}}),
+      accumulateCodelet({.dot = true, .rounding = {{.mode = SX, .ieee = true, .givenBits = true}}}),
+      accumulateCodelet({.terms = kHalf}),
+      accumulateCodelet({kHalf, true, {{.mode = RN, .lifts = true, .ieee = true}}}),
+      mxCodelet({MxStep::Find}),
+      mxCodelet({MxStep::Find, kHalf}),
+      mxCodelet({MxStep::Divide}),
+      mxCodelet({MxStep::Divide, kHalf, true}),
+      mxCodelet({MxStep::Multiply}),
+      mxCodelet({MxStep::Multiply, Type::Float, true}),
       packCodelet({}),
       packCodelet({.unusualNan = true}),
       packCodelet({PackRoute::NoSubnormals, kWide}),

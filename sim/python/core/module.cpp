@@ -66,6 +66,7 @@ void bindRegistry(py::module_& module) {
       .def_readonly("summary", &Operation::summary)
       .def_readonly("options", &Operation::options)
       .def_readonly("inputs", &Operation::inputs)
+      .def_property_readonly("all_inputs", &inputNames)
       .def_property_readonly("types", &describeTypes)
       .def_property_readonly("rounds", [](const Operation& self) { return self.report != nullptr; })
       .def_property_readonly("takes_codes",

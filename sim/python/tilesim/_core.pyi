@@ -23,6 +23,7 @@ class Operation:
     summary: str
     options: list[Option]
     inputs: list[str]
+    all_inputs: list[str]  # With those that may be left out.
     types: str
     takes_codes: bool
     rounds: bool

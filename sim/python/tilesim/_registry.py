@@ -14,12 +14,12 @@ from . import _core
 from ._arrays import PerReplica, as_array, as_codes, is_narrow, typed, widened
 from ._options import encoded, identifier, keywords
 from ._request import Request
-from ._results import Array, simulate
+from ._results import Array, as_result, simulate
 
 #: So many of an operation's own options may follow its inputs without their names.
 _POSITIONAL_OPTIONS = 2
-#: The input that is bool, whatever the type of the others.
-_CONDITION = "condition"
+#: The inputs that do not take the type of the others.
+_OWN_TYPE = ("condition", "bits", "scales")
 
 
 def _default_of(option: _core.Option) -> object:
@@ -36,9 +36,10 @@ class Operation:
         self.entry = entry
         self.name = identifier(entry.name)
         self.keywords = keywords("run", entry.name)
-        self.inputs = {identifier(name): name for name in entry.inputs}
+        self.inputs = {identifier(name): name for name in entry.all_inputs}
         self.defaults = {identifier(option.name): _default_of(option) for option in entry.options}
-        self.positional = [*(self.inputs or ["shape"]), *list(self.defaults)[:_POSITIONAL_OPTIONS]]
+        required = [identifier(name) for name in entry.inputs]
+        self.positional = [*(required or ["shape"]), *list(self.defaults)[:_POSITIONAL_OPTIONS]]
 
     def signature(self) -> inspect.Signature:
         def parameter(name: str) -> Parameter:
@@ -50,7 +51,7 @@ class Operation:
                 default=False if is_switch else self.defaults.get(name),
             )
 
-        names = dict.fromkeys([*self.positional, *self.keywords])
+        names = dict.fromkeys([*self.positional, *self.inputs, *self.keywords])
         return inspect.Signature([parameter(name) for name in names])
 
     def documentation(self) -> str:
@@ -81,9 +82,10 @@ class Operation:
         """As in NumPy, Python's own numbers take the type of the arrays beside them."""
         arrays = {k: as_array(k, v) for k, v in inputs.items() if not isinstance(v, int | float)}
         lists = [name for name in arrays if isinstance(inputs[name], list | tuple | range)]
+        lists = [name for name in lists if name not in _OWN_TYPE]
         types = [
             options.get("dtype"),
-            *(array.dtype for name, array in arrays.items() if name not in (*lists, _CONDITION)),
+            *(array.dtype for name, array in arrays.items() if name not in (*lists, *_OWN_TYPE)),
             None if "int" in self.entry.types else "float32",
         ]
         wanted = next((encoded(each).decode() for each in types if each is not None), "")
@@ -114,7 +116,7 @@ class Operation:
     def function(self) -> Callable[..., Array]:
         def function(*args: object, **named: object) -> Array:
             request = self.request("run", args, named)
-            return simulate(request, lambda arrays: arrays["out"].view(Array))
+            return simulate(request, as_result)
 
         function.__name__ = function.__qualname__ = self.name
         function.__module__ = "tilesim"

@@ -103,10 +103,17 @@ class _Result:
 class Array(_Result, np.ndarray[Any, np.dtype[Any]]):
     """A NumPy array that came from a run. Arrays that are made from it know nothing of the run."""
 
+    _outputs: dict[str, NDArray[Any]]
+
+    @property
+    def outputs(self) -> dict[str, NDArray[Any]]:
+        """The run's other outputs, by name: `scales` beside MX codes, `partials` beside sums."""
+        return self._outputs
+
     if not TYPE_CHECKING:  # Or a checker would take any name for an attribute.
 
         def __getattr__(self, name: str) -> Any:
-            if name in vars(_Result):
+            if name in (*vars(_Result), "outputs"):
                 raise AttributeError(
                     f"only the array that tilesim returned has {name!r}, not views or copies"
                 )
@@ -128,6 +135,11 @@ class Array(_Result, np.ndarray[Any, np.dtype[Any]]):
 
     def __deepcopy__(self, memo: Any) -> Array:
         return _restore_array(np.array(self), vars(self))
+
+
+def as_result(arrays: dict[str, NDArray[Any]]) -> Array:
+    """An operation's output, which carries any others."""
+    return _restore_array(arrays.pop("out"), {"_outputs": arrays})
 
 
 def _restore_array(plain: NDArray[Any], attributes: dict[str, Any]) -> Array:

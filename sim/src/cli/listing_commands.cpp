@@ -52,7 +52,9 @@ std::string describeFormats(const Target& /*target*/) {
          "\nml_dtypes' spellings work too, such as float8_e4m3fn. binary8pNse and binary8pNsf are "
          "P3109's\nsigned extended and finite formats. Any other is a list, such as "
          "e=4,m=3,bias=7, "
-         "which may also\nset subnormals, inf, specials, negative-zero and ieee.\n";
+         "which may also\nset subnormals, inf, specials, negative-zero and ieee; or float32.\n" +
+         fmt::format("\nquantise and unpack also take OCP's MX formats, in blocks of {}:\n{}.\n",
+                     kMxBlockSize, fmt::join(mxFormatNames(), ", "));
 }
 
 std::string describeInstructions(const Target& target) {

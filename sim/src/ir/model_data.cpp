@@ -125,6 +125,12 @@ RegionId ModelData::addRegion(std::string regionName, bool isFunction,
 
 Value ModelData::apply(const Operation& operation, ValueList inputs, const TensorType& reference,
                        const OptionValues& options, const Seed& seed) {
+  return applyForAll(operation, std::move(inputs), reference, options, seed).front();
+}
+
+ValueList ModelData::applyForAll(const Operation& operation, ValueList inputs,
+                                 const TensorType& reference, const OptionValues& options,
+                                 const Seed& seed) {
   if (inputs.size() != operation.inputs.size()) {
     throw Error(fmt::format("{} takes {} inputs, not {}", operation.name, operation.inputs.size(),
                             inputs.size()));
@@ -137,14 +143,19 @@ Value ModelData::apply(const Operation& operation, ValueList inputs, const Tenso
   std::vector<TensorType> types;
   for (const Value& input : inputs) types.push_back(input.tensorType());
   if (inputs.empty()) types.push_back(reference);
-  TensorType type = operation.result(options, types);
+  const TensorType own = operation.result(options, types);
+  const Shape side = operation.sideOutput ? operation.sideOutput->shape(options, types) : Shape();
+  TensorType type = own;
+  if (operation.sideOutput) type.shape = {countElements(own.shape) + countElements(side)};
 
   if (operation.takesSeed) inputs.push_back(seedFor(seed));
   Value result = addArray(name.empty() ? std::string(operation.name) : name, std::move(type));
   for (const Value& input : inputs) use(input);
   use(result);
   add({name, std::move(details), std::move(inputs), result});
-  return result;
+  if (!operation.sideOutput) return {result};
+  const std::size_t end = countElements(own.shape);
+  return {result.slice(0, end).reshape(own.shape), result.slice(end, result.size()).reshape(side)};
 }
 
 Value ModelData::apply(std::string_view operation, const ValueList& inputs, const Settings& options,
@@ -152,7 +163,10 @@ Value ModelData::apply(std::string_view operation, const ValueList& inputs, cons
   if (inputs.empty()) throw Error("an operation without inputs is added by generate");
   const Operation& found = findOperation(operation);
   const Value& reference = inputs[std::min(found.referenceInput(), inputs.size() - 1)];
-  return apply(found, inputs, reference.tensorType(), {found.options, options}, seed);
+  const OptionValues values(found.options, options);
+  std::vector<TensorType> types;
+  for (const Value& input : inputs) types.push_back(input.tensorType());
+  return apply(formFor(found, values, types), inputs, reference.tensorType(), values, seed);
 }
 
 Value ModelData::generate(std::string_view operation, const TensorType& type,

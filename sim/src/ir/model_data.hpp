@@ -167,6 +167,9 @@ struct ModelData {
   // These add nodes, and check what they are given.
   Value apply(const Operation& operation, ValueList inputs, const TensorType& reference,
               const OptionValues& options, const Seed& seed);
+  /// The same, with any side output after the result.
+  ValueList applyForAll(const Operation& operation, ValueList inputs, const TensorType& reference,
+                        const OptionValues& options, const Seed& seed);
   /// As `Model::apply` and `Model::generate`, but the options need not be text.
   Value apply(std::string_view operation, const ValueList& inputs, const Settings& options = {},
               const Seed& seed = {});

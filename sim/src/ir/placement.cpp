@@ -76,7 +76,7 @@ Tensor Placement::tensorOf(const Value& value) {
   const std::size_t variable = graph_.getNumVariables();
   placed = {addLinear({array.type, {array.size}}, array.name), {}, home_};
   if (array.role == Array::Role::Temporary) {
-    placed->variable = variable;
+    placed->variables = {variable};
     lifetimeOf(graph_, variable) = {pool_, now_};
   }
   return *find(value);
@@ -113,10 +113,10 @@ Tensor Placement::bringHome(const Value& value, program::Sequence& program) {
 void Placement::beginNode() { firstOfNode_ = graph_.getNumVariables(); }
 
 void Placement::endNode(const Value& output, const Tensor& result) {
-  std::optional<std::size_t> own;
-  Views::forEachRun(result, [&](const Run& run) { own = run.variable; });
+  std::set<std::size_t> own;
+  Views::forEachRun(result, [&](const Run& run) { own.insert(run.variable); });
   for (std::size_t id = firstOfNode_; id < graph_.getNumVariables(); ++id) {
-    lifetimeOf(graph_, id) = {pool_, now_, id == own ? Lifetime::kForever : now_};
+    lifetimeOf(graph_, id) = {pool_, now_, own.contains(id) ? Lifetime::kForever : now_};
   }
   placed_[ModelData::spanOf(output).array] = {result.flatten(), own, home_};
   countStep(result);
@@ -134,8 +134,8 @@ void Placement::countStep(const Tensor& result) {
 void Placement::retire(RegionId region, std::size_t index) {
   if (const auto dying = dying_.find({region, index}); dying != dying_.end()) {
     for (const ArrayId array : dying->second) {
-      if (!placed_[array] || !placed_[array]->variable) continue;
-      lifetimeOf(graph_, *placed_[array]->variable).last = now_;
+      if (!placed_[array]) continue;
+      for (const std::size_t id : placed_[array]->variables) lifetimeOf(graph_, id).last = now_;
     }
   }
   ++now_;

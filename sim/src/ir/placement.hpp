@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "graph/lifetime.hpp"
@@ -34,7 +35,7 @@ class Placement {
   /// The tensor, or a copy at home if its own tiles have been left behind.
   Tensor bringHome(const Value& value, program::Sequence& program);
 
-  /// Between these a node adds its variables. One is its result, and the rest are dead after it.
+  /// Between these a node adds its variables. All but its result's are dead after it.
   void beginNode();
   void endNode(const Value& output, const Tensor& result);
 
@@ -46,7 +47,7 @@ class Placement {
  private:
   struct Placed {
     Tensor elements;
-    std::optional<std::size_t> variable;  // If its lifetime may end.
+    std::set<std::size_t> variables;  // Those whose lifetimes may end.
     unsigned home;
   };
 

@@ -14,6 +14,7 @@ std::vector<Operation> normalOperations();
 std::vector<Operation> dropoutOperations();
 std::vector<Operation> castOperations();
 std::vector<Operation> quantiseOperations();
+std::vector<Operation> accumulateOperations();
 std::vector<Operation> fillOperations();
 std::vector<Operation> matmulOperations();
 std::vector<Operation> elementwiseOperations();

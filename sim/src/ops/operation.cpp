@@ -14,7 +14,7 @@ namespace {
 constexpr std::array kFamilies = {
     &uniformOperations,  &bernoulliOperations, &normalOperations,      &dropoutOperations,
     &castOperations,     &fillOperations,      &elementwiseOperations, &sumOperations,
-    &quantiseOperations, &matmulOperations,
+    &quantiseOperations, &matmulOperations,    &accumulateOperations,
 };
 
 std::vector<Operation> registerAll() {
@@ -23,6 +23,13 @@ std::vector<Operation> registerAll() {
     for (Operation& operation : family()) all.push_back(std::move(operation));
   }
   return all;
+}
+
+const Operation* findForm(const Operation& operation, const OptionValues& options, auto fits) {
+  const auto isRight = [&](const Operation& form) { return form.suits(options) && fits(form); };
+  if (isRight(operation)) return &operation;
+  const auto found = std::ranges::find_if(operation.forms, isRight);
+  return found == operation.forms.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -55,6 +62,46 @@ const Setting& OptionValues::find(std::string_view name) const {
 
 bool drawsToRoundHalves(const OptionValues& /*options*/, Type type, bool stochasticRounding) {
   return stochasticRounding && type == Type::Half;
+}
+
+const Operation& formFor(const Operation& operation, const OptionValues& options,
+                         const Names& given) {
+  const Operation* const form = findForm(operation, options, [&](const Operation& each) {
+    return std::ranges::all_of(
+        given, [&](auto& name) { return std::ranges::count(each.inputs, name) > 0; });
+  });
+  if (form != nullptr) return *form;
+  throw Error(fmt::format("with these options, {} has no input {}", operation.name,
+                          *std::ranges::find_if(given, [&](const std::string& name) {
+                            return std::ranges::count(operation.inputs, name) == 0;
+                          })));
+}
+
+const Operation& formFor(const Operation& operation, const OptionValues& options,
+                         std::span<const TensorType> operands) {
+  const Operation* const form = findForm(operation, options, [&](const Operation& each) {
+    return each.inputs.size() == operands.size() &&
+           each.lastInputType.value_or(operands.front().type) == operands.back().type;
+  });
+  return *(form != nullptr ? form : &operation);
+}
+
+Names inputNames(const Operation& operation) {
+  Names names = namesOf(operation.inputs, std::identity());
+  for (const Operation& form : operation.forms) {
+    for (const std::string_view name : form.inputs) {
+      if (std::ranges::count(names, name) == 0) names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+Names outputNames(const Operation& operation) {
+  std::optional<SideOutput> side = operation.sideOutput;
+  for (const Operation& form : operation.forms) side = side ? side : form.sideOutput;
+  Names names = {std::string(kOutputName)};
+  if (side) names.emplace_back(side->name);
+  return names;
 }
 
 void checkType(const Operation& operation, Type type) {

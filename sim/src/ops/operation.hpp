@@ -14,6 +14,7 @@
 #include "support/npy.hpp"
 #include "support/parse.hpp"
 #include "support/setting.hpp"
+#include "support/text.hpp"
 #include "tilesim/golden/array.hpp"
 #include "tilesim/golden/chip.hpp"
 #include "tilesim/golden/layout.hpp"
@@ -123,6 +124,11 @@ struct ReportCall {
   const HostArray& output;
   /// The rounding unit, if stochastic rounding is on.
   std::optional<RoundingDesign> stochastic;
+  /// All of them, `input` first.
+  std::vector<const HostArray*> inputs;
+  const HostArray* sideOutput = nullptr;
+  /// How many replicas had the same inputs and gave the same output, or else 1.
+  unsigned copies = 1;
 };
 
 golden::Type toGolden(Type type);
@@ -140,6 +146,20 @@ struct CodeletCheck {
   /// For an operation that flat arrays of awkward values do not suit.
   std::vector<HostArray> (*makeInputs)(Type, std::size_t elements, std::mt19937_64&) = nullptr;
   bool needsIpu21 = false;
+};
+
+/// A second output, of the result's type. `build` and `golden` give both flat, the result first.
+struct SideOutput {
+  std::string_view name;
+  Shape (*shape)(const OptionValues&, std::span<const TensorType> operands);
+  /// The result means nothing without it.
+  bool isEssential = false;
+};
+
+/// An option that stands in for the first input. Every row of that is the same.
+struct MadeInput {
+  std::string_view option;
+  std::vector<double> (*row)(const OptionValues&, std::size_t length);
 };
 
 /// All that the front ends, models and `verify` know of an operation. To add one, write it in its
@@ -183,6 +203,15 @@ struct Operation {
   std::optional<RoundingReport> (*report)(const ReportCall&) = nullptr;
   /// For one whose input is a format's codes: how wide they are.
   unsigned (*codeBits)(const OptionValues&) = nullptr;
+
+  /// The same operation with more inputs, or for other options: see `formFor`.
+  std::vector<Operation> forms;
+  bool (*suits)(const OptionValues&) = [](const OptionValues&) { return true; };
+  /// If that does not follow the others, in type or in shape.
+  std::optional<Type> lastInputType;
+  std::optional<SideOutput> sideOutput;
+  std::optional<MadeInput> madeInput;
+
   /// Adds and maps the tensor for input `index`, in the layout that suits the operation. It is
   /// asked for each that is constant or the host writes, and no earlier operation reads. The
   /// default is a linear mapping.
@@ -200,6 +229,16 @@ struct Operation {
 
 /// `Operation::draws` for one that rounds its results in the type that it is given.
 bool drawsToRoundHalves(const OptionValues& options, Type type, bool stochasticRounding);
+
+/// The first of the operation and its forms that suits the options and has all of those inputs.
+const Operation& formFor(const Operation& operation, const OptionValues& options,
+                         const Names& given);
+/// The same, by position. If none fits, it is the operation itself.
+const Operation& formFor(const Operation& operation, const OptionValues& options,
+                         std::span<const TensorType> operands);
+/// Those of all its forms.
+Names inputNames(const Operation& operation);
+Names outputNames(const Operation& operation);
 
 /// Throws unless the operation takes that type.
 void checkType(const Operation& operation, Type type);

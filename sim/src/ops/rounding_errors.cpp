@@ -10,8 +10,7 @@
 namespace tilesim {
 namespace {
 
-/// Small enough that the numbers stay in the host's first cache.
-constexpr std::size_t kPiece = 1024;
+constexpr std::size_t kPiece = ErrorMeter::kLongestPiece;
 
 template <typename Element, typename Convert = std::identity>
 void readAs(const HostArray& array, std::size_t first, std::span<double> numbers,
@@ -58,20 +57,12 @@ double cutToWhole(double steps, RoundingScheme scheme) {
   return wholePart(scheme == RoundingScheme::HalfStep ? steps + 0.5 : steps);
 }
 
-struct Sums {
-  double ulps = 0;
-  double squaredUlps = 0;
-  double squares = 0;
-  double maxUlp = 0;
-  std::uint64_t overflowed = 0;
-  std::uint64_t flushed = 0;
-};
-
 using Histogram = decltype(RoundingErrors::histogram);
 
 /// This loop sees every element, so its usual path has no call and no branch that is hard to guess.
-[[gnu::flatten]] Sums addPiece(Sums sums, Histogram& histogram, std::span<const double> inputs,
-                               std::span<const double> results, const Grid grid) {
+[[gnu::flatten]] ErrorMeter::Sums addPiece(ErrorMeter::Sums sums, Histogram& histogram,
+                                           std::span<const double> inputs,
+                                           std::span<const double> results, const Grid grid) {
   constexpr double kBinsPerUlp = RoundingErrors::kBins / 2.0;
   std::array<int, kPiece> bins{};
   int* nextBin = bins.data();
@@ -84,6 +75,7 @@ using Histogram = decltype(RoundingErrors::histogram);
     }
     const double ulps = error / ulpAt(x, grid);
     sums.ulps += ulps;
+    sums.outwardUlps += ulps * std::copysign(1.0, x);
     sums.squaredUlps += ulps * ulps;
     sums.squares += error * error;
     sums.maxUlp = std::max(sums.maxUlp, std::abs(ulps));
@@ -148,21 +140,40 @@ double Numbers::operator[](std::size_t index) const {
   return number;
 }
 
-RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid) {
-  RoundingErrors errors;
-  Sums sums;
-  forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
-    sums = addPiece(sums, errors.histogram, x, y, grid);
-  });
-  for (const std::uint64_t count : errors.histogram) errors.measured += count;
+Grid unboundedGridOf(const FloatFormat& format) {
+  return {format.quantumAt(0), std::ldexp(1, -static_cast<int>(format.fractionBits))};
+}
+
+void ErrorMeter::add(std::span<const double> inputs, std::span<const double> results,
+                     const Grid& grid) {
+  sums_ = addPiece(sums_, histogram_, inputs, results, grid);
+}
+
+RoundingErrors ErrorMeter::errors() const {
+  RoundingErrors errors{.maxUlp = sums_.maxUlp,
+                        .overflowed = sums_.overflowed,
+                        .flushed = sums_.flushed,
+                        .histogram = histogram_};
+  for (const std::uint64_t count : histogram_) errors.measured += count;
   const auto count = static_cast<double>(std::max<std::uint64_t>(errors.measured, 1));
-  errors.meanUlp = sums.ulps / count;
-  errors.rmsUlp = std::sqrt(sums.squaredUlps / count);
-  errors.maxUlp = sums.maxUlp;
-  errors.rms = std::sqrt(sums.squares / count);
-  errors.overflowed = sums.overflowed;
-  errors.flushed = sums.flushed;
+  errors.meanUlp = sums_.ulps / count;
+  errors.magnitudeBiasUlp = sums_.outwardUlps / count;
+  errors.rmsUlp = std::sqrt(sums_.squaredUlps / count);
+  errors.rms = std::sqrt(sums_.squares / count);
+  if (errors.measured > 1) {
+    const double mean = std::min(std::abs(errors.meanUlp), std::abs(errors.magnitudeBiasUlp));
+    const double variance = std::max(sums_.squaredUlps / count - mean * mean, 0.0);
+    errors.standardErrorUlp = std::sqrt(variance / (count - 1));
+  }
   return errors;
+}
+
+RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid) {
+  ErrorMeter meter;
+  forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
+    meter.add(x, y, grid);
+  });
+  return meter.errors();
 }
 
 double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Grid& grid,

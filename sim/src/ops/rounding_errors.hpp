@@ -11,6 +11,7 @@
 #include "support/host_array.hpp"
 #include "tilesim/isa/unit_design.hpp"
 #include "tilesim/sim/gfloat_cast.hpp"
+#include "tilesim/sim/mx.hpp"
 
 namespace tilesim {
 
@@ -46,6 +47,31 @@ struct Grid {
   double overflowAbove = std::numeric_limits<double>::infinity();
 };
 
+Grid unboundedGridOf(const FloatFormat& format);
+
+/// Gathers errors a piece at a time.
+class ErrorMeter {
+ public:
+  static constexpr std::size_t kLongestPiece = 1024;  // It stays in the host's first cache.
+
+  struct Sums {
+    double ulps = 0;
+    double outwardUlps = 0;
+    double squaredUlps = 0;
+    double squares = 0;
+    double maxUlp = 0;
+    std::uint64_t overflowed = 0;
+    std::uint64_t flushed = 0;
+  };
+
+  void add(std::span<const double> inputs, std::span<const double> results, const Grid& grid);
+  RoundingErrors errors() const;
+
+ private:
+  Sums sums_;
+  decltype(RoundingErrors::histogram) histogram_{};
+};
+
 RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid);
 
 /// What decides the chance that stochastic rounding moves a value away from zero.
@@ -63,6 +89,22 @@ double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Gr
 
 RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
                               const HostArray& output);
+
+/// The output is values or codes. Elements that saturate count as overflowed, and have errors too.
+RoundingReport reportMx(MxFormat format, const RoundConfig& rounding, const HostArray& input,
+                        const HostArray& output);
+
+/// What `accumulate` was given, and what it gave.
+struct SummedRows {
+  const HostArray& terms;
+  const HostArray* factors;  // Each of its rows serves as many rows of terms in turn.
+  const HostArray& sums;
+  const HostArray& partials;
+  std::vector<std::size_t> checkpoints;
+};
+
+/// The rows repeat `copies` times over, which adds nothing to what is known of their mean.
+RoundingReport reportSums(const FloatFormat& format, const SummedRows& rows, unsigned copies);
 
 /// An array on either side of a plain cast.
 struct CastSide {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -29,9 +30,13 @@ struct RoundingErrors {
   static constexpr std::size_t kBins = 32;
 
   /// The elements whose inputs are finite and did not overflow. Only they have errors; if there are
-  /// none, the four figures below are 0.
+  /// none, the figures below are 0.
   std::uint64_t measured = 0;
   double meanUlp = 0;
+  /// The mean of the error times the input's sign: positive if magnitudes grow.
+  double magnitudeBiasUlp = 0;
+  /// Of both means, or the larger if they differ. One element is too few to tell.
+  std::optional<double> standardErrorUlp;
   double rmsUlp = 0;
   double maxUlp = 0;  // A magnitude.
   double rms = 0;     // In the values' own units.
@@ -44,6 +49,13 @@ struct RoundingErrors {
 
   /// Equal bins from -1 to 1 ulp, each with its lower end. The outer two take all that is beyond.
   std::array<std::uint64_t, kBins> histogram{};
+
+  /// For elements that were the same ones so many times over, and so tell no more than once.
+  void discountCopies(unsigned copies) {
+    const auto all = static_cast<double>(measured);
+    if (measured <= copies) standardErrorUlp.reset();
+    if (standardErrorUlp) *standardErrorUlp *= std::sqrt((all - 1) / (all / copies - 1));
+  }
 };
 
 struct FormatValue {
@@ -62,6 +74,19 @@ struct RoundingOutcome {
   std::uint64_t count = 0;  // Of the elements with this input and this result.
 };
 
+/// How far the rows' sums are from the exact ones, after some terms.
+struct SumErrors {
+  std::size_t terms = 0;
+  /// Those whose sum and exact sum are finite. The figures are theirs.
+  std::uint64_t rows = 0;
+  double meanExact = 0;
+  double meanSum = 0;
+  double meanError = 0;
+  double rmsError = 0;
+  /// Half the width of the mean error's 95% confidence interval. One row is too few to tell.
+  std::optional<double> margin;
+};
+
 /// What an operation that rounds has to say about a run.
 struct RoundingReport {
   RoundingErrors errors;
@@ -73,6 +98,8 @@ struct RoundingReport {
   /// For stochastic rounding: how many standard errors the mean error lies from the one that the
   /// exact probabilities give. It is 0 where there are too few roundings to tell.
   double standardErrorsOff = 0;
+  /// For sums in order: at each checkpoint, and last at the end of the rows.
+  std::vector<SumErrors> growth;
 };
 
 }  // namespace tilesim

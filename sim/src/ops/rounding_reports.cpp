@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 
 #include "ops/formats/golden_formats.hpp"
+#include "ops/formats/kernels.hpp"
 #include "ops/real_types.hpp"
 #include "ops/rounding_errors.hpp"
+#include "tilesim/golden/mx.hpp"
 
 namespace tilesim {
 namespace {
@@ -27,8 +29,10 @@ double firstOverflow(const FloatFormat& format, const golden::Rounding& rounding
 }
 
 Grid gridOf(const FloatFormat& format, const golden::Rounding& rounding) {
-  return {format.quantumAt(0), std::ldexp(1, -static_cast<int>(format.fractionBits)),
-          firstOverflow(format, rounding, -1), firstOverflow(format, rounding, 1)};
+  Grid grid = unboundedGridOf(format);
+  grid.overflowBelow = firstOverflow(format, rounding, -1);
+  grid.overflowAbove = firstOverflow(format, rounding, 1);
+  return grid;
 }
 
 Grid gridOfIntegers(Type type) {
@@ -50,6 +54,7 @@ std::optional<Distribution> idealErrors(RoundMode mode) {
     case RoundMode::RA: return evenDistribution(-0.5, 0.5);
     case RoundMode::RU: return evenDistribution(0, 1);
     case RoundMode::RD: return evenDistribution(-1, 0);
+    case RoundMode::RO: return evenDistribution(-1, 1);
     case RoundMode::SR:
     case RoundMode::SX: return stochasticErrors();
     default: return std::nullopt;
@@ -132,8 +137,7 @@ std::optional<std::string> noteOnNarrowing(const GfloatCast& cast, const HostArr
   constexpr double kHarmlessUlps = 1e-3;
   const RoundMode mode = cast.rounding().mode;
   const unsigned bits = cast.format().fractionBits;
-  const bool isExact = mode != RoundMode::SR && mode != RoundMode::SX &&
-                       (bits <= 21 || (bits == 23 && mode == RoundMode::RN));
+  const bool isExact = !isRandom(mode) && (bits <= 21 || (bits == 23 && mode == RoundMode::RN));
   if (input.originals.empty() || isExact) return std::nullopt;
   const Numbers narrowed(input);
   const RoundingErrors shift = measureErrors(narrowed.asGiven(), narrowed, grid);
@@ -158,6 +162,56 @@ RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
   if (const std::optional<StochasticRule> rule = stochasticRuleOf(cast)) {
     report.standardErrorsOff = standardErrorsOff(inputs, results, grid, *rule);
   }
+  return report;
+}
+
+RoundingReport reportMx(MxFormat format, const RoundConfig& rounding, const HostArray& input,
+                        const HostArray& output) {
+  constexpr int kScaleBias = 127;
+  constexpr int kIntegerFractionBits = 6;
+  const bool isIntegers = format == MxFormat::Int8;
+  const GfloatCast cast = elementCastOf(format, rounding);
+  Grid element = gridOf(cast.format(), toGolden(cast.rounding()));
+  if (isIntegers) {  // They end at 127.
+    element.overflowAbove =
+        firstOverflow(parseFloatFormat("e=0,m=7,bias=-6"), toGolden(cast.rounding()), 1);
+  }
+  const bool isPacked = output.type() == Type::UInt8;
+  const Numbers results =
+      !isPacked ? Numbers(output)
+      : isIntegers
+          ? Numbers(output, [](std::uint32_t code) { return static_cast<std::int8_t>(code); })
+          : decoded(output, cast.format());
+  const Numbers inputs = Numbers(input).asGiven();
+
+  ErrorMeter meter;
+  std::uint64_t saturated = 0;
+  const std::size_t length = input.shape().empty() ? 1 : input.shape().back();
+  std::vector<double> x;
+  std::vector<double> y;
+  for (std::size_t first = 0; first < input.size(); first += x.size()) {
+    x.resize(std::min(kMxBlockSize, length - first % length));
+    y.resize(x.size());
+    inputs.read(first, x);
+    results.read(first, y);
+    double largest = 0;
+    for (const double each : x)
+      largest = std::isnan(each) ? each : std::max(largest, std::abs(each));
+    const int code = golden::mxScaleCode(static_cast<golden::MxFormat>(format), largest);
+    const double scale =
+        std::isnan(largest)
+            ? largest
+            : std::ldexp(1, code - kScaleBias - (isIntegers ? kIntegerFractionBits : 0));
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (isPacked) y[i] *= scale;
+      const bool isBeyond =
+          x[i] <= element.overflowBelow * scale || x[i] >= element.overflowAbove * scale;
+      saturated += isBeyond && std::isfinite(x[i]) && std::isfinite(y[i]) ? 1 : 0;
+    }
+    meter.add(x, y, {element.smallestUlp * scale, element.relativeUlp});
+  }
+  RoundingReport report{meter.errors()};
+  report.errors.overflowed += saturated;
   return report;
 }
 

@@ -69,12 +69,26 @@ Json valueAsJson(const FormatValue& value) {
   return json;
 }
 
+Json sumsAsJson(const SumErrors& sums) {
+  const Json interval =
+      sums.margin ? Json{sums.meanError - *sums.margin, sums.meanError + *sums.margin} : Json();
+  if (sums.rows == 0) return {{"terms", sums.terms}, {"rows", 0}};
+  return {{"terms", sums.terms},          {"rows", sums.rows},
+          {"mean_sum", sums.meanSum},     {"mean_exact_sum", sums.meanExact},
+          {"mean_error", sums.meanError}, {"mean_error_interval", interval},
+          {"rms_error", sums.rmsError}};
+}
+
 Json roundingAsJson(const RoundingReport& report) {
   const RoundingErrors& errors = report.errors;
   Json json = {{"measured", errors.measured},    {"mean_error_ulp", errors.meanUlp},
                {"rms_error", errors.rms},        {"rms_error_ulp", errors.rmsUlp},
                {"max_error_ulp", errors.maxUlp}, {"overflowed", errors.overflowed},
                {"flushed", errors.flushed},      {"histogram", errors.histogram}};
+  json["magnitude_bias_ulp"] = errors.magnitudeBiasUlp;
+  json["standard_error_ulp"] = errors.standardErrorUlp ? Json(*errors.standardErrorUlp) : Json();
+  if (!report.growth.empty()) json["sums"] = sumsAsJson(report.growth.back());
+  for (const SumErrors& sums : report.growth) json["growth"].push_back(sumsAsJson(sums));
   for (const RoundingOutcome& row : report.outcomes) {
     json["outcomes"].push_back({{"input", valueAsJson(row.input)},
                                 {"below", valueAsJson(row.below)},

@@ -46,6 +46,34 @@ Histogram histogramOf(const RoundingReport& report) {
   return histogram;
 }
 
+/// How sums in order, and their errors, grew.
+std::vector<LineChart> chartsOf(std::span<const SumErrors> growth) {
+  if (growth.empty() || growth.back().terms == 0) return {};
+  const auto series = [&](auto figure) {
+    std::vector<double> values;
+    for (const SumErrors& point : growth) {
+      values.push_back(point.rows == 0 ? NAN : static_cast<double>(std::invoke(figure, point)));
+    }
+    return values;
+  };
+  std::vector<double> terms;
+  for (const SumErrors& point : growth) terms.push_back(static_cast<double>(point.terms));
+  const auto margins = series([](const SumErrors& point) { return point.margin.value_or(0); });
+  const SumErrors& end = growth.back();
+  return {
+      {"The sum along the row",
+       "terms",
+       terms,
+       {{"rounded", series(&SumErrors::meanSum)}, {"exact", series(&SumErrors::meanExact)}},
+       fmt::format("Means over the rows that are finite: {} at the end.", grouped(end.rows))},
+      {"The error along the row",
+       "terms",
+       terms,
+       {{"mean", series(&SumErrors::meanError), margins}, {"RMS", series(&SumErrors::rmsError)}},
+       end.margin ? "Rounded minus exact. The band is the mean's 95% confidence interval."
+                  : "Rounded minus exact. A confidence interval needs more rows."}};
+}
+
 /// Of the finite elements, if there are any.
 std::optional<Histogram> histogramOf(const std::string& name, const HostArray& array,
                                      const std::optional<Distribution>& ideal) {
@@ -100,8 +128,10 @@ ReportTable describeRun(const Summary& summary) {
 }
 
 std::optional<Histogram> histogramFor(const Summary& summary) {
-  if (summary.rounding) return histogramOf(*summary.rounding);
   if (summary.outputs.empty()) return std::nullopt;
+  if (summary.rounding && summary.rounding->growth.empty()) return histogramOf(*summary.rounding);
+  // A sum's error may be any number of ulps.
+  if (summary.rounding) return histogramOf("the sums", summary.outputs.front(), std::nullopt);
   // Of a codelet's buffers, the one that was saved is the likeliest to be its result.
   const auto saved =
       std::ranges::find_if(summary.outputFiles, &std::optional<std::string>::has_value);
@@ -116,6 +146,7 @@ std::optional<Histogram> histogramFor(const Summary& summary) {
 void writeReport(std::ostream& out, const Summary& summary, const Report& watcher) {
   ReportContents contents{summary.job.subject, summary.statistics, summary.source,
                           histogramFor(summary)};
+  if (summary.rounding) contents.charts = chartsOf(summary.rounding->growth);
   if (summary.job.settings.replicas > 1) {
     contents.title += ", on replica 0 of " + std::to_string(summary.job.settings.replicas);
   }

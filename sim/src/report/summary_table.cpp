@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -58,9 +59,28 @@ std::string profileText(const RunStatistics& statistics, std::span<const Annotat
 /// Every input and value of a format is a float.
 std::string textOf(double value) { return fmt::to_string(static_cast<float>(value)); }
 
-void addErrors(Table& facts, const RoundingErrors& errors) {
+void addSums(Table& facts, const SumErrors& sums) {
+  if (sums.rows == 0) return;
+  facts.add(
+      {"mean sum", fmt::format("{:.7g}, over {} {} of {} terms", sums.meanSum, grouped(sums.rows),
+                               sums.rows == 1 ? "row" : "rows", grouped(sums.terms))});
+  facts.add({"exact sum", fmt::format("{:.7g}", sums.meanExact)});
+  facts.add({"difference",
+             sums.margin
+                 ? fmt::format("{:.4g}; with 95% confidence, {:.4g} to {:.4g}", sums.meanError,
+                               sums.meanError - *sums.margin, sums.meanError + *sums.margin)
+                 : fmt::format("{:.4g}; a confidence interval needs more rows", sums.meanError)});
+}
+
+void addErrors(Table& facts, const RoundingReport& report) {
+  const RoundingErrors& errors = report.errors;
+  if (!report.growth.empty()) addSums(facts, report.growth.back());
   if (errors.measured > 0) {
     facts.add({"mean error", fmt::format("{:.4g} ulp", errors.meanUlp)});
+    facts.add({"magnitude bias", fmt::format("{:.4g} ulp", errors.magnitudeBiasUlp)});
+    if (const auto error = errors.standardErrorUlp) {
+      facts.add({"standard error", fmt::format("{:.2g} ulp, of both", *error)});
+    }
     facts.add({"RMS error", fmt::format("{:.4g} ({:.4g} ulp)", errors.rms, errors.rmsUlp)});
     facts.add({"largest error", fmt::format("{:.4g} ulp", errors.maxUlp)});
   }
@@ -100,11 +120,28 @@ std::string heading(const Summary& summary) {
                      target.workers == 1 ? "worker" : "workers", grouped(target.clockMegahertz));
 }
 
+/// A long row or a full chip takes the same few steps many times, on different data.
+std::vector<StepStatistics> foldedByName(const std::vector<StepStatistics>& steps) {
+  constexpr std::size_t kMostListedApart = 40;
+  if (steps.size() <= kMostListedApart) return steps;
+  std::vector<StepStatistics> folded;
+  std::map<std::pair<std::string_view, Phase>, std::size_t> places;
+  for (const StepStatistics& step : steps) {
+    const auto [place, isNew] = places.try_emplace({step.name, step.phase}, folded.size());
+    if (isNew) folded.push_back({.name = step.name, .phase = step.phase});
+    StepStatistics& sum = folded[place->second];
+    sum.count += step.count;
+    sum.cycles += step.cycles;
+    sum.busyTileCycles += step.busyTileCycles;
+  }
+  return folded;
+}
+
 std::string stepTable(const RunStatistics& statistics, const Target& target) {
   const StepStatistics total = totalOf(statistics);
   Table table("llrrrr");
   table.add({"step", "kind", "count", "cycles", "share", "utilisation"});
-  for (const StepStatistics& step : statistics.steps) {
+  for (const StepStatistics& step : foldedByName(statistics.steps)) {
     table.add({step.name, std::string(nameOf(step.phase)), grouped(step.count),
                grouped(step.cycles), percent(step.cycles, total.cycles),
                step.phase == Phase::Sync ? "" : percent(utilisation(step, target))});
@@ -197,7 +234,7 @@ Table factsOf(const Summary& summary) {
                    ? "MISMATCH"
                    : describeMatch(settings.verifies ? std::nullopt : settings.tolerance)});
   }
-  if (summary.rounding) addErrors(table, summary.rounding->errors);
+  if (summary.rounding) addErrors(table, *summary.rounding);
   if (summary.findings) {
     table.add({"check", countFindings(summary.findings->size(), summary.ignoredFindings)});
   }

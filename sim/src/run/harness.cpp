@@ -255,6 +255,7 @@ Verdict verifyCodelet(std::string_view name, const VerifyOptions& options) {
   Campaign campaign{std::string(name)};
   addRoutes(campaign.routes, name, operations());
   addRoutes(campaign.routes, name, probes());
+  addRoutes(campaign.routes, name, formatProbes());
   addRoutes(campaign.singleRoutes, name, singleCases());
   return runCampaign(campaign, options);
 }

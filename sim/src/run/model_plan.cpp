@@ -11,16 +11,21 @@
 namespace tilesim {
 namespace {
 
-/// The node of the main graph whose result is just that value, if nothing changes it afterwards.
-const ir::Node* producerOf(const ir::ModelData& model, const ir::Value& value) {
-  const ir::Array& array = model.arrayOf(value);
-  if (array.isAssigned || array.size != value.size()) return nullptr;
+/// The node of the main graph whose result is that array, if nothing changes it afterwards.
+const ir::Node* writerOf(const ir::ModelData& model, const ir::Array& array) {
+  if (array.isAssigned) return nullptr;
   for (const ir::Node& node : model.regions[ir::kMainRegion].nodes) {
     if (std::holds_alternative<ir::Apply>(node.kind) && &model.arrayOf(*node.output) == &array) {
       return &node;
     }
   }
   return nullptr;
+}
+
+/// The same for a value, which must be all of its array.
+const ir::Node* producerOf(const ir::ModelData& model, const ir::Value& value) {
+  const ir::Array& array = model.arrayOf(value);
+  return array.size == value.size() ? writerOf(model, array) : nullptr;
 }
 
 class ModelPlan final : public Plan {
@@ -100,15 +105,24 @@ std::unique_ptr<Plan> compile(const Job& job, const RunSettings& settings, const
 std::optional<RoundedOutput> findRoundedOutput(const ModelWork& work) {
   const ir::ModelData& model = ir::ModelData::of(work.model);
   for (std::size_t i = 0; i < model.outputs.size(); ++i) {
-    const ir::Node* node = producerOf(model, model.outputs[i].value);
+    // With any side output after it, it must be all that the operation made.
+    const ir::Value& output = model.outputs[i].value;
+    const ir::Array& array = model.arrayOf(output);
+    const ir::Node* node = writerOf(model, array);
     const auto* apply = node != nullptr ? &std::get<ir::Apply>(node->kind) : nullptr;
     if (apply == nullptr || apply->operation->report == nullptr) continue;
-    for (const auto& [value, array] : work.inputs) {
-      if (&model.arrayOf(value) == &model.arrayOf(node->inputs[0]) &&
-          value.size() == node->inputs[0].size()) {
-        return {{i, apply->operation, &apply->options, array}};
+    RoundedOutput rounded{i, apply->operation, &apply->options};
+    rounded.hasSideOutput = apply->operation->sideOutput && i + 1 < model.outputs.size() &&
+                            &model.arrayOf(model.outputs[i + 1].value) == &array;
+    if (!rounded.hasSideOutput && output.size() != array.size) continue;
+    for (const ir::Value& input : node->inputs) {
+      for (const auto& [value, elements] : work.inputs) {
+        if (&model.arrayOf(value) == &model.arrayOf(input) && value.size() == input.size()) {
+          rounded.inputs.emplace_back(elements, input.shape());
+        }
       }
     }
+    if (rounded.inputs.size() == node->inputs.size()) return rounded;
   }
   return std::nullopt;
 }
@@ -139,11 +153,13 @@ Job operationJob(const RunSettings& settings, const Operation& operation,
   }
   // The stored seed, as it is: so it is saved with the states, and every pass gives the same bits.
   const ir::Seed seed = operation.takesSeed ? ir::Seed(model.seeds.front().value) : ir::Seed();
-  work.model.output(std::string(kOutputName),
-                    model.apply(operation, inputs, reference, options, seed));
+  const ir::ValueList results = model.applyForAll(operation, inputs, reference, options, seed);
+  std::vector<Job::Output> outputs = {{std::string(kOutputName)}};
+  if (operation.sideOutput) outputs.push_back({std::string(operation.sideOutput->name)});
+  for (std::size_t i = 0; i < outputs.size(); ++i) work.model.output(outputs[i].name, results[i]);
   return {.settings = settings,
           .work = std::move(work),
-          .outputs = {{std::string(kOutputName)}},
+          .outputs = std::move(outputs),
           .operation = std::string(operation.name),
           .options = options.settings(),
           .subject = fmt::format("{}: {} {}", operation.name, nameOf(reference.type),

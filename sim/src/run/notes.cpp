@@ -7,6 +7,7 @@
 
 #include "ops/real_types.hpp"
 #include "run/job.hpp"
+#include "tilesim/codelets/quantise.hpp"
 
 namespace tilesim {
 namespace {
@@ -19,14 +20,19 @@ bool drawsBesideSeeding(const Program& code) {
   });
 }
 
+/// As do the codelets that round to any format, which alone need its parameters.
+bool setsOwnFloatMode(const Job& job, const Program& code) {
+  return job.operation != "model" && code.globals.contains(std::string(kFormatParametersCodelet));
+}
+
 /// The kinds of work that a run did.
 struct Activity : Usage {
   Activity(const Job& job, const RunStatistics& statistics, const Program& code)
       : Usage(statistics.usage),
         draws(has(trait::kDraws) && drawsBesideSeeding(code)),
-        // The codelets of those two set a floating-point mode of their own.
         mayOverflowHalves((has(trait::kRounds) || has(LatencyClass::HalfFunction)) &&
-                          job.operation != "quantise" && job.operation != "unpack"),
+                          !setsOwnFloatMode(job, code)),
+        bypassesUnit(job.operation == "accumulate" && setsOwnFloatMode(job, code)),
         exchanges(std::ranges::count(statistics.steps, Phase::Exchange, &StepStatistics::phase) >
                   0) {}
 
@@ -34,6 +40,7 @@ struct Activity : Usage {
 
   bool draws;
   bool mayOverflowHalves;
+  bool bypassesUnit;  // Though it could have used it.
   bool exchanges;
 };
 
@@ -89,7 +96,11 @@ std::optional<Effect> effectOf(const TargetParameter& parameter, const RunSettin
 /// For each mode that is on, and each key of the target that differs from the Mk2's. A note is the
 /// same whatever the value, so that a sweep can tell whether it holds at every point.
 void noteIdleSettings(Result& result, const RunSettings& settings, const Activity& run) {
-  const auto add = [&](std::string_view name, const Effect& effect) {
+  const auto add = [&](std::string_view name, Effect effect) {
+    if (run.bypassesUnit && name.find("rounding") != std::string_view::npos) {
+      effect.reason = fmt::format("accumulate uses the chip's rounding unit only with {}",
+                                  spell(settings.dialect, "round", "unit"));
+    }
     (effect.isFelt ? result.refutedNotes : result.notes)
         .push_back(fmt::format("{} changed nothing, since {}", name, effect.reason));
   };

@@ -50,12 +50,15 @@ std::unique_ptr<Plan> compile(const Job& job, const RunSettings& settings, const
 std::optional<Mismatch> compareOutput(const Job& job, Plan& plan, const Result& result,
                                       std::size_t index, const Expectation& expected);
 
-/// For an output that an operation made by rounding one of the model's inputs.
+/// For an output that an operation made by rounding, from nothing but the model's inputs.
 struct RoundedOutput {
   std::size_t index;
   const Operation* operation;
   const OptionValues* options;
-  SharedArray input;
+  /// Each as the model has it on one replica.
+  std::vector<std::pair<SharedArray, Shape>> inputs;
+  /// Whether the next output is the operation's too.
+  bool hasSideOutput = false;
 };
 std::optional<RoundedOutput> findRoundedOutput(const ModelWork& work);
 

@@ -11,6 +11,7 @@
 #include "run/notes.hpp"
 #include "run/request.hpp"
 #include "run/stored_settings.hpp"
+#include "support/multiples.hpp"
 #include "support/text.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 
@@ -93,21 +94,25 @@ SharedArray share(HostArray array) { return std::make_shared<HostArray>(std::mov
 /// Gathers an operation's operands. Its files decide the type of its lists of elements.
 class OperandReader {
  public:
-  OperandReader(Preparation& preparation, const OperationRequest& subject,
+  OperandReader(Preparation& preparation, const OperationRequest& subject, const Operation& form,
                 const OptionValues& options)
       : preparation_(preparation),
-        operation_(*subject.operation),
+        operation_(form),
         narrowing_(operation_.narrowing(options)),
         codeBits_(operation_.codeBits != nullptr ? operation_.codeBits(options) : 0),
         type_(subject.type),
         shape_(subject.shape) {
     narrowing_.keepsFloat64 = operation_.report != nullptr;
     narrowing_.narrowInt64 &= std::ranges::count(operation_.types, Type::Int32) > 0;
-    for (const std::string_view name : operation_.inputs) {
+    const std::size_t alike = operation_.inputs.size() - (operation_.lastInputType ? 1 : 0);
+    for (const std::string_view name : std::span(operation_.inputs).first(alike)) {
       const ArrayRequest* input = preparation.findInput(name);
       const bool isCondition = operands.size() < operation_.referenceInput();
       operands.push_back(input != nullptr && input->file ? readFile(*input, isCondition)
                                                          : Argument());
+    }
+    if (const auto& made = operation_.madeInput; made && options.has(made->option)) {
+      operands.front() = {share(makeInput(*made, options))};
     }
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (!operands[i].array)
@@ -115,6 +120,8 @@ class OperandReader {
             share(readElements(operation_.inputs[i], operation_.typeOfInput(i, type())));
     }
     if (codeBits_ != 0) checkCodes(*operands.front().array);
+    if (const auto& last = operation_.lastInputType)
+      operands.push_back(readIntegers(operation_.inputs.back(), *last));
   }
 
   /// The first operand or, without one, the result.
@@ -181,6 +188,57 @@ class OperandReader {
                             spell(preparation_.settings.dialect, "shape"), describeShape(*shape_)));
   }
 
+  HostArray makeInput(const MadeInput& made, const OptionValues& options) const {
+    const std::string_view name = operation_.inputs.front();
+    if (preparation_.findInput(name) != nullptr) {
+      throw Error(fmt::format("{} makes the input {}, so leave one of them out",
+                              options.spelt(made.option), name));
+    }
+    if (!shape_ || shape_->empty()) {
+      throw Error(fmt::format("{} needs {}: the rows, and the terms in each",
+                              options.spelt(made.option), options.spelt("shape")));
+    }
+    checkType(operation_, type());
+    checkFitsChip(preparation_.settings.target, type(), *shape_, name);
+    checkFitsHost(countElements(*shape_) * sizeOf(type()));
+    HostArray array(type(), *shape_);
+    std::vector<double> row = made.row(options, std::min(shape_->back(), array.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) array.setBits(i, Scalar(row[i]).bitsAs(type()));
+    const std::span<const std::byte> first = array.bytes().first(row.size() * sizeOf(type()));
+    for (std::size_t done = first.size(); done < array.bytes().size(); done += first.size()) {
+      std::ranges::copy(first, &array.bytes()[done]);
+    }
+    if (type() == Type::Float) array.originals = std::move(row);
+    return array;
+  }
+
+  /// An input with a type of its own, which is unsigned. Its file may have any integers that fit,
+  /// and a list is cut into as many rows as the first operand has.
+  Argument readIntegers(std::string_view name, Type wanted) {
+    const ArrayRequest* input = preparation_.findInput(name);
+    if (input == nullptr) throw Error(fmt::format("{} needs its input {}", operation_.name, name));
+    if (!input->file) {
+      Shape shape = shapeOf(operands.front());
+      if (!shape.empty()) {
+        const std::size_t rows = countElements({shape.begin(), shape.end() - 1});
+        shape.back() = ceilDiv(input->elements->items().size(), std::max<std::size_t>(rows, 1));
+      }
+      return {share(preparation_.fromElements(*input, wanted, shape))};
+    }
+    HostArray given = preparation_.readFile(*input, {.narrowInt64 = false}).array;
+    if (given.type() == wanted) return {share(std::move(given)), input->isPerReplica};
+    if (isReal(given.type()))
+      throw Error(fmt::format("the input {} must be integers, such as {}", name, nameOf(wanted)));
+    HostArray array(wanted, given.shape());
+    for (std::size_t i = 0; i < array.size(); ++i) {
+      array.setBits(i, given.bits(i));
+      if (array.bits(i) == given.bits(i)) continue;
+      throw Error(fmt::format("element {} of {} is {}, which {} does not hold", i, name,
+                              given.text(i), nameOf(wanted)));
+    }
+    return {share(std::move(array)), input->isPerReplica};
+  }
+
   /// Someone who wants only the cycles need not give an input at all.
   HostArray readElements(std::string_view name, Type inputType) {
     const ArrayRequest ones{.name = std::string(name), .elements = 1};
@@ -207,9 +265,11 @@ class OperandReader {
 };
 
 Job prepareSubject(Preparation& preparation, const OperationRequest& subject) {
-  const Operation& operation = *subject.operation;
-  const OptionValues options(operation.options, subject.options, preparation.settings.dialect);
-  const OperandReader reader(preparation, subject, options);
+  const OptionValues options(subject.operation->options, subject.options,
+                             preparation.settings.dialect);
+  const Operation& operation = formFor(*subject.operation, options,
+                                       namesOf(preparation.request.inputs, &ArrayRequest::name));
+  const OperandReader reader(preparation, subject, operation, options);
   const TensorType reference = reader.reference();
   Job job = operationJob(preparation.settings, operation, options, reference, reader.operands);
   if (operation.distribution != nullptr) {
@@ -218,6 +278,12 @@ Job prepareSubject(Preparation& preparation, const OperationRequest& subject) {
   job.notes = notesOnRanges(operation, options, reference.type, [&](std::string_view name) {
     return optionName(preparation.settings.dialect, name);
   });
+  const auto& saved = preparation.request.recording.outputs;
+  if (const auto& side = operation.sideOutput;
+      side && side->isEssential && saved.size() == 1 && saved[0].first == kOutputName) {
+    job.notes.push_back(fmt::format(
+        "the output means nothing without its {0}; add --out {0}=FILE.npy", side->name));
+  }
   if (operation.warning == nullptr) return job;
   if (const auto warning = operation.warning(options, reference.type))
     job.notes.push_back(*warning);

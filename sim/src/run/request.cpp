@@ -78,7 +78,7 @@ Assignment splitInput(const Request& request, const std::string& text) {
     return splitAtName(text, names, namesOf(needed, &Port::name));
   }
   const Operation& operation = *std::get<OperationRequest>(request.subject).operation;
-  const Names names = namesOf(operation.inputs, std::identity());
+  const Names names = inputNames(operation);
   if (names.empty()) throw Error(fmt::format("{} has no input; give --shape", operation.name));
   return splitAtName(text, names, {names.front()});
 }
@@ -86,9 +86,12 @@ Assignment splitInput(const Request& request, const std::string& text) {
 Assignment splitOutput(const Request& request, const std::string& text) {
   if (std::holds_alternative<CodeletRequest>(request.subject)) return splitBuffer(text);
   const auto* model = std::get_if<ModelRequest>(&request.subject);
-  const Names names = model != nullptr ? namesOf(model->file->outputs(), &Port::name)
-                                       : Names{std::string(kOutputName)};
-  return splitAtName(text, names, names);
+  if (model != nullptr) {
+    const Names names = namesOf(model->file->outputs(), &Port::name);
+    return splitAtName(text, names, names);
+  }
+  const Names names = outputNames(*std::get<OperationRequest>(request.subject).operation);
+  return splitAtName(text, names, {names.front()});
 }
 
 ArrayRequest inFile(const Assignment& assignment) {
@@ -384,10 +387,12 @@ OptionGroup traceOptions() {
 OptionGroup gridOptions() {
   return {"The sweep", {
     {"vary", "NAME=A,B,C",
-     "an option below, or a target key; 2..4 is 2,3,4; the list splits on ';' if it has one; may be "
+     "an option below, or a target key, or several joined by '+'; " "2..4 is 2,3,4; the list splits on ';' if it has one; may be "
      "repeated, for a grid", addAxis, kRepeats},
     {"csv", "FILE", "a row for each point (default: standard output)",
      [](Request& r, Given v) { r.recording.csv = v.text(); }},
+    {"profile", "", "also count the random bits that each point uses",
+     [](Request& r, Given v) { r.settings.simulation.profile = v.truth(); }},
     {"report", "FILE.html", "a page of curves",
      [](Request& r, Given v) { r.recording.report = v.text(); }}}};
 }

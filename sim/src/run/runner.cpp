@@ -169,7 +169,8 @@ Result runWatched(const Job& job, Plan& plan, const Watchers& watchers) {
 }
 
 /// The input as every replica had it in turn.
-SharedArray onEachReplica(const SharedArray& input, const Shape& shape) {
+SharedArray onEachReplica(const SharedArray& input, Shape shape, unsigned replicas) {
+  if (replicas > 1) shape.insert(shape.begin(), replicas);
   if (input->size() == countElements(shape)) return input;
   const auto all = std::make_shared<HostArray>(input->type(), shape);
   all->originals = input->originals;
@@ -177,6 +178,13 @@ SharedArray onEachReplica(const SharedArray& input, const Shape& shape) {
     std::ranges::copy(input->bytes(), &all->bytes()[done]);
   }
   return all;
+}
+
+/// Whether every replica has the same elements.
+bool repeats(const HostArray& array, unsigned replicas) {
+  const std::span<const std::byte> bytes = array.bytes();
+  const std::size_t share = bytes.size() / replicas;
+  return std::ranges::equal(bytes.subspan(share), bytes.first(bytes.size() - share));
 }
 
 std::optional<RoundingReport> measureRounding(const Job& job, const Result& result,
@@ -189,10 +197,20 @@ std::optional<RoundingReport> measureRounding(const Job& job, const Result& resu
   if (!rounded) return std::nullopt;
   const HostArray& output = result.outputs[rounded->index];
   const RunSettings& settings = job.settings;
-  return rounded->operation->report(
-      {*rounded->options, *onEachReplica(rounded->input, output.shape()), output,
-       settings.floatMode.stochasticRounding ? std::optional(settings.target.units.rounding)
-                                             : std::nullopt});
+  std::vector<SharedArray> inputs;
+  for (const auto& [input, shape] : rounded->inputs) {
+    inputs.push_back(onEachReplica(input, shape, settings.replicas));
+  }
+  ReportCall call{*rounded->options, *inputs.front(), output};
+  if (settings.floatMode.stochasticRounding) call.stochastic = settings.target.units.rounding;
+  for (const SharedArray& input : inputs) call.inputs.push_back(input.get());
+  if (rounded->hasSideOutput) call.sideOutput = &result.outputs[rounded->index + 1];
+  if (repeats(call.input, settings.replicas) && repeats(output, settings.replicas)) {
+    call.copies = settings.replicas;
+  }
+  std::optional<RoundingReport> report = rounded->operation->report(call);
+  if (report) report->errors.discountCopies(call.copies);
+  return report;
 }
 
 std::optional<Mismatch> findMismatch(const Job& job, const LoadedJob& loaded,
@@ -255,7 +273,8 @@ Result runJob(const Job& job, const Watchers& watchers) {
   std::optional<LoadedJob> loaded(std::in_place, job, job.settings);
   Plan& plan = *loaded->plan;
   checkOutputs(job, plan);
-  if (rounded) rounded->input->load();
+  for (std::size_t i = 0; rounded && i < rounded->inputs.size(); ++i)
+    rounded->inputs[i].first->load();
   loaded->writeInputs(!job.authority().empty());
 
   // A rank that could not get this far says so now, and not after the others have simulated.

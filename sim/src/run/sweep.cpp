@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <ranges>
 #include <thread>
 
 #include <fmt/format.h>
@@ -40,6 +41,34 @@ std::string errorFigure(const Point& run) {
   return run.rounding ? fmt::to_string(run.rounding->errors.*Figure) : "";
 }
 
+std::string standardError(const Point& run) {
+  const auto error = run.rounding ? run.rounding->errors.standardErrorUlp : std::nullopt;
+  return error ? fmt::to_string(*error) : "";
+}
+
+/// Null unless the run summed rows, and some sums are finite.
+const SumErrors* finalSums(const Point& run) {
+  if (!run.rounding || run.rounding->growth.empty()) return nullptr;
+  return run.rounding->growth.back().rows > 0 ? &run.rounding->growth.back() : nullptr;
+}
+
+template <double SumErrors::* Figure>
+std::string sumFigure(const Point& run) {
+  const SumErrors* const sums = finalSums(run);
+  return sums != nullptr ? fmt::to_string(sums->*Figure) : "";
+}
+
+template <int Side>
+std::string intervalEnd(const Point& run) {
+  const SumErrors* const sums = finalSums(run);
+  return sums != nullptr && sums->margin ? fmt::to_string(sums->meanError + Side * *sums->margin)
+                                         : "";
+}
+
+std::string randomBitsUsed(const Point& run) {
+  return run.statistics.profile ? fmt::to_string(run.statistics.profile->units.bitsUsed) : "";
+}
+
 std::string fullestTileBytes(const Point& run) {
   return fmt::to_string(std::ranges::max(run.statistics.tiles, {}, &TileStatistics::bytes).bytes);
 }
@@ -64,6 +93,14 @@ constexpr auto kColumns = std::to_array<Column>({
     {"rms_error", errorFigure<&RoundingErrors::rms>},
     {"overflowed", errorFigure<&RoundingErrors::overflowed>},
     {"flushed", errorFigure<&RoundingErrors::flushed>},
+    {"magnitude_bias_ulp", errorFigure<&RoundingErrors::magnitudeBiasUlp>},
+    {"standard_error_ulp", standardError},
+    {"mean_sum", sumFigure<&SumErrors::meanSum>},
+    {"mean_exact_sum", sumFigure<&SumErrors::meanExact>},
+    {"mean_error", sumFigure<&SumErrors::meanError>},
+    {"mean_error_low", intervalEnd<-1>},
+    {"mean_error_high", intervalEnd<1>},
+    {"random_bits_used", randomBitsUsed},
 });
 
 SweepRow rowOf(std::string_view status, auto cellFor, std::string_view reason) {
@@ -168,18 +205,24 @@ void Sweep::addAxis(const SweepAxis& axis) {
     };
     options.push_back({.name = std::string(parameter.key), .placeholder = "N", .set = set});
   }
-  const RequestOption& option =
-      findNamed("option or target key", axis.name, options, &RequestOption::name);
-  if (option.name == "threads")
-    throw Error("the threads are the sweep's own, and change no figure");
-  if (axis.values.empty()) throw Error(fmt::format("{} has no values", option.name));
-  if (std::ranges::count(curves_.settings, option.name) != 0) {
-    throw Error(fmt::format("{} is given twice", option.name));
+  // Names that are joined by '+' take each value together.
+  std::vector<RequestOption> linked;
+  for (const auto part : std::views::split(axis.name, '+')) {
+    const std::string_view name(part.begin(), part.end());
+    const RequestOption& option = linked.emplace_back(
+        findNamed("option or target key", trim(name), options, &RequestOption::name));
+    if (option.name == "threads")
+      throw Error("the threads are the sweep's own, and change no figure");
+    if (!varied_.insert(option.name).second)
+      throw Error(fmt::format("{} is given twice", option.name));
   }
+  if (linked.empty()) throw Error("an axis needs a name");
+  const std::string name = fmt::to_string(fmt::join(namesOf(linked, &RequestOption::name), "+"));
+  if (axis.values.empty()) throw Error(fmt::format("{} has no values", name));
   if (size_ * axis.values.size() > kMaxPoints) throw tooManyPoints();
   size_ *= axis.values.size();
-  axisOptions_.push_back(option);
-  curves_.settings.push_back(option.name);
+  axisOptions_.push_back(std::move(linked));
+  curves_.settings.push_back(name);
 }
 
 SweepRow Sweep::columns() const {
@@ -202,7 +245,9 @@ SweepRow Sweep::runPoint(std::size_t index, unsigned threads) {
     Request request = request_;
     request.settings.network = nullptr;
     request.settings.simulation.threads = threads;
-    for (std::size_t i = 0; i < values.size(); ++i) request.set(axisOptions_[i], *values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      for (const RequestOption& option : axisOptions_[i]) request.set(option, *values[i]);
+    }
     const Job job = prepare(request, inputs_);
     const Result result = runJob(job);
     const Point point{result.statistics, result.rounding, job.settings.target};

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,8 @@ class Sweep {
   Request request_;
   std::vector<std::string>& notes_;
   std::vector<SweepAxis> axes_;
-  std::vector<RequestOption> axisOptions_;
+  std::vector<std::vector<RequestOption>> axisOptions_;
+  std::set<std::string> varied_;
   std::size_t size_ = 1;
   InputPaths inputs_;
   OutputFiles files_;

@@ -18,6 +18,8 @@ HostArray plainValues(Type type, const Shape& shape, std::mt19937_64& random);
 
 /// Operations that exist only so that `verify` can reach the codelets that serve all the others.
 std::span<const Operation> probes();
+/// More of them, for the forms of quantise, unpack and accumulate.
+std::span<const Operation> formatProbes();
 
 /// Operations whose checks are run at one length only: there are too many of them, or they take
 /// too long, to try every tail.

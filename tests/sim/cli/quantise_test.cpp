@@ -90,6 +90,35 @@ TEST_F(Quantise, RefusesWhatWouldHaveNoEffectOrMeaning) {
   expectRefused("run unpack --format bfloat16 --to float16 --values 1", "does not hold");
 }
 
+TEST_F(Quantise, ShowsABiasOfMagnitudesThatTheMeanHides) {
+  const json rounding =
+      roundingOf("quantise --format e2m1fn --round rz --values 2.25,-2.25,2.75,-2.75");
+  EXPECT_EQ(rounding["mean_error_ulp"], 0);
+  EXPECT_EQ(rounding["magnitude_bias_ulp"], -0.5);
+  EXPECT_DOUBLE_EQ(rounding["standard_error_ulp"], std::sqrt(1.25 / 3 / 4));
+  EXPECT_TRUE(roundingOf("quantise --format e5m2 --values 1")["standard_error_ulp"].is_null());
+}
+
+TEST_F(Quantise, MxCodesAndScalesUnpackToTheValues) {
+  const std::string job = "quantise --format MXFP4-E2M1 --values 60,-13,2,0.75,1,3 --shape 2,3";
+  outputOf("run " + job + " --packed --out codes.npy --out scales=scales.npy");
+  const json values = valuesOf(job);
+  EXPECT_EQ(values, json({48, -12, 0, 0.75, 1, 3}));
+  EXPECT_EQ(valuesOf("unpack --format mxfp4_e2m1 --in codes.npy --in scales=scales.npy"), values);
+  for (const json& rounding : {roundingOf(job), roundingOf(job + " --packed")}) {
+    EXPECT_EQ(rounding["max_error_ulp"], 0.75);  // 60 saturates, where the next value would be 64.
+    EXPECT_EQ(rounding["overflowed"], 1);
+    EXPECT_EQ(rounding["flushed"], 1);
+  }
+  EXPECT_THAT(tilesim("run " + job + " --packed --out codes.npy").err,
+              ContainsRegex("--out scales="));
+  const std::string unpack = "run unpack --in codes.npy --format ";
+  expectRefused(unpack + "mxfp4_e2m1", "needs its input scales");
+  expectRefused(unpack + "mxfp4_e2m1 --in scales=codes.npy",
+                "scales of the shape .2, 1., not .2, 3.");
+  expectRefused(unpack + "e2m1fn --in scales=scales.npy", "no input scales");
+}
+
 TEST_F(Quantise, InfoListsTheFormats) {
   EXPECT_THAT(outputOf("info formats"), ContainsRegex("e4m3fn +4 +3 +7 +448 +2\\^-6 +2\\^-9 +NaN"));
 }

@@ -87,6 +87,21 @@ TEST_F(ReportPage, ShowsOneTileAndTheErrorsAgainstTheirIdeal) {
   EXPECT_LT(page["worst"], 5);
 }
 
+TEST_F(ReportPage, DrawsHowTheErrorOfASumGrows) {
+  const std::string job = "accumulate --series harmonic --shape 8,3000 --format e5m2 --tiles 4 ";
+  const Json sums = summaryOf("run " + job + "--round sr --report r.html")["rounding"]["sums"];
+  const Json page = ask(R"(
+    const [mean] = data.charts[1].lines;
+    return {dots: all("#chart-1 circle").length, high: mean.values.at(-1) + mean.margins.at(-1)};)");
+  EXPECT_EQ(page["dots"], 2 * 65);
+  EXPECT_EQ(page["high"], sums["mean_error_interval"][1]);
+
+  outputOf("sweep " + job +
+           "--round sx --vary random-bits=2,5,9 --vary generator.latency=1,4 --report r.html");
+  EXPECT_THAT(ask("choose('setting', 2); return texts('.pair section:last-child svg text')"),
+              testing::IsSupersetOf({"cycles_total", "2", "5", "9"}));
+}
+
 TEST_F(ReportPage, CopesWithNothingAndWithALongRun) {
   outputOf("run uniform --shape 0 --report r.html");
   EXPECT_EQ(ask("return texts('.figure b')[0]"), "0");

@@ -1,5 +1,5 @@
 tilesim_add_test(formats
-  SOURCES agreement_test.cpp cases_test.cpp casting.cpp cycles_test.cpp
+  SOURCES accumulate_test.cpp agreement_test.cpp cases_test.cpp casting.cpp cycles_test.cpp mx_test.cpp
           ../graph/support.cpp ../ops/rig.cpp
   LIBRARIES tilesim_jobs)
 

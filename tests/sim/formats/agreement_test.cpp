@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <cstdlib>
 #include <numbers>
 
 #include "ops/formats/golden_formats.hpp"
@@ -48,53 +47,7 @@ TEST(Quantise, MatchesAtEveryValueAndMidpointOfTheNamedFormats) {
   }
 }
 
-FloatFormat anyFormat(Dice& dice) {
-  if (dice.below(4) == 0) return namedFormats()[dice.below(namedFormats().size())].format;
-  FloatFormat format{static_cast<unsigned>(dice.below(9)),
-                     static_cast<unsigned>(dice.below(dice.oneOf({4, 4, 11, 24})))};
-  const int usualBias = (1 << format.exponentBits) / 2 - 1;
-  format.bias = dice.below(4) == 0 ? static_cast<int>(dice.below(256)) - 128
-                                   : usualBias + dice.oneOf({0, 0, 0, 1, 1, -1, 5});
-  format.subnormals = dice.below(3) != 0;
-  format.specialCodes = static_cast<SpecialCodes>(dice.below(dice.oneOf({2, 2, 5})));
-  format.negativeZero = dice.below(4) == 0;
-  format.ieee = dice.below(4) == 0;
-  return format;
-}
-
-RoundConfig anyRoundConfig(Dice& dice) {
-  RoundConfig rounding{static_cast<RoundMode>(dice.below(7)), dice.below(2) == 0};
-  if (rounding.mode != SX) return rounding;
-  rounding.randomBits = static_cast<unsigned>(dice.below(25));
-  if (dice.below(2) == 0) {
-    rounding.scheme = static_cast<FewBitScheme>(dice.below(3));
-  } else {
-    rounding.noise = {static_cast<NoiseDensity>(dice.below(10)), 0.1, 0.4, 0.05, 0.5, 0.3};
-  }
-  return rounding;
-}
-
-/// Draws until the library accepts one.
-GfloatCast anyCast(Dice& dice, std::initializer_list<Type> storage) {
-  for (;;) {
-    try {
-      return {{.format = anyFormat(dice),
-               .storage = dice.oneOf(storage),
-               .native = dice.oneOf({Float, Half})},
-              anyRoundConfig(dice)};
-    } catch (const Error&) {
-      continue;
-    }
-  }
-}
-
 Descriptor anyDescriptor(Dice& dice) { return static_cast<Descriptor>(dice.below(4) == 0); }
-
-/// TILESIM_TRIALS asks for a longer search.
-unsigned trials(unsigned usual) {
-  const char* const asked = std::getenv("TILESIM_TRIALS");
-  return asked != nullptr ? static_cast<unsigned>(std::stoul(asked)) : usual;
-}
 
 TEST(Quantise, MatchesOnRandomFormats) {
   for (unsigned seed = 0; seed < trials(250); ++seed) {
@@ -110,6 +63,33 @@ TEST(Quantise, MatchesOnRandomFormats) {
     }
     EXPECT_TRUE(quantisesAsGolden(cast, input, bits, anyDescriptor(dice))) << "seed " << seed;
   }
+}
+
+TEST(Quantise, TakesTheCallersRandomBitsAndDrawsNothing) {
+  for (unsigned seed = 0; seed < trials(200); ++seed) {
+    Dice dice(seed);
+    GfloatCast cast = anyCast(dice, {Float, Half, UInt8});
+    if (!takesRandomBits(cast.rounding())) continue;
+    Rig rig(chipOf(2));
+    createParameters(rig, cast);
+    const Tensor x = rig.anyTensor(dice, dice.oneOf({Float, Half}), {dice.below(99)});
+    const Tensor bits = rig.anyTensor(dice, UInt32, x.shape());
+    const Tensor y = cast.castNativeToGfloat(rig.graph, x, bits, rig.program);
+    rig.run();
+    const golden::Array given = rig.read(bits);
+    EXPECT_TRUE(rig.matches(y, castInGolden(rig.chip, rig.layoutOf(y), rig.read(x), cast, &given)))
+        << "seed " << seed << ": " << describe(cast, x.elementType());
+  }
+}
+
+TEST(Quantise, RoundsToTheOddCode) {
+  const auto toOdd = [](const char* format, const std::vector<float>& values) {
+    return bitsOf(quantised(castTo(format, Float, {RO}), Float, floatBits(values)));
+  };
+  EXPECT_EQ(toOdd("e4m3fn", {1, 1.01F, 1.24F, -1.26F, 0x1p-149F, 0}),
+            floatBits({1, 1.125, 1.125, -1.375, 0x1p-9, 0}));
+  // With no fraction, 2 has the code 65.
+  EXPECT_EQ(toOdd("binary8p1se", {1, 1.0000001F, 3.9F, 4.1F}), floatBits({1, 2, 2, 8}));
 }
 
 TEST(Unpack, MatchesOnRandomFormats) {

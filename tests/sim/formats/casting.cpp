@@ -1,6 +1,7 @@
 #include "sim/formats/casting.hpp"
 
 #include <bit>
+#include <cstdlib>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -21,7 +22,51 @@ testing::AssertionResult explained(testing::AssertionResult result, const std::s
   return result << " for " << what << (descriptor == Descriptor::RunTime ? ", at run time" : "");
 }
 
+FloatFormat anyFormat(Dice& dice) {
+  if (dice.below(4) == 0) return namedFormats()[dice.below(namedFormats().size())].format;
+  FloatFormat format{static_cast<unsigned>(dice.below(9)),
+                     static_cast<unsigned>(dice.below(dice.oneOf({4, 4, 11, 24})))};
+  const int usualBias = (1 << format.exponentBits) / 2 - 1;
+  format.bias = dice.below(4) == 0 ? static_cast<int>(dice.below(256)) - 128
+                                   : usualBias + dice.oneOf({0, 0, 0, 1, 1, -1, 5});
+  format.subnormals = dice.below(3) != 0;
+  format.specialCodes = static_cast<SpecialCodes>(dice.below(dice.oneOf({2, 2, 5})));
+  format.negativeZero = dice.below(4) == 0;
+  format.ieee = dice.below(4) == 0;
+  return format;
+}
+
 }  // namespace
+
+RoundConfig anyRoundConfig(Dice& dice) {
+  RoundConfig rounding{static_cast<RoundMode>(dice.below(8)), dice.below(2) == 0};
+  if (rounding.mode != RoundMode::SX) return rounding;
+  rounding.randomBits = static_cast<unsigned>(dice.below(25));
+  if (dice.below(2) == 0) {
+    rounding.scheme = static_cast<FewBitScheme>(dice.below(3));
+  } else {
+    rounding.noise = {static_cast<NoiseDensity>(dice.below(10)), 0.1, 0.4, 0.05, 0.5, 0.3};
+  }
+  return rounding;
+}
+
+GfloatCast anyCast(Dice& dice, std::initializer_list<Type> storage) {
+  for (;;) {
+    try {
+      return {{.format = anyFormat(dice),
+               .storage = dice.oneOf(storage),
+               .native = dice.oneOf({Type::Float, Type::Half})},
+              anyRoundConfig(dice)};
+    } catch (const Error&) {
+      continue;
+    }
+  }
+}
+
+unsigned trials(unsigned usual) {
+  const char* const asked = std::getenv("TILESIM_TRIALS");
+  return asked != nullptr ? static_cast<unsigned>(std::stoul(asked)) : usual;
+}
 
 GfloatCast castTo(std::string_view format, Type storage, const RoundConfig& rounding) {
   return {{.format = parseFloatFormat(format), .calculation = Type::Float, .storage = storage},

@@ -4,13 +4,14 @@
 #include <string>
 #include <string_view>
 
+#include "ops/formats/noise.hpp"
 #include "sim/ops/rig.hpp"
 #include "tilesim/sim/gfloat_cast.hpp"
 
 namespace tilesim::test {
 
 inline constexpr std::array kDeterministicModes = {RoundMode::RN, RoundMode::RA, RoundMode::RZ,
-                                                   RoundMode::RU, RoundMode::RD};
+                                                   RoundMode::RU, RoundMode::RD, RoundMode::RO};
 
 /// A format as `parseFloatFormat` takes it, with up to 23 random bits.
 GfloatCast castTo(std::string_view format, Type storage, const RoundConfig& rounding = {});
@@ -24,6 +25,12 @@ Bits everyCode(unsigned width);
 /// The format's values and the midpoints between them, some beyond its range, each with the floats
 /// on either side and of both signs. Of a format with more than `most` codes, it takes some.
 Bits edgesOf(const FloatFormat& format, Dice& dice, std::size_t most);
+
+RoundConfig anyRoundConfig(Dice& dice);
+/// Draws until the library accepts one.
+GfloatCast anyCast(Dice& dice, std::initializer_list<Type> storage);
+/// TILESIM_TRIALS asks for a longer search.
+unsigned trials(unsigned usual);
 
 std::string describe(const GfloatCast& cast, Type input);
 

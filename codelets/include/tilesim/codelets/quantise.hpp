@@ -10,7 +10,7 @@
 // listing, so a codelet is declared when it is wanted. The built-in ones cover every stage.
 namespace tilesim {
 
-/// The deterministic modes have the numbers that `f32int` gives them.
+/// The first five have the numbers that `f32int` gives them.
 enum class RoundMode : std::uint8_t {
   RN,  // To nearest, ties to even.
   RU,  // Towards +infinity.
@@ -19,6 +19,7 @@ enum class RoundMode : std::uint8_t {
   RA,  // To nearest, ties away from zero.
   SR,  // At random, with all the bits that a float has.
   SX,  // At random, with a chosen number of bits or a chosen density.
+  RO,  // To odd: an inexact value takes the neighbour whose code is odd.
 };
 
 /// What SX does with the part of a remainder that is finer than its random bits.
@@ -64,13 +65,14 @@ struct QuantiseVariant {
   bool rejects = false;       // Gaussians outside a window are drawn again.
   bool quads = false;         // Halves to halves, four at a time, and not at random.
   bool magic = false;         // RN, RA, RZ or SR by the shorter loops for small formats.
-  bool anyPrecision = false;  // RN also for no fraction bits, and SR for more than 10.
+  bool anyPrecision = false;  // RN and RO also for no fraction bits, and SR for more than 10.
   bool lifts = false;         // The format's subnormals are those of a float.
   bool ieee = false;
   bool saturates = false;
   bool flushes = false;     // The format lacks subnormals or -0.
   bool infinities = false;  // The format may have them.
   bool varies = false;      // Whether it has them is known only at run time.
+  bool givenBits = false;   // SR or SX reads the field `randomBits`, and draws nothing.
 };
 
 Codelet quantiseCodelet(const QuantiseVariant& variant);

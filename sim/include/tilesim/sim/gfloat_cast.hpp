@@ -104,6 +104,9 @@ class GfloatCast {
   /// Quantises and, if need be, packs: the result has the storage type.
   Tensor castNativeToGfloat(Graph& graph, const Tensor& input, program::Sequence& program,
                             const std::string& name = "quantise") const;
+  /// The same for SR or SX, which take the low bits of a uint32 for each element, and draw nothing.
+  Tensor castNativeToGfloat(Graph& graph, const Tensor& input, const Tensor& randomBits,
+                            program::Sequence& program, const std::string& name = "quantise") const;
   /// Only quantises: in place of codes, the result has the calculation type.
   Tensor castNativeToGfloat(Graph& graph, const Tensor& input, ComputeSet computeSet) const;
 

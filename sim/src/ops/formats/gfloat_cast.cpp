@@ -1,27 +1,11 @@
 #include "tilesim/sim/gfloat_cast.hpp"
 
 #include "graph/aliases.hpp"
-#include "ops/argument_checks.hpp"
-#include "ops/formats/variants.hpp"
+#include "ops/formats/kernels.hpp"
 #include "ops/tile_shares.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim {
-namespace {
-
-ComputeSet addStep(Graph& graph, program::Sequence& program, const std::string& name) {
-  const ComputeSet computeSet = graph.addComputeSet(name);
-  program.add(program::Execute{computeSet});
-  return computeSet;
-}
-
-/// The kernels take codes as unsigned, however they are aligned.
-Tensor asUnsigned(const Tensor& tensor) {
-  if (tensor.elementType() == Type::Int8) return tensor.reinterpret(Type::UInt8);
-  return tensor.elementType() == Type::Int16 ? tensor.reinterpret(Type::UInt16) : tensor;
-}
-
-}  // namespace
 
 /// Checks a cast's input when it is made, and then adds the cast's vertices.
 class GfloatCast::Builder {
@@ -30,12 +14,12 @@ class GfloatCast::Builder {
       : cast_(cast),
         graph_(graph),
         arguments_(unpacks ? "unpack" : "quantise"),
-        variants_{cast.format_, cast.formatVaries_} {
+        kernels_{graph, {cast.format_, cast.formatVaries_}} {
     if (!cast.parameters_) {
       arguments_.refuse("there are no parameters: call createCastOpParamsTensor first");
     }
-    parameters_ = *cast.parameters_;
-    arguments_.requireMapped(graph, "parameters", parameters_);
+    kernels_.parameters = *cast.parameters_;
+    arguments_.requireMapped(graph, "parameters", kernels_.parameters);
     if (!unpacks) {
       arguments_.requireType("input", input.elementType(), {Type::Float, Type::Half});
     } else if (cast.isPacked()) {
@@ -44,6 +28,11 @@ class GfloatCast::Builder {
       arguments_.refuse("input cannot be codes, since this format is stored as values");
     }
     arguments_.requireMapped(graph, "input", input);
+  }
+
+  void useRandomBits(const Tensor& randomBits, const Shape& shape) {
+    randomBits_ = randomBits;
+    checkRandomBits(arguments_, graph_, randomBits_, cast_.rounding_, shape);
   }
 
   void requireInPlace(const Tensor& tensor) const {
@@ -61,65 +50,53 @@ class GfloatCast::Builder {
   }
 
   void quantise(const Tensor& input, const Tensor& output, ComputeSet computeSet) const {
-    quantise(input, output, graph_.getTileMappingInMemoryOrder(output), computeSet);
+    kernels_.quantise(input, output, cast_.rounding_, randomBits_,
+                      graph_.getTileMappingInMemoryOrder(output), computeSet);
   }
 
+  Tensor toStorage(const Tensor& input, program::Sequence& program, const std::string& name) const {
+    Tensor output = addResult(cast_.storage_, input, name);
+    if (cast_.isPacked()) {
+      quantiseAndPack(input, output, program, name);
+    } else {
+      quantise(input, output, addStep(graph_, program, name));
+    }
+    return output;
+  }
+
+  void unpack(const Tensor& codes, const Tensor& values, ComputeSet computeSet) const {
+    kernels_.unpack(codes, values, graph_.getTileMappingInMemoryOrder(values), computeSet);
+  }
+
+ private:
   void quantiseAndPack(const Tensor& input, const Tensor& codes, program::Sequence& program,
                        const std::string& name) const {
-    if (variants_.roundsWhilePacking(cast_.rounding_, input.elementType())) {
-      add(packCodelet({PackRoute::NearestBfloat16, Type::UInt16}), input, codes,
-          graph_.getTileMappingInMemoryOrder(codes), addStep(graph_, program, name));
+    if (kernels_.variants.roundsWhilePacking(cast_.rounding_, input.elementType())) {
+      kernels_.pack({PackRoute::NearestBfloat16, Type::UInt16}, input, codes,
+                    graph_.getTileMappingInMemoryOrder(codes), addStep(graph_, program, name));
       return;
     }
-    const PackVariant packing = variants_.pack(cast_.storage_, input.elementType());
+    const PackVariant packing = kernels_.variants.pack(cast_.storage_, input.elementType());
     const std::vector<TileMapping> chunks =
         chunksFor(graph_, codes, {&input, 1}, sizeOf(packing.values));
     const Tensor values = addChunkBuffer(graph_, packing.values, codes, chunks, name + "/values");
     for (const TileMapping& chunk : chunks) {
-      quantise(input, values, chunk, addStep(graph_, program, name));
-      add(packCodelet(packing), values, codes, chunk, addStep(graph_, program, name + "/pack"));
+      kernels_.quantise(input, values, cast_.rounding_, randomBits_, chunk,
+                        addStep(graph_, program, name));
+      kernels_.pack(packing, values, codes, chunk, addStep(graph_, program, name + "/pack"));
     }
-  }
-
-  void unpack(const Tensor& codes, const Tensor& values, ComputeSet computeSet) const {
-    add(unpackCodelet(variants_.unpack(cast_.storage_, values.elementType())), codes, values,
-        graph_.getTileMappingInMemoryOrder(values), computeSet);
-  }
-
- private:
-  void quantise(const Tensor& input, const Tensor& output, const TileMapping& mapping,
-                ComputeSet computeSet) const {
-    const RandomSettings random = randomSettings(cast_.rounding_);
-    const QuantiseVariant variant =
-        variants_.quantise(cast_.rounding_, random, input.elementType(), output.elementType());
-    for (const VertexRef vertex :
-         add(quantiseCodelet(variant), input, output, mapping, computeSet)) {
-      for (const auto& [field, pair] : random.fields) graph_.setInitialValue(vertex[field], pair);
-    }
-  }
-
-  std::vector<VertexRef> add(const Codelet& codelet, const Tensor& input, const Tensor& output,
-                             const TileMapping& mapping, ComputeSet computeSet) const {
-    if (!graph_.hasCodelet(codelet.name)) graph_.addCodelet(codelet);
-    return addVertexPerTile(
-        graph_, computeSet, mapping,
-        {{"out", asUnsigned(output)}, {{"in", asUnsigned(input)}}, {{"parameters", parameters_}}},
-        [&](std::size_t) -> std::string_view { return codelet.name; });
   }
 
   const GfloatCast& cast_;
   Graph& graph_;
   ArgumentChecks arguments_;
-  Variants variants_;
-  Tensor parameters_;
+  FormatKernels kernels_;
+  std::optional<Tensor> randomBits_;
 };
 
 void GfloatCast::createCastOpParamsTensor(Graph& graph, program::Sequence& program,
                                           const std::string& name) {
-  const Tensor descriptor =
-      graph.addConstant(Type::UInt32, {1}, format_.descriptor(), name + "/descriptor");
-  graph.setTileMapping(descriptor, 0);
-  createCastOpParamsTensor(graph, program, descriptor, name);
+  parameters_ = addFormatParameters(graph, format_, storage_, program, name);
   formatVaries_ = false;
 }
 
@@ -130,27 +107,20 @@ void GfloatCast::createCastOpParamsTensor(Graph& graph, program::Sequence& progr
   if (descriptor.numElements() != 1) arguments.refuse("descriptor must have one element");
   arguments.requireMapped(graph, "descriptor", descriptor);
 
-  const Tensor parameters = graph.addVariable(Type::UInt32, {formatParameterWords()}, name);
-  graph.setTileMapping(parameters, 0);
-  const VertexRef vertex =
-      graph.addVertex(addStep(graph, program, name), kFormatParametersCodelet,
-                      {{"descriptor", descriptor.reinterpret(Type::UInt32)}, {"out", parameters}});
-  graph.setInitialValue(vertex["paddedWidth"], paddedWidthIn(storage_));
-  graph.setTileMapping(vertex, 0);
-  parameters_ = parameters;
+  parameters_ = addFormatParameters(graph, descriptor, storage_, program, name);
   formatVaries_ = true;
 }
 
 Tensor GfloatCast::castNativeToGfloat(Graph& graph, const Tensor& input, program::Sequence& program,
                                       const std::string& name) const {
-  const Builder builder(*this, graph, input);
-  Tensor output = builder.addResult(storage_, input, name);
-  if (isPacked()) {
-    builder.quantiseAndPack(input, output, program, name);
-  } else {
-    builder.quantise(input, output, addStep(graph, program, name));
-  }
-  return output;
+  return Builder(*this, graph, input).toStorage(input, program, name);
+}
+
+Tensor GfloatCast::castNativeToGfloat(Graph& graph, const Tensor& input, const Tensor& randomBits,
+                                      program::Sequence& program, const std::string& name) const {
+  Builder builder(*this, graph, input);
+  builder.useRandomBits(randomBits, input.shape());
+  return builder.toStorage(input, program, name);
 }
 
 Tensor GfloatCast::castNativeToGfloat(Graph& graph, const Tensor& input,

@@ -8,6 +8,13 @@
 
 namespace tilesim {
 
+inline bool isRandom(RoundMode mode) { return mode == RoundMode::SR || mode == RoundMode::SX; }
+
+/// Whether a caller's own words can stand in for its draws.
+inline bool takesRandomBits(const RoundConfig& rounding) {
+  return isRandom(rounding.mode) && !rounding.noise;
+}
+
 /// What the kernel for SX needs to be told.
 struct RandomSettings {
   NoiseSource source = NoiseSource::None;

@@ -1,74 +1,26 @@
-#include <array>
-
 #include <fmt/core.h>
 
 #include "ops/families.hpp"
 #include "ops/formats/golden_formats.hpp"
+#include "ops/formats/kernels.hpp"
+#include "ops/formats/options.hpp"
 #include "ops/formats/quantise_checks.hpp"
 #include "ops/formats/spelling.hpp"
 #include "ops/rounding_errors.hpp"
 #include "support/parse.hpp"
+#include "tilesim/golden/mx.hpp"
 
 namespace tilesim {
 namespace {
 
-constexpr Option kFormatOption = {
-    "format", OptionKind::Word, "",
-    "a name from 'tilesim info formats', or a list like e=4,m=3,bias=7 (required)"};
-
-constexpr std::array kNoiseParameters = {"noise-offset", "noise-scale", "noise-min", "noise-max",
-                                         "noise-p"};
-
-/// A float has 23 fraction bits to put them in.
-constexpr unsigned kMostRandomBits = 23;
-
-FloatFormat formatOf(const OptionValues& options) {
-  return options.parse("format", parseFloatFormat);
-}
+bool isMx(const OptionValues& options) { return options.parse("format", findMxFormat).has_value(); }
+MxFormat mxFormatOf(const OptionValues& options) { return *options.parse("format", findMxFormat); }
 
 Type codeType(const FloatFormat& format) {
   if (format.width() > 16) {
     throw Error(fmt::format("codes have at most 16 bits, and this format has {}", format.width()));
   }
   return format.width() <= 8 ? Type::UInt8 : Type::UInt16;
-}
-
-Noise noiseOf(const OptionValues& options, NoiseDensity density) {
-  using enum NoiseDensity;
-  const auto real = [&](std::string_view name, double otherwise) {
-    return options.has(name) ? options.real(name) : otherwise;
-  };
-  if (density == Bernoulli)
-    return {.density = density, .truncationProbability = options.real("noise-p")};
-  const bool isCentred =
-      density != Uniform && density != LogitNormal && density != TruncatedLogitNormal;
-  const double lowest = isCentred ? -0.5 : 0;
-  return {density, real("noise-offset", 0), density == Uniform ? 0 : options.real("noise-scale"),
-          real("noise-min", lowest), real("noise-max", lowest + 1)};
-}
-
-RoundConfig roundingOf(const OptionValues& options) {
-  RoundConfig rounding{options.parse("round", parseRoundMode), options.isOn("saturate")};
-  const auto density =
-      options.has("noise") ? options.parse("noise", parseNoiseDensity) : std::nullopt;
-  for (const std::string_view name : {"random-bits", "sr-scheme", "noise"}) {
-    const bool isGiven = name == "noise" ? density.has_value() : options.has(name);
-    if (isGiven && rounding.mode != RoundMode::SX) {
-      throw Error(fmt::format("{} needs {}", options.spelt(name), options.spelt("round", "sx")));
-    }
-  }
-  for (const char* name : kNoiseParameters) {
-    if (options.has(name) && !density) {
-      throw Error(fmt::format("{} needs {}", options.spelt(name), options.spelt("noise")));
-    }
-  }
-  if (options.has("random-bits")) {
-    rounding.randomBits = static_cast<unsigned>(
-        options.read("random-bits", [](const Setting& bits) { return bits.whole(0, 64); }));
-  }
-  if (options.has("sr-scheme")) rounding.scheme = options.parse("sr-scheme", parseFewBitScheme);
-  if (density) rounding.noise = noiseOf(options, *density);
-  return rounding;
 }
 
 GfloatCast quantiserFor(const OptionValues& options, Type input) {
@@ -82,13 +34,16 @@ GfloatCast quantiserFor(const OptionValues& options, Type input) {
 Tensor buildQuantise(const BuildCall& call) {
   GfloatCast cast = quantiserFor(call.options, call.reference.elementType());
   cast.createCastOpParamsTensor(call.graph, call.program);
+  if (const std::optional<Tensor> bits = randomBitsOf(call)) {
+    return cast.castNativeToGfloat(call.graph, call.inputs[0], *bits, call.program);
+  }
   return cast.castNativeToGfloat(call.graph, call.inputs[0], call.program);
 }
 
 golden::Array goldenQuantise(const GoldenCall& call) {
   const GfloatCast cast =
       quantiserFor(call.options, call.type == golden::Type::Half ? Type::Half : Type::Float);
-  return castInGolden(call.chip, call.layout, call.inputs[0], cast);
+  return castInGolden(call.chip, call.layout, call.inputs[0], cast, randomBitsOf(call));
 }
 
 TensorType quantiseResult(const OptionValues& options, std::span<const TensorType> operands) {
@@ -96,62 +51,52 @@ TensorType quantiseResult(const OptionValues& options, std::span<const TensorTyp
 }
 
 bool quantiseDraws(const OptionValues& options, Type /*type*/, bool /*stochasticRounding*/) {
-  const RoundMode mode = roundingOf(options).mode;
-  return mode == RoundMode::SR || mode == RoundMode::SX;
+  return isRandom(roundingOf(options).mode);
 }
 
 /// Rounding to odd is of use only on the way to a format that is two or more bits shorter.
 NpyOptions quantiseNarrowing(const OptionValues& options) {
-  return {formatOf(options).fractionBits <= 21 ? Narrowing::ToOdd : Narrowing::Nearest};
+  const bool isShort = isMx(options) || formatOf(options).fractionBits <= 21;
+  return {isShort ? Narrowing::ToOdd : Narrowing::Nearest};
 }
 
 std::optional<std::string> quantiseWarning(const OptionValues& options, Type input) {
-  if (options.has("random-bits") && roundingOf(options).randomBits > kMostRandomBits) {
-    return fmt::format("only {} of the random bits are used", kMostRandomBits);
-  }
-  if (input == Type::Half && quantiserFor(options, input).storageType() == Type::Float) {
+  if (auto warning = warnOfUnusedBits(options)) return warning;
+  if (input == Type::Half && !options.isOn("packed") &&
+      (isMx(options) || !formatOf(options).fitsHalf())) {
     return "float16 does not hold all of the format's values, so the result is float32";
   }
   return std::nullopt;
 }
 
 std::optional<RoundingReport> quantiseReport(const ReportCall& call) {
-  return reportQuantise(quantiserFor(call.options, call.input.type()), call.input, call.output);
+  RoundingReport report =
+      reportQuantise(quantiserFor(call.options, call.input.type()), call.input, call.output);
+  if (call.inputs.size() > 1) report.standardErrorsOff = 0;  // The bits were not the chip's.
+  return report;
 }
 
 Operation quantiseOperation() {
-  using enum OptionKind;
-  return {
-      .name = "quantise",
-      .alias = "quantize",
-      .summary = "rounds each element to any float format",
-      .options = {kFormatOption,
-                  {"round", Word, "rn",
-                   "rn or ra (nearest: ties to even, or away), rz, ru or rd (towards zero, up, "
-                   "down), sr (stochastic), or sx (with the next three options)"},
-                  {"random-bits", Real, "", "how many sx uses (default, and at most, 23)"},
-                  {"sr-scheme", Word, "",
-                   "what sx does with finer bits: truncate (default), half-step or nearest-even"},
-                  {"noise", Word, "",
-                   "a density for sx: uniform, bernoulli, or normal, laplace, logistic or "
-                   "logit-normal, each also truncated-"},
-                  {"noise-offset", Real, "", "the density's centre, in ulp (default 0)"},
-                  {"noise-scale", Real, "", "its spread (required, but for uniform and bernoulli)"},
-                  {"noise-min", Real, "", "its lower bound (default: the lowest allowed)"},
-                  {"noise-max", Real, "", "its upper bound (default: the highest allowed)"},
-                  {"noise-p", Real, "", "for bernoulli, the probability of truncating"},
-                  {"saturate", Switch, "", "overflow gives the largest value"},
-                  {"packed", Switch, "", "the result is codes, unsigned and right-aligned"}},
-      .inputs = {"x"},
-      .types = {Type::Float, Type::Half},
-      .build = buildQuantise,
-      .golden = goldenQuantise,
-      .checks = quantiseChecks(),
-      .result = quantiseResult,
-      .draws = quantiseDraws,
-      .narrowing = quantiseNarrowing,
-      .warning = quantiseWarning,
-      .report = quantiseReport};
+  return {.name = "quantise",
+          .alias = "quantize",
+          .summary = "rounds each element to any float format, or to an MX format",
+          .options = roundingOptions("rn or ra (nearest: ties to even, or away), rz, ru or rd "
+                                     "(towards zero, up, down), ro (to "
+                                     "odd), sr (stochastic), or sx (with the next three options)",
+                                     {{"packed", OptionKind::Switch, "",
+                                       "the result is codes, unsigned and right-aligned; an MX "
+                                       "format also has the output scales"}}),
+          .inputs = {"x"},
+          .types = {Type::Float, Type::Half},
+          .build = buildQuantise,
+          .golden = goldenQuantise,
+          .checks = quantiseChecks(),
+          .result = quantiseResult,
+          .draws = quantiseDraws,
+          .narrowing = quantiseNarrowing,
+          .warning = quantiseWarning,
+          .report = quantiseReport,
+          .suits = [](const OptionValues& options) { return !isMx(options); }};
 }
 
 Tensor buildUnpack(const BuildCall& call) {
@@ -188,11 +133,117 @@ Operation unpackOperation() {
           .golden = goldenUnpack,
           .checks = unpackChecks(),
           .result = unpackResult,
-          .codeBits = codeBits};
+          .codeBits = codeBits,
+          .suits = [](const OptionValues& options) { return !isMx(options); }};
+}
+
+// The forms of both for MX formats.
+
+MxOptions mxOptionsOf(const BuildCall& call) {
+  return {mxFormatOf(call.options), roundingOf(call.options), randomBitsOf(call)};
+}
+
+/// The golden model lists the formats in the same order.
+golden::MxFormat goldenMxFormat(const GoldenCall& call) {
+  return static_cast<golden::MxFormat>(mxFormatOf(call.options));
+}
+
+golden::MxCodes goldenMxCodes(const GoldenCall& call) {
+  const GfloatCast cast = elementCastOf(mxFormatOf(call.options), roundingOf(call.options));
+  return golden::packMx(call.chip, firstElements(call.layout, call.inputs[0].size()),
+                        call.inputs[0], goldenMxFormat(call), toGolden(cast.rounding()),
+                        randomBitsOf(call));
+}
+
+Tensor addMxOperand(Graph& graph, const OptionValues& /*options*/,
+                    std::span<const TensorType> operands, std::size_t index) {
+  return addMxInput(graph, operands[index].type, operands[index].shape, "x");
+}
+
+Operation mxValuesOperation() {
+  Operation operation = quantiseOperation();
+  operation.suits = [](const OptionValues& options) {
+    return isMx(options) && !options.isOn("packed");
+  };
+  operation.build = [](const BuildCall& call) {
+    return quantiseMx(call.graph, call.inputs[0], mxOptionsOf(call), call.program);
+  };
+  operation.golden = [](const GoldenCall& call) {
+    return golden::unpackMx(call.chip, goldenMxFormat(call), goldenMxCodes(call));
+  };
+  operation.result = [](const OptionValues&, std::span<const TensorType> operands) {
+    return TensorType{Type::Float, operands[0].shape};
+  };
+  operation.report = [](const ReportCall& call) -> std::optional<RoundingReport> {
+    return reportMx(mxFormatOf(call.options), roundingOf(call.options), call.input, call.output);
+  };
+  operation.addInput = addMxOperand;
+  return operation;
+}
+
+Operation mxCodesOperation() {
+  Operation operation = mxValuesOperation();
+  operation.suits = [](const OptionValues& options) {
+    return isMx(options) && options.isOn("packed");
+  };
+  operation.build = [](const BuildCall& call) {
+    const MxCodes codes = packMx(call.graph, call.inputs[0], mxOptionsOf(call), call.program);
+    return concat(codes.elements.flatten(), codes.scales.flatten());
+  };
+  operation.golden = [](const GoldenCall& call) {
+    const golden::MxCodes codes = goldenMxCodes(call);
+    return joined(codes.elements, codes.scales);
+  };
+  operation.result = [](const OptionValues&, std::span<const TensorType> operands) {
+    return TensorType{Type::UInt8, operands[0].shape};
+  };
+  operation.sideOutput = {"scales", [](const OptionValues&, std::span<const TensorType> operands) {
+                            return mxScalesShape(operands[0].shape);
+                          }};
+  operation.sideOutput->isEssential = true;
+  return operation;
+}
+
+Operation mxUnpackOperation() {
+  Operation operation = unpackOperation();
+  operation.suits = isMx;
+  operation.inputs.emplace_back("scales");
+  operation.lastInputType = Type::UInt8;
+  operation.build = [](const BuildCall& call) {
+    if (call.options.type("to") != Type::Float) {
+      throw Error(fmt::format("only float32 holds an MX format's values; leave out {}",
+                              call.options.spelt("to")));
+    }
+    return unpackMx(call.graph, {call.inputs[0], call.inputs[1]}, mxFormatOf(call.options),
+                    call.program);
+  };
+  operation.golden = [](const GoldenCall& call) {
+    return golden::unpackMx(call.chip, goldenMxFormat(call), {call.inputs[0], call.inputs[1]});
+  };
+  operation.codeBits = [](const OptionValues& options) {
+    const MxFormat format = mxFormatOf(options);
+    return format == MxFormat::Int8 ? 8 : elementFormatOf(format).width();
+  };
+  operation.addInput = [](Graph& graph, const OptionValues& options,
+                          std::span<const TensorType> operands, std::size_t index) {
+    // A scale for each row of one element is laid out like a scale for each block.
+    const auto& [type, shape] = operands[index];
+    return index == 0 ? addMxOperand(graph, options, operands, index)
+                      : addMxInput(graph, type, {countElements(shape), 1}, "scales");
+  };
+  return operation;
 }
 
 }  // namespace
 
-std::vector<Operation> quantiseOperations() { return {quantiseOperation(), unpackOperation()}; }
+std::vector<Operation> quantiseOperations() {
+  Operation quantise = quantiseOperation();
+  quantise.forms = {withRandomBits(quantise), mxValuesOperation(),
+                    withRandomBits(mxValuesOperation()), mxCodesOperation(),
+                    withRandomBits(mxCodesOperation())};
+  Operation unpack = unpackOperation();
+  unpack.forms = {mxUnpackOperation()};
+  return {quantise, unpack};
+}
 
 }  // namespace tilesim

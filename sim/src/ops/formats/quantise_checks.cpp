@@ -3,14 +3,6 @@
 namespace tilesim {
 namespace {
 
-/// Each of the formats, with the same other settings.
-CodeletCheck forFormats(std::string codelet, Type type, std::initializer_list<const char*> formats,
-                        const Settings& others = {}) {
-  CodeletCheck made{std::move(codelet), type, {}};
-  for (const char* format : formats) made.settings.emplace_back(others).emplace("format", format);
-  return made;
-}
-
 CodeletCheck noisy(const std::string& source, Settings noise) {
   noise.emplace("round", "sx");
   return forFormats("Quantise<float,float,sx," + source + ",ieee>", Type::Float,
@@ -24,6 +16,13 @@ CodeletCheck fewBits(const std::string& codelet, const char* scheme) {
 }
 
 }  // namespace
+
+CodeletCheck forFormats(std::string codelet, Type type, std::initializer_list<const char*> formats,
+                        const Settings& others) {
+  CodeletCheck made{std::move(codelet), type, {}};
+  for (const char* format : formats) made.settings.emplace_back(others).emplace("format", format);
+  return made;
+}
 
 std::vector<CodeletCheck> quantiseChecks() {
   using enum Type;
@@ -45,6 +44,8 @@ std::vector<CodeletCheck> quantiseChecks() {
     noisy("logistic", {{"noise", "logistic"}, {"noise-scale", "0.2"}, {"noise-offset", "0.1"}}),
     noisy("logit_normal,rejects", {{"noise", "truncated-logit-normal"}, {"noise-scale", "1"}, {"noise-min", "0.2"}}),
     noisy("bernoulli", {{"noise", "bernoulli"}, {"noise-p", "0.3"}}),
+    forFormats("Quantise<float,float,ro,ieee>", Float, {"e4m3fn", "float16"}, {{"round", "ro"}}),
+    forFormats("Quantise<float,float,ro,any_precision,flushes>", Float, {"e=7,m=0", "e=4,m=0,bias=6"}, {{"round", "ro"}}),
     forFormats("Pack<float,uint8>", Float, {"e5m2fnuz", "binary8p1se"}, packed),
     forFormats("Pack<float,uint8,low_nan>", Float, {"e=7,m=0,bias=60"}, packed),
     forFormats("Pack<float,uint16,no_subnormals>", Float, {"e=6,m=9,subnormals=off", "e=4,m=6,subnormals=off"}, packed),

@@ -81,13 +81,23 @@ Names spellingsOf(const NamedFormat& named) {
   return spellings;
 }
 
-const FloatFormat& findFormat(std::string_view text) {
+constexpr auto kMxNames = std::to_array<std::string_view>(
+    {"mxfp8_e4m3", "mxfp8_e5m2", "mxfp6_e3m2", "mxfp6_e2m3", "mxfp4_e2m1", "mxint8"});
+
+FloatFormat findFormat(std::string_view text) {
+  // It has no codes and changes no float, so it is not listed; but a study needs it as a baseline.
+  if (normalised(text) == "float32") return {8, 23, 127, true, TopExponent, true, true};
+  if (findMxFormat(text)) {
+    throw Error(fmt::format("{} is a format of blocks, which only quantise and unpack take", text));
+  }
   for (const NamedFormat& named : namedFormats()) {
     for (const std::string& spelling : spellingsOf(named)) {
       if (normalised(spelling) == normalised(text)) return named.format;
     }
   }
-  const Error unknown = unknownName("format", text, namesOf(namedFormats(), &NamedFormat::name));
+  Names known = namesOf(namedFormats(), &NamedFormat::name);
+  known.insert(known.end(), kMxNames.begin(), kMxNames.end());
+  const Error unknown = unknownName("format", text, std::move(known));
   throw Error(fmt::format("{} (see 'tilesim info formats')", unknown.what()));
 }
 
@@ -169,7 +179,7 @@ class Settings {
 
 RoundMode parseRoundMode(std::string_view text) {
   constexpr auto kNames =
-      std::to_array<std::string_view>({"rn", "ru", "rd", "rz", "ra", "sr", "sx"});
+      std::to_array<std::string_view>({"rn", "ru", "rd", "rz", "ra", "sr", "sx", "ro"});
   return parseEnum<RoundMode>("rounding mode", text, kNames);
 }
 
@@ -189,6 +199,16 @@ std::optional<NoiseDensity> parseNoiseDensity(std::string_view text) {
 
 std::string_view nameOf(SpecialCodes codes) {
   return kSpecialCodes.at(static_cast<std::size_t>(codes));
+}
+
+std::span<const std::string_view> mxFormatNames() { return kMxNames; }
+
+std::optional<MxFormat> findMxFormat(std::string_view text) {
+  const std::string name = normalised(trim(text));
+  if (name == "mxfp4") return MxFormat::Fp4E2M1;  // There is only one.
+  const auto* const found = std::ranges::find(kMxNames, name, normalised);
+  if (found == kMxNames.end()) return std::nullopt;
+  return static_cast<MxFormat>(found - kMxNames.begin());
 }
 
 std::span<const NamedFormat> namedFormats() {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "tilesim/sim/gfloat_cast.hpp"
+#include "tilesim/sim/mx.hpp"
 
 // Settings as people type them, in any letter case. An `Error` lists the choices.
 namespace tilesim {
@@ -14,5 +15,10 @@ std::optional<NoiseDensity> parseNoiseDensity(std::string_view text);
 
 /// As the key `specials` of a format takes it.
 std::string_view nameOf(SpecialCodes codes);
+
+/// In the order of `MxFormat`.
+std::span<const std::string_view> mxFormatNames();
+/// Empty for any other text.
+std::optional<MxFormat> findMxFormat(std::string_view text);
 
 }  // namespace tilesim

@@ -71,8 +71,8 @@ QuantiseVariant Variants::quantise(const RoundConfig& rounding, const RandomSett
   const RoundMode mode = rounding.mode;
   const bool isSmall = !varies && format.exponentBits <= 5 && format.fractionBits >= 1 &&
                        format.fractionBits <= 10 && std::abs(format.bias) <= 30;
-  const bool quads = isSmall && input == Type::Half && output == Type::Half && mode != SR &&
-                     mode != SX && format.fractionBits <= 8 && hasQuadBias(format);
+  const bool quads = isSmall && input == Type::Half && output == Type::Half && mode <= RA &&
+                     format.fractionBits <= 8 && hasQuadBias(format);
   // Only these kernels have to tell an infinity from overflow.
   const bool treatsInfinity = format.ieee ? output == Type::Half && !rounding.saturate
                                           : output == Type::Half || rounding.saturate;
@@ -83,8 +83,8 @@ QuantiseVariant Variants::quantise(const RoundConfig& rounding, const RandomSett
           .noise = random.source,
           .rejects = random.rejects,
           .quads = quads,
-          .magic = isSmall && !quads && mode != RU && mode != RD && mode != SX,
-          .anyPrecision = (mode == RN && (varies || format.fractionBits == 0)) ||
+          .magic = isSmall && !quads && mode != RU && mode != RD && mode != SX && mode != RO,
+          .anyPrecision = ((mode == RN || mode == RO) && (varies || format.fractionBits == 0)) ||
                           (mode == SR && (varies || format.fractionBits > 10)),
           .lifts = format.ieee && format.exponentBits == 8,
           .ieee = format.ieee,

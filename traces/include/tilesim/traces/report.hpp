@@ -33,6 +33,23 @@ struct ReportTable {
   std::vector<std::vector<std::string>> rows;
 };
 
+/// Lines over a logarithmic axis.
+struct LineChart {
+  struct Line {
+    std::string name;
+    /// One for each place. A NaN is left out.
+    std::vector<double> values;
+    /// If there are any, a band reaches this far on both sides.
+    std::vector<double> margins = {};
+  };
+
+  std::string title;
+  std::string axis;
+  std::vector<double> places;
+  std::vector<Line> lines;
+  std::string caption;
+};
+
 /// What a report shows, beside what it has observed.
 struct ReportContents {
   std::string title;
@@ -40,6 +57,7 @@ struct ReportContents {
   std::span<const AnnotatedFile> source;
   std::optional<Histogram> histogram;
   std::vector<ReportTable> tables;
+  std::vector<LineChart> charts = {};
 };
 
 /// Watches one run, and afterwards writes a page about it. Of a long run it keeps the start.
@@ -82,6 +100,7 @@ struct Curves {
 
 /// Plots each figure that varies against one of the settings, with a line for each combination of
 /// the others. The reader can choose that setting; at first it is the one with the most values.
+/// Figures called NAME_low and NAME_high are drawn as the error bars of NAME.
 void writeCurves(std::ostream& out, const Curves& curves);
 
 }  // namespace tilesim

@@ -9,7 +9,7 @@
 
 namespace tilesim::golden {
 
-enum class RoundMode : std::uint8_t { RN, RU, RD, RZ, RA, SR, SX };
+enum class RoundMode : std::uint8_t { RN, RU, RD, RZ, RA, SR, SX, RO };
 
 enum class FewBitScheme : std::uint8_t { Truncate, HalfStep, NearestEven };
 
@@ -50,8 +50,9 @@ double roundedResult(const GenericFormat& format, const Rounding& rounding, doub
 /// where it is that of the ideal law.
 double upProbability(const GenericFormat& format, const Rounding& rounding, double x);
 
-/// From float or half to float or half. A NaN keeps its sign.
+/// From float or half to float or half. A NaN keeps its sign. Any `randomBits`, a uint32 for each
+/// element, stand in for the draws of SR and SX.
 Array quantise(Chip& chip, const Layout& layout, const Array& input, const GenericFormat& format,
-               const Rounding& rounding, Type type);
+               const Rounding& rounding, Type type, const Array* randomBits = nullptr);
 
 }  // namespace tilesim::golden

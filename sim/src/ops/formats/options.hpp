@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ops/operation.hpp"
+#include "tilesim/sim/gfloat_cast.hpp"
+
+// What the registry's entries for quantise, unpack and accumulate share.
+namespace tilesim {
+
+inline constexpr Option kFormatOption = {
+    "format", OptionKind::Word, "",
+    "a name from 'tilesim info formats', or a list like e=4,m=3,bias=7 (required)"};
+
+/// The format, the mode with that help, the options that refine the mode, and then the others.
+std::vector<Option> roundingOptions(std::string_view modeHelp,
+                                    std::initializer_list<Option> others);
+
+FloatFormat formatOf(const OptionValues& options);
+RoundConfig roundingOf(const OptionValues& options);
+/// For a mode that the caller has read itself.
+RoundConfig roundingOf(const OptionValues& options, RoundMode mode);
+
+std::optional<std::string> warnOfUnusedBits(const OptionValues& options);
+
+/// The same operation with one more input, `bits`, which stands in for its draws.
+Operation withRandomBits(Operation operation);
+/// That input, if the operation has it.
+std::optional<Tensor> randomBitsOf(const BuildCall& call);
+const golden::Array* randomBitsOf(const GoldenCall& call);
+
+}  // namespace tilesim
