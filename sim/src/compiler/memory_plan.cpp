@@ -85,15 +85,15 @@ Place MemoryPlan::reserve(BlockId block, unsigned tile, std::size_t bytes, std::
   return {part->id, offset};
 }
 
-void MemoryPlan::pin(BlockId id, Address address, std::size_t offset) {
-  const Block& block = blocks_[static_cast<std::size_t>(id)];
-  for (const Block::OnTile& part : block.buffers) {
+void MemoryPlan::pin(BlockId block, Address address, std::size_t offset) {
+  const Block& pinned = blocks_[static_cast<std::size_t>(block)];
+  for (const Block::OnTile& part : pinned.buffers) {
     Buffer& buffer = buffers_[static_cast<std::size_t>(part.id)];
     if (address < begin_ + offset || address - offset + buffer.bytes > end_) {
       throw Error(fmt::format(
           "{} cannot have its {} bytes at {:#x}: between the code and the scratch, memory is free "
           "from {:#x} up to {:#x}",
-          block.description, buffer.bytes - offset, address, begin_, end_));
+          pinned.description, buffer.bytes - offset, address, begin_, end_));
     }
     buffer.pinnedAt = address - offset;
   }

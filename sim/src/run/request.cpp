@@ -153,7 +153,10 @@ void addAxisValues(std::vector<Setting>& values, std::string_view item) {
   const std::size_t dots = item.find("..");
   const auto first = dots == std::string_view::npos ? std::nullopt : rangeEnd(item.substr(0, dots));
   const auto last = first ? rangeEnd(item.substr(dots + 2)) : std::nullopt;
-  if (!last) return values.push_back(std::string(item));
+  if (!last) {
+    values.emplace_back(std::string(item));
+    return;
+  }
   if (*last < *first) throw Error(fmt::format("the range {} runs backwards", item));
   if (*last == INT64_MAX) throw Sweep::tooManyPoints();
   for (std::int64_t n = *first; n <= *last && values.size() <= Sweep::kMaxPoints; ++n) {

@@ -79,6 +79,10 @@ void UnsetValues::load(const Step& step, const MemoryAccess& access, Slot& next)
 
 void UnsetValues::carry(const Step& step) {
   Context& context = contexts_[indexOf(step.context)];
+  if ((context.holders & step.flow.reads).none()) {
+    context.holders &= ~step.flow.writes;
+    return;
+  }
   std::array<Unset, slot::kCount> results;
   SlotSet holders;
   for (const Path& path : step.flow.paths) {

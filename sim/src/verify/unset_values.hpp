@@ -13,13 +13,13 @@ namespace tilesim {
 
 /// Bits that were made from something that the vertex never set.
 struct Unset {
-  std::uint32_t bits;
+  std::uint32_t bits = 0;
   /// That thing: a `Register`, or the address of a word of scratch or stack.
-  std::uint32_t source;
+  std::uint32_t source = 0;
   // The first to read it.
-  const Instruction* reader;
-  ContextId context;
-  Cycles cycle;
+  const Instruction* reader = nullptr;
+  ContextId context = ContextId::Supervisor;
+  Cycles cycle = 0;
 
   bool isFromMemory() const { return source >= kMemoryBase; }
 };
@@ -67,7 +67,7 @@ class UnsetValues {
   struct Context {
     SlotSet holders;
     SlotSet untouched;  // Of those, the ones that are as the vertex found them.
-    std::array<Unset, slot::kCount> values{};
+    std::array<Unset, slot::kCount> values;
     /// The words that it has stored to. A supervisor vertex's are all in the supervisor's.
     std::map<Address, Unset> scratch;
   };
