@@ -246,6 +246,16 @@ TEST(Commands, AFaultCanBeMendedAndATrapPassed) {
   EXPECT_THROW(session("set b[0] = 1"), Error);
 }
 
+TEST(Commands, AStepStaysOnItsTileOnceAnotherHasFaulted) {
+  Session session(codelet(kFaulty, {{"kind", "vertex"},
+                                    {"tiles", 2},
+                                    {"buffer", "b=int32[2,2]:4,0,2,0"},
+                                    {"state", "ptr:b"},
+                                    {"check", true}}));
+  session("tile 1");
+  EXPECT_THAT(session("step 2"), testing::ContainsRegex("^tile 1, worker 0, cycle [0-9]+, k.S:4"));
+}
+
 TEST(Commands, AFindingStopsBeforeItsBundle) {
   const std::string source = "f:\n ld32 $m0, $mvertex_base, 0\n st32 $m0, $m0, 2\n exitz $mzero\n";
   Options options = {{"kind", "vertex"}, {"buffer", "b=int32[2]:0"}, {"state", "ptr:b"}};

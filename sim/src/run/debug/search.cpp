@@ -70,7 +70,8 @@ class Search::TileScan {
       cycle_ = tile_.cycle();
       pc_ = tile_.pc(context_);
       const std::optional<Goal>& goal = search_.goal_;
-      const bool isHeeded = !goal || goal->context == context_;
+      const bool isHeeded =
+          !goal || (goal->context == context_ && search_.firstTile_ == tile_.tile());
       const bool mayBreak = goal || search_.hasBreakpoint_[tile_.code().indexOf(pc_)] != 0;
       if (isHeeded && mayBreak && breaks()) return true;
       if (!findings_.empty() && findings_.front()->cycle <= cycle_ && hasFindings(isHeeded))

@@ -122,7 +122,7 @@ class Search {
   bool isForward_;
   Position after_;
   Position before_;
-  TileId firstTile_;
+  TileId firstTile_;  // That of the goal, if there is one.
   std::optional<Goal> goal_;
   std::vector<std::uint8_t> hasBreakpoint_;  // Indexed as the `Code` is.
   std::optional<Event> found_;
