@@ -44,7 +44,7 @@ class LineEditor {
       el_set(editor_.get(), EL_PREP_TERM, 1);  // Or a Ctrl-D just after the prompt could be lost.
       int count = 0;
       if (const char* text = el_gets(editor_.get(), &count)) {
-        const std::string line(trim(text));
+        std::string line(trim(text));
         HistEvent event{};
         if (!line.empty()) history(history_.get(), &event, H_ENTER, line.c_str());
         return line;

@@ -136,6 +136,10 @@ class CodeletPlan final : public Plan {
                             tile);
     }
     structs_ = bindState(graph_, codelet, vertices, work_.state, work_.buffers, parts_);
+    for (std::size_t i = 0; i < structs_.size(); ++i) {
+      const StateStruct& each = work_.state.structs[i];
+      if (!each.isImplied) structs.emplace_back(each.name, structs_[i]);
+    }
     return computeSet;
   }
 

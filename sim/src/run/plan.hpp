@@ -41,6 +41,8 @@ class Plan {
 
   std::vector<Input> inputs;
   std::vector<Output> outputs;
+  /// Those that a codelet's user has named, each with its bytes on every tile that runs a vertex.
+  std::vector<std::pair<std::string, std::vector<Tensor>>> structs;
 };
 
 std::unique_ptr<Plan> compile(const Job& job, const RunSettings& settings, const ModelWork& work);

@@ -266,7 +266,22 @@ TEST(Commands, AFindingStopsBeforeItsBundle) {
       session("run"),
       testing::ContainsRegex("^Finding: stray store.*\ntile 0, worker 0, cycle [0-9]+, k.S:3"));
   EXPECT_EQ(session.value("*($m0 + 8)"), "0x00000000");
-  EXPECT_THAT(session("c"), HasSubstr("The checker has 1 finding."));
+  EXPECT_THAT(session("c"), HasSubstr("The checker has 1 finding"));
+}
+
+TEST(Commands, AFailedExitIsReportedWithoutTheChecker) {
+  Session session(codelet("f: setzi $m0, 1\n exitz $m0", {{"kind", "vertex"}}));
+  EXPECT_THAT(session("run"), testing::ContainsRegex("1 finding: .*k.S:2"));
+  EXPECT_TRUE(session.commands.hasMetProblem());
+  session("reverse-step");
+  session("set $m0 = 0");
+  EXPECT_THAT(session("continue"), Not(HasSubstr("finding")));
+}
+
+TEST(Commands, AStructIsKnownByItsName) {
+  Session session(codelet("f: exitz $mzero", {{"struct", "s=u32:7,f32:1.5"}, {"state", "ptr:s"}}));
+  EXPECT_EQ(session.value("s[0] + s[1].f32"), "8.5");
+  EXPECT_EQ(session.value("*$mvertex_base == &s"), "1");
 }
 
 TEST(Commands, EachTileHasItsOwnCopyOfAShortBuffer) {

@@ -168,8 +168,8 @@ void ChipRun::runToEnd(std::vector<Finding>* findings) {
   turnPassed_.wait(lock, [this] { return isChipsTurn_; });
   lock.unlock();
   try {
-    pauser_->run(job_, {.findings = findings});
-    ending_ = {.mismatch = pauser_->mismatch};
+    const bool endedBadly = pauser_->run(job_, {.findings = findings}).endedBadly;
+    ending_ = {.mismatch = pauser_->mismatch, .endedBadly = endedBadly};
   } catch (const Interrupted&) {
     exception_ = std::current_exception();
   } catch (const Error& error) {

@@ -57,6 +57,7 @@ class ChipRun {
     /// What any fault or other error says.
     std::optional<std::string> failure;
     std::optional<Mismatch> mismatch;
+    bool endedBadly = false;  // As in `Result`.
   };
 
   /// The job and the changes must outlive it. It starts at stage 0.

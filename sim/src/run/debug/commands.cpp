@@ -358,7 +358,7 @@ std::string Commands::set(const Call& call) {
   const std::string_view name = trim(text.substr(0, equals));
   const Value target = evaluate(name);
   const std::size_t dropped = debugger_.set(target, evaluate(text.substr(equals + 1)));
-  const std::string shown = showValue(debugger_, name, target, "");
+  std::string shown = showValue(debugger_, name, target, "");
   if (dropped == 0) return shown;
   return shown +
          fmt::format("That drops {} later {}.\n", dropped, dropped == 1 ? "change" : "changes");

@@ -193,6 +193,13 @@ Stop Debugger::goForward(std::optional<Goal> goal) {
     }
     if (search.found()) return arrive(*search.found(), false);
   }
+  // As for `exec`, these count even if nobody asked for the checker.
+  if (chip.ending()->endedBadly && check_ == Check::Due) {
+    std::vector<Finding> all;
+    chip.check(all);
+    std::ranges::copy_if(all, std::back_inserter(findings_), isBadEnding, &Finding::kind);
+    check_ = Check::Done;
+  }
   const std::optional<Mismatch>& mismatch = chip.ending()->mismatch;
   if (mismatch && mismatch->place && mismatch->replica == options_.replica)
     tile_ = mismatch->place->tile;

@@ -25,7 +25,8 @@ template <typename Function>
 constexpr Operator wrapping(std::string_view token, unsigned precedence) {
   return {token, precedence,
           [](Integer x, Integer y) {
-            return static_cast<Integer>(Function()(std::uint64_t(x), std::uint64_t(y)));
+            return static_cast<Integer>(
+                Function()(static_cast<std::uint64_t>(x), static_cast<std::uint64_t>(y)));
           },
           [](double x, double y) { return Quantity(Function()(x, y)); }};
 }
@@ -187,9 +188,9 @@ class Parser {
       if (sign == '~') return Value::of(~integerOf(x, frame));
       if (sign == '*') return Value{addressOf(Value::of(integerOf(x, frame)), frame)};
       if (sign == '-') {
-        return x.type.isFloat()
-                   ? Value::of(-realOf(x, frame))
-                   : Value::of(static_cast<Integer>(0 - std::uint64_t(integerOf(x, frame))));
+        return x.type.isFloat() ? Value::of(-realOf(x, frame))
+                                : Value::of(static_cast<Integer>(
+                                      0 - static_cast<std::uint64_t>(integerOf(x, frame))));
       }
       if (!x.isInMemory()) throw Error("only what is in memory has an address");
       const auto [tile, address] = addressOf(x, frame);

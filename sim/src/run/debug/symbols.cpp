@@ -107,6 +107,16 @@ void Symbols::addBuffers(const Job& job, Plan& plan) {
       buffer.isCopiedToEachTile = true;
     }
   }
+  for (const auto& [name, parts] : plan.structs) {
+    const std::size_t bytes = std::ranges::min(parts, {}, &Tensor::numElements).numElements() *
+                              sizeOf(parts[0].elementType());
+    if (bytes == 0) continue;
+    const Type type = bytes % 4 == 0 ? Type::UInt32 : Type::UInt8;
+    NamedBuffer& buffer =
+        buffers_.emplace_back(NamedBuffer{name, type, {bytes / sizeOf(type)}, {}, true});
+    for (const Tensor& part : parts)
+      buffer.stretches.push_back({plan.chips()[0].addressOf(part), 0, bytes});
+  }
 }
 
 /// The assembler never sees these names, so they come from the text.
@@ -233,7 +243,7 @@ std::string Symbols::nameOf(TileAddress place) const {
   for (const SymbolTable& table : program().labels) {
     for (const auto& [name, address] : table) {
       const std::pair own(place.address - address, name.size());
-      if (address > place.address || own >= std::pair(distance, nearest.size())) continue;
+      if (own.first < 0 || own >= std::pair(distance, nearest.size())) continue;
       nearest = name;
       distance = place.address - address;
     }

@@ -21,7 +21,7 @@ struct Stretch {
   std::size_t bytes;
 };
 
-/// A codelet's buffer, or an input or output of a model.
+/// A codelet's buffer or struct, or an input or output of a model.
 struct NamedBuffer {
   std::string name;
   Type type;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -106,7 +107,7 @@ std::uint64_t encode(LaneType type, Quantity quantity) {
   if (integer == nullptr) throw Error(fmt::format("{} is real, and this holds an integer", real));
   if (type.kind == LaneKind::Bool) return *integer != 0 ? 1 : 0;
   const std::uint64_t bits = lowBytes(*integer, type.bytes);
-  if (static_cast<std::int64_t>(bits) != *integer && signExtended(bits, type.bytes) != *integer) {
+  if (std::cmp_not_equal(bits, *integer) && signExtended(bits, type.bytes) != *integer) {
     throw Error(fmt::format("{} does not fit in {} bits", *integer, 8 * type.bytes));
   }
   return bits;
@@ -117,7 +118,8 @@ Value Value::of(Quantity quantity) {
     return {std::bit_cast<std::uint64_t>(*real), {LaneKind::Real, 8}};
   }
   const std::int64_t integer = std::get<std::int64_t>(quantity);
-  const unsigned bytes = integer >= INT32_MIN && integer <= UINT32_MAX ? 4 : 8;
+  const unsigned bytes =
+      std::in_range<std::int32_t>(integer) || std::in_range<std::uint32_t>(integer) ? 4 : 8;
   return {lowBytes(integer, bytes), {integer < 0 ? LaneKind::Signed : LaneKind::Unsigned, bytes}};
 }
 

@@ -91,8 +91,10 @@ std::string showHit(const Hit& hit) {
 std::string showEnding(const Debugger& debugger, const ChipRun::Ending& ending) {
   if (ending.failure) return line("The job has failed: {}", *ending.failure);
   std::string text = line("The job has ended, after {} cycles.", debugger.moment().cycle);
-  if (const std::size_t findings = debugger.findings().size(); findings > 0) {
-    text += line("The checker has {} {}.", findings, findings == 1 ? "finding" : "findings");
+  if (const std::span<const Finding> findings = debugger.findings(); findings.size() == 1) {
+    text += line("The checker has 1 finding: {}", findings[0].message);
+  } else if (!findings.empty()) {
+    text += line("The checker has {} findings, which 'info findings' lists.", findings.size());
   }
   if (debugger.wasCheckCutShort()) text += line(kCheckCutShort);
   if (!ending.mismatch) {
