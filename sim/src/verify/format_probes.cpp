@@ -74,7 +74,7 @@ std::span<const Operation> formatProbes() {
       forFormats("Mx<float,float,divide>", Float, {"mxfp8_e5m2", "mxfp6_e2m3"}, {{"round", "ro"}})}),
     formProbe("quantise", {"x"}, oneInput, {
       forFormats("Mx<half,float,divide,integers>", Half, {"mxint8"}, {{"packed", "true"}}),
-      forFormats("Mx<half,float,divide,integers>", Half, {"mxint8"}, {{"packed", "true"}, {"round", "rd"}})}),
+      forFormats("Mx<half,float,divide,integers>", Half, {"mxint8"}, {{"packed", "true"}, {"round", "ru"}})}),
     formProbe("unpack", {"x"}, codesAndScales, {
       forFormats("Mx<float,float,multiply>", UInt8, {"mxfp8_e5m2", "mxfp8_e4m3"}),
       forFormats("Mx<float,float,multiply,integers>", UInt8, {"mxint8"})}),
