@@ -28,21 +28,19 @@ struct Cursor {
     return isRepeating() ? decoded.inRepeatBody : decoded.onWorker;
   }
 
-  /// Once the worker has issued this bundle, and gone that way.
-  Cursor after(const Code& code, const Decoded& decoded, Flow flow) const {
-    Cursor next{decoded.next, repeatFirst, repeatEnd, decoded.slots - 1U};
+  /// The worker has issued this bundle, and gone that way.
+  void advance(const Code& code, const Decoded& decoded, Flow flow) {
+    pc = decoded.next;
+    wait = decoded.slots - 1U;
     if (flow.kind == Flow::Kind::Jump) {
-      next.pc = flow.target;
-      if (flow.target % 8 != 0 && code.at(flow.target).isDual()) {
-        next.wait += code.target().misalignedBranchSlots;
-      }
+      pc = flow.target;
+      if (pc % 8 != 0 && code.at(pc).isDual()) wait += code.target().misalignedBranchSlots;
     } else if (flow.kind == Flow::Kind::Repeat) {
-      next.repeatFirst = next.pc;
-      next.repeatEnd = flow.target;
+      repeatFirst = pc;
+      repeatEnd = flow.target;
     } else if (endsPass(decoded)) {
-      next.repeatFirst = next.repeatEnd = 0;
+      repeatFirst = repeatEnd = 0;
     }
-    return next;
   }
 };
 
@@ -54,8 +52,13 @@ struct SlotCounts {
   std::uint64_t branchPenalties = 0;
 
   /// An issue, and the slots that the worker then waits.
-  static SlotCounts of(const Decoded& decoded, std::uint32_t wait) {
-    return {1 + wait, decoded.isDual() ? 1U : 0U, decoded.slots - 1U, wait - (decoded.slots - 1U)};
+  void add(const Decoded& decoded, std::uint32_t wait) {
+    total += 1 + wait;
+    dualIssues += decoded.isDual() ? 1 : 0;
+    if (wait != 0) [[unlikely]] {
+      multiSlotWaits += decoded.slots - 1U;
+      branchPenalties += wait - (decoded.slots - 1U);
+    }
   }
 
   SlotCounts operator+(const SlotCounts& other) const {
@@ -171,11 +174,11 @@ class Control {
       retireSupervisor(decoded, flow);
       advance();
     } else {
-      const Cursor next = cursors_[position_].after(*code_, decoded, flow);
-      const SlotCounts slots = SlotCounts::of(decoded, next.wait);
+      Cursor& next = cursors_[position_];
+      next.advance(*code_, decoded, flow);
       for (unsigned worker = position_; worker < position_ + count; ++worker) {
-        cursors_[worker] = next;
-        assignments_[worker].slots += slots;
+        if (worker != position_) cursors_[worker] = next;
+        assignments_[worker].slots.add(decoded, next.wait);
       }
       tally_->countIssues(decoded, std::uint64_t{count} * tiles_, next.wait);
       if (flow.kind == Flow::Kind::Exit) active_ &= ~(((1U << count) - 1) << position_);

@@ -136,7 +136,6 @@ class RunAhead {
       Path path = run.paths.back();
       run.paths.pop_back();
       const Address nextPath = run.paths.empty() ? ~0U : run.paths.back().cursor.pc;
-      const unsigned tiles = std::popcount(path.lanes);
       executor_.select(path.lanes);
 
       // The path goes on until it splits, ends, or is no longer the only lowest.
@@ -156,18 +155,21 @@ class RunAhead {
           run.settle(path);
           break;
         }
-        const Cursor next = path.cursor.after(code_, decoded, ways[0].flow);
-        if (ways.size() == 1 && next.pc < nextPath && bundles < kBundlesInTurn) {
-          tally.countIssues(decoded, tiles, next.wait);
-          path.cursor = {next.pc, next.repeatFirst, next.repeatEnd};
-          path.slots += SlotCounts::of(decoded, next.wait);
+        const auto goOn = [&](const Ways::Way& way) {
+          Path next{way.lanes, path.cursor, path.slots};
+          next.cursor.advance(code_, decoded, way.flow);
+          const std::uint32_t wait = std::exchange(next.cursor.wait, 0);
+          next.slots.add(decoded, wait);
+          tally.countIssues(decoded, std::popcount(way.lanes), wait);
+          return next;
+        };
+        const Path next = goOn(ways[0]);
+        if (ways.size() == 1 && next.cursor.pc < nextPath && bundles < kBundlesInTurn) {
+          path = next;
           continue;
         }
-        for (unsigned i = 0; i < ways.size(); ++i) {
-          const Cursor cursor = path.cursor.after(code_, decoded, ways[i].flow);
-          tally.countIssues(decoded, std::popcount(ways[i].lanes), cursor.wait);
-          run.add({ways[i].lanes, cursor, path.slots + SlotCounts::of(decoded, cursor.wait)});
-        }
+        run.add(next);
+        for (unsigned i = 1; i < ways.size(); ++i) run.add(goOn(ways[i]));
         break;
       }
     }

@@ -9,6 +9,11 @@ namespace {
 /// Enough for a tile and its parts. The arena would turn to the heap if it were not.
 constexpr std::size_t kBytesForEach = std::size_t{24} * 1024;
 
+constexpr std::ptrdiff_t kPrefetchDistance = 3;  // In tiles.
+
+/// More than a tile has.
+constexpr std::size_t kSpareSignals = 128;
+
 }  // namespace
 
 ClockedTiles::ClockedTiles(std::span<const TileId> ids, const Target& target, TileStore& store,
@@ -16,7 +21,8 @@ ClockedTiles::ClockedTiles(std::span<const TileId> ids, const Target& target, Ti
                            bool inTestbench)
     : inTestbench_(inTestbench),
       memory_((ids.size() + 1) * kBytesForEach),
-      arena_(memory_.data(), memory_.size()) {
+      arena_(memory_.data(), memory_.size()),
+      spareSignals_(ids.size() > kSpareSignals ? kSpareSignals : 0) {
   memory_.expectDenseUse(0, memory_.size());
   for (const TileId id : ids) {
     if (has(id)) continue;
@@ -29,6 +35,14 @@ ClockedTiles::ClockedTiles(std::span<const TileId> ids, const Target& target, Ti
     exchange.connect(id, *tile);
     tile->setProbing(inTestbench);
   }
+}
+
+/// Accellera's kernel finds a dying signal by searching a list from its start, and moves the newest
+/// one into the gap. Once the spare signals are gone, the newest tile's are always near the start,
+/// so this takes linear time.
+ClockedTiles::~ClockedTiles() {
+  spareSignals_.clear();
+  while (!tiles_.empty()) tiles_.erase(std::prev(tiles_.end()));
 }
 
 Tile& ClockedTiles::at(TileId id) const {
@@ -98,7 +112,9 @@ void ClockedTiles::sample(Cycles cycle, const Code& code,
 
 void ClockedTiles::start(TileId id, const Core& core) {
   Tile& tile = *tiles_.at(id);
-  tile.start(core);
+  // Accellera's kernel runs the processes of one edge from the newest to the oldest.
+  tile.start(core, std::ssize(started_) < kPrefetchDistance ? nullptr
+                                                            : started_.end()[-kPrefetchDistance]);
   started_.push_back(&tile);
 }
 

@@ -22,6 +22,7 @@ class ClockedTiles {
   /// Call this while the chip is being elaborated. A testbench's tiles always drive their signals.
   ClockedTiles(std::span<const TileId> ids, const Target& target, TileStore& store,
                sc_core::sc_signal_in_if<bool>& clock, Exchange& exchange, bool inTestbench);
+  ~ClockedTiles();
 
   bool has(TileId tile) const { return tiles_.contains(tile); }
 
@@ -50,6 +51,7 @@ class ClockedTiles {
   bool inTestbench_;
   LazyMemory memory_;
   std::pmr::monotonic_buffer_resource arena_;
+  std::vector<sc_core::sc_signal<bool>> spareSignals_;  // For the destructor.
   std::map<TileId, std::unique_ptr<Tile, Destroy>> tiles_;
   std::vector<Tile*> started_;
   std::map<TileId, Tile*> probed_;

@@ -16,6 +16,13 @@ const Target& validated(const Target& target) {
   return target;
 }
 
+/// GCC takes a function that only prefetches for one that does nothing, unless it is inlined first.
+[[gnu::always_inline]] inline void prefetch(const void* object, std::size_t bytes) {
+  const char* first = static_cast<const char*>(object);
+  for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(first + offset);
+  __builtin_prefetch(first + bytes - 1);
+}
+
 }  // namespace
 
 struct Tile::Parts {
@@ -35,6 +42,26 @@ struct Tile::Parts {
     for (unsigned i = 0; i < workerCount; ++i) function(*workers[i]);
   }
 
+  /// One cycle of a whole chip touches more than the host's cache holds. So each tile fetches for
+  /// the one that is likely to run a little later, guessing that the same worker issues there.
+  [[gnu::always_inline]] void prefetchUpcoming() const {
+    const unsigned worker = core->position();
+    const Control& control = upcoming.parts->inChip->control();
+    prefetch(upcoming.process, sizeof(sc_core::sc_process_b));
+    prefetch(&upcoming.tile->parts_, 1);
+    prefetch(upcoming.parts, 192);  // As far as the cursors in the core's control.
+    prefetch(&control.cursor(workerId(worker)), 1);
+    prefetch(&control.assignment(workerId(worker)).slots, sizeof(SlotCounts));
+    prefetch(static_cast<const Datapath*>(&*upcoming.parts->workers[worker]), 40);
+    prefetch(static_cast<const PrngInterface*>(&upcoming.tile->prng), 56);
+    prefetch(static_cast<const RmaskInterface*>(&upcoming.tile->rmask), 24);
+  }
+
+  struct {
+    const Tile* tile = nullptr;
+    const Parts* parts = nullptr;
+    const sc_core::sc_object* process = nullptr;
+  } upcoming;
   bool probing = true;
   bool running = false;
   bool isAsleep = false;
@@ -48,6 +75,7 @@ struct Tile::Parts {
   std::array<std::optional<Worker>, kMaxWorkers> workers;
   std::unique_ptr<Stepper> stepper;  // For a tile on its own.
   sc_core::sc_event started;
+  const sc_core::sc_object* process = nullptr;
 };
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
@@ -61,7 +89,6 @@ Tile::Tile(const sc_core::sc_module_name& name, const Target& target, TileView s
   parts_->setsFloatMode = setsFloatMode;
   prng.tile_ = state;
   socket.bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
-  addMethod("on_clock", [this] { onClock(); }, &clock.pos());
 }
 
 Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
@@ -73,7 +100,9 @@ Tile::Tile(const sc_core::sc_module_name& name, const Target& target)
 
 Tile::~Tile() = default;
 
+/// The process is made only now, so that those of a chip's tiles lie together in the host's memory.
 void Tile::before_end_of_elaboration() {
+  parts_->process = addMethod("on_clock", [this] { onClock(); }, &clock.pos());
   prngPort.bindUnlessBound(prng);
   rmaskPort.bindUnlessBound(rmask);
   roundingPort.bindUnlessBound(rounding);
@@ -92,7 +121,11 @@ void Tile::start(Address entry, Address argument) {
   parts_->running = true;
 }
 
-void Tile::start(const Core& core) {
+void Tile::start(const Core& core, const Tile* upcoming) {
+  parts_->upcoming = {};
+  if (upcoming != nullptr) {
+    parts_->upcoming = {upcoming, upcoming->parts_.get(), upcoming->parts_->process};
+  }
   parts_->core = &parts_->inChip.emplace(core);
   parts_->running = true;
   if (parts_->isAsleep) parts_->started.notify(sc_core::SC_ZERO_TIME);
@@ -118,6 +151,7 @@ void Tile::onClock() {
     if (parts.isAsleep) next_trigger(parts.started);
     return;
   }
+  if (parts.upcoming.tile != nullptr) parts.prefetchUpcoming();
   std::optional<DefaultFloatMode> hostMode;
   if (parts.setsFloatMode) hostMode.emplace();
   parts.probing ? tickAndShow() : tick();

@@ -111,7 +111,8 @@ class Tile final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
   /// A tile whose state and code are a chip's.
   Tile(const sc_core::sc_module_name& name, const Target& target, TileView state,
        std::pmr::memory_resource& arena, bool setsFloatMode);
-  void start(const Core& core);
+  /// `upcoming` is a running tile whose process is likely to come soon after this one's, or null.
+  void start(const Core& core, const Tile* upcoming);
   Core& core();
   Stepper& alone() const;
   void before_end_of_elaboration() override;
