@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 tilesim_add_test(cli
   SOURCES commands_test.cpp debug_test.cpp diff_test.cpp exec_test.cpp files_test.cpp notes_test.cpp
-          quantise_test.cpp report_test.cpp runtime_test.cpp
+          quantise_test.cpp release_test.cpp report_test.cpp runtime_test.cpp
           run_test.cpp sweep_test.cpp trace_test.cpp tutorial_test.cpp what_if_test.cpp
           accumulate_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
