@@ -11,7 +11,7 @@ test_packages=(
 )
 fuzz_packages=(clang-22 libclang-rt-22-dev)
 # Debian's are missing or too old. Without them, the tests and linters of Python are skipped.
-conda_test_packages=(ml_dtypes mypy numpy onnx pybind11 pytest python ruff)
+conda_test_packages=(matplotlib-base ml_dtypes mypy numpy onnx pybind11 pytest python ruff)
 lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)
 
 # Installs those of the named packages that are missing. Away from Debian it only lists them.

@@ -95,6 +95,7 @@ add_library(tilesim_frontend STATIC
   report/summary_json.cpp
   report/summary_page.cpp
   report/summary_table.cpp
+  run/device.cpp
   run/prepare.cpp
   run/request.cpp
   run/stored_settings.cpp

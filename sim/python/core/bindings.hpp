@@ -8,7 +8,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
-#include "run/request.hpp"
+#include "run/device.hpp"
 
 namespace tilesim::python {
 
@@ -17,11 +17,13 @@ namespace py = pybind11;
 /// A request that Python fills in. It runs once, without the GIL.
 struct Call {
   explicit Call(decltype(Request::subject) subject);
+  Call(std::shared_ptr<Device> chip, const Operation& operation, bool ownSeed);
 
   /// The bytes stay where they are, and this keeps them alive.
   std::string_view hold(py::bytes bytes) { return held.emplace_back(std::move(bytes)); }
 
   Request request;
+  std::shared_ptr<Device> device;  // If it is on one.
   std::vector<py::bytes> held;
   std::atomic<bool> stop = false;
   /// Also after an exception.

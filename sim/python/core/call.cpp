@@ -83,9 +83,12 @@ void addZeroedResult(Call& call, const std::string& name, const std::string& typ
   call.request.recording.outputs.emplace_back(name, std::nullopt);
 }
 
-Summary runAndSave(Call& call, const Job& job, Recorder& recorder, const Stopwatch& sinceStart) {
+Summary runAndSave(Call& call, const std::shared_ptr<Job>& job, Recorder& recorder,
+                   const Stopwatch& sinceStart) {
   try {
-    Summary summary = recorder.save(runJob(job, recorder.watchers()), sinceStart);
+    const Watchers watchers = recorder.watchers();
+    Summary summary = recorder.save(
+        call.device ? call.device->run(job, watchers) : runJob(*job, watchers), sinceStart);
     std::ranges::for_each(summary.outputs, &HostArray::load);
     recorder.commit();
     return summary;
@@ -102,16 +105,16 @@ py::tuple simulate(Call& call) {
   std::optional<py::gil_scoped_release> release(std::in_place);
   const Stopwatch stopwatch;
   InputPaths inputs;
-  Job job = prepare(call.request, inputs);
-  Recorder recorder(call.request, job, inputs, call.notes);
+  const auto job = std::make_shared<Job>(prepare(call.request, inputs));
+  Recorder recorder(call.request, *job, inputs, call.notes);
   Summary summary = runAndSave(call, job, recorder, stopwatch);
   const std::string json = asJson(summary);
   const std::string table = asTable(summary);
   release.reset();
 
   py::dict outputs;
-  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-    outputs[toText(job.outputs[i].name)] = toNumpy(std::move(summary.outputs[i]));
+  for (std::size_t i = 0; i < job->outputs.size(); ++i) {
+    outputs[toText(job->outputs[i].name)] = toNumpy(std::move(summary.outputs[i]));
   }
   return py::make_tuple(outputs, json, toText(table), toText(summary.page));
 }
@@ -130,7 +133,33 @@ py::tuple sweep(Call& call) {
   return py::make_tuple(toTexts(points.columns()), rows, toText(page.view()));
 }
 
+void writeFile(const std::string& path, const std::string& text) {
+  OutputFiles files;
+  files.open(path).stream() << text;
+  files.commit();
+}
+
+void bindDevice(py::module_& module) {
+  py::class_<Device, std::shared_ptr<Device>>(module, "Device")
+      .def(py::init([](const Call& call) { return std::make_shared<Device>(call.request); }))
+      .def_readwrite("cycles", &Device::cycles)
+      .def("call",
+           [](std::shared_ptr<Device> self, std::string_view operation, bool ownSeed) {
+             return std::make_unique<Call>(std::move(self), findOperation(operation), ownSeed);
+           })
+      .def("target", [](const Device& self) { return targetFileText(self.target()); })
+      .def("random_states", [](const Device& self) {
+        std::ostringstream text;
+        writeRandomStates(text, std::array{self.randomState()}, self.target());
+        return std::move(text).str();
+      });
+  module.def("write_file", writeFile);
+}
+
 }  // namespace
+
+Call::Call(std::shared_ptr<Device> chip, const Operation& operation, bool ownSeed)
+    : request(chip->requestFor(operation, ownSeed)), device(std::move(chip)) {}
 
 Call::Call(decltype(Request::subject) subject) : request{std::move(subject)} {
   request.settings.dialect = Dialect::Python;
@@ -138,6 +167,7 @@ Call::Call(decltype(Request::subject) subject) : request{std::move(subject)} {
 }
 
 py::class_<Call> bindCalls(py::module_& module) {
+  bindDevice(module);
   py::class_<RequestOption>(module, "Keyword")
       .def_readonly("name", &RequestOption::name)
       .def_readonly("placeholder", &RequestOption::placeholder)
@@ -179,7 +209,7 @@ py::class_<Call> bindCalls(py::module_& module) {
              call.request.randomStates = {path, call.hold(contents)};
            })
       .def("keep_page", [](Call& call) { call.request.recording.wantsPage = true; })
-      .def("stop", [](Call& call) { call.stop = true; })
+      .def("stop", [](Call& call) { (call.device ? call.device->stop : call.stop) = true; })
       .def("notes", [](const Call& call) { return toTexts(call.notes); })
       .def("target", [](const Call& call) { return targetFileText(call.request.resolve().target); })
       .def("simulate", simulate)

@@ -9,6 +9,7 @@ Every operation of `tilesim run` is a function here, and every option a keyword.
 from . import _core
 from ._arrays import PerReplica as PerReplica
 from ._codelets import Chip as Chip, run_codelet as run_codelet, verify_codelet as verify_codelet
+from ._device import Device as Device
 from ._errors import (
     AssemblyError as AssemblyError,
     Error as Error,

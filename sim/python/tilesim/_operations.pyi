@@ -99,6 +99,7 @@ def cast(
     to: DTypeLike | None = None,
     metadata: SupportsFloat | None = 128,
     *,
+    bits: Input | None = None,
     from_metadata: SupportsFloat | None = None,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
@@ -113,6 +114,7 @@ def add(
     x: Input | None = None,
     y: Input | None = None,
     *,
+    bits: Input | None = None,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
@@ -120,6 +122,7 @@ def subtract(
     x: Input | None = None,
     y: Input | None = None,
     *,
+    bits: Input | None = None,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
@@ -127,6 +130,7 @@ def multiply(
     x: Input | None = None,
     y: Input | None = None,
     *,
+    bits: Input | None = None,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
@@ -134,6 +138,7 @@ def divide(
     x: Input | None = None,
     y: Input | None = None,
     *,
+    bits: Input | None = None,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
@@ -199,6 +204,7 @@ def log(
 def sqrt(
     x: Input | None = None,
     *,
+    bits: Input | None = None,
     shape: int | Sequence[int] | None = None,
     **options: Unpack[_Options],
 ) -> Array: ...
@@ -315,3 +321,40 @@ def accumulate(
 ) -> Array: ...
 
 quantize = quantise
+
+class _Methods:
+    uniform = staticmethod(uniform)
+    log_uniform = staticmethod(log_uniform)
+    bernoulli = staticmethod(bernoulli)
+    normal = staticmethod(normal)
+    truncated_normal = staticmethod(truncated_normal)
+    dropout = staticmethod(dropout)
+    shaped_dropout = staticmethod(shaped_dropout)
+    cast = staticmethod(cast)
+    fill = staticmethod(fill)
+    add = staticmethod(add)
+    subtract = staticmethod(subtract)
+    multiply = staticmethod(multiply)
+    divide = staticmethod(divide)
+    quotient = staticmethod(quotient)
+    maximum = staticmethod(maximum)
+    minimum = staticmethod(minimum)
+    less = staticmethod(less)
+    equal = staticmethod(equal)
+    negate = staticmethod(negate)
+    relu = staticmethod(relu)
+    exp = staticmethod(exp)
+    log = staticmethod(log)
+    sqrt = staticmethod(sqrt)
+    sigmoid = staticmethod(sigmoid)
+    tanh = staticmethod(tanh)
+    clamp = staticmethod(clamp)
+    where = staticmethod(where)
+    sum = staticmethod(sum)
+    max = staticmethod(max)
+    transpose = staticmethod(transpose)
+    quantise = staticmethod(quantise)
+    quantize = staticmethod(quantize)
+    unpack = staticmethod(unpack)
+    matmul = staticmethod(matmul)
+    accumulate = staticmethod(accumulate)

@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import difflib
 import inspect
+import math
 import os
 import warnings
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ FileName = str | os.PathLike[str]
 #: A name, and the contents if there is no such file.
 Source = tuple[bytes, bytes | None]
 
+_SHORT_CALL_ELEMENTS = 4096
 _FILE_OPTIONS = ("report", "save_rng", "trace", "trace_tiles", "trace_cycles", "trace_readable")
 
 
@@ -110,8 +112,14 @@ class Request:
         options = {k: v for k, v in self.options.items() if k not in _FILE_OPTIONS}
         return dataclasses.replace(self, options=options, wants_page=True)
 
-    def to_call(self) -> _core.Call:
-        call = _core.Call(self.subject)
+    def is_short(self) -> bool:
+        """Whether an operation will be over before anyone could want to interrupt it."""
+        sizes = [math.prod(each.shape) for each in self.arrays]
+        has_size = not self.options.keys().isdisjoint(("shape", "repeat"))
+        return not has_size and max(sizes, default=0) <= _SHORT_CALL_ELEMENTS
+
+    def to_call(self, device: _core.Device | None = None) -> _core.Call:
+        call = device.call(self.subject, self.has_seed()) if device else _core.Call(self.subject)
         for source in self.sources:
             (call.open_model if self.subject == "model" else call.add_source)(*source)
         for each in self.arrays:

@@ -21,7 +21,7 @@ from ._waiting import wait_for
 _MOST_FINDINGS_SHOWN = 20
 _REPEATED_BITS = (
     "this call has no seed, so it uses the same random bits as the last one that had none; "
-    "give each call its own seed="
+    "give each call its own seed=, or make the calls on one tilesim.Device"
 )
 _unseeded_calls = itertools.count()
 
@@ -44,13 +44,15 @@ class Report:
 
 @dataclasses.dataclass
 class _Run:
-    request: Request
+    request: Request | None  # None on a device, whose generators have moved on since.
     summary: dict[str, Any]
     table: str
     notes: list[str]
     report: Report | None
 
     def repeat_for_report(self) -> Report:
+        if self.request is None:
+            raise Error("a call on a Device cannot be repeated; give it report=True")
         call = self.request.for_report().to_call()
         _, summary, _, page = wait_for(call, lambda _: call.simulate())
         again = json.loads(summary)
@@ -155,19 +157,27 @@ class Outputs(_Result, dict[str, NDArray[Any]]):
 _R = TypeVar("_R", Array, Outputs)
 
 
-def simulate(request: Request, wrap: Callable[[dict[str, NDArray[Any]]], _R]) -> _R:
-    call: _core.Call = request.to_call()
+def simulate(
+    request: Request,
+    wrap: Callable[[dict[str, NDArray[Any]]], _R],
+    device: _core.Device | None = None,
+) -> _R:
+    call: _core.Call = request.to_call(device)
+    is_short = device is not None and request.is_short()
     try:
-        arrays, text, table, page = wait_for(call, lambda _: call.simulate())
+        arrays, text, table, page = wait_for(call, lambda _: call.simulate(), is_short)
     except TileFault as fault:
         fault.args = ("\n".join([str(fault), *call.notes()]),)
         raise
     summary, notes = json.loads(text), call.notes()
-    if summary["random"] and not request.has_seed() and next(_unseeded_calls) > 0:
+    repeats_bits = summary["random"] and device is None and not request.has_seed()
+    if repeats_bits and next(_unseeded_calls) > 0:
         notes.append(_REPEATED_BITS)
     warn_of(notes)
     result = wrap(arrays)
-    result._run = _Run(request, summary, table, notes, Report(page) if page else None)
+    result._run = _Run(
+        None if device else request, summary, table, notes, Report(page) if page else None
+    )
 
     problems = [finding["message"] for finding in summary.get("findings", [])]
     if len(problems) > _MOST_FINDINGS_SHOWN:

@@ -80,6 +80,7 @@ def stubs() -> str:
             lines += function_of(name, operation, shared)
     lines.append("")
     lines += [f"{name} = {each.name}" for name, each in OPERATIONS.items() if name != each.name]
+    lines += ["", "class _Methods:", *(f"    {name} = staticmethod({name})" for name in OPERATIONS)]
     return "\n".join(lines) + "\n"
 
 

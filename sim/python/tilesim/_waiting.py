@@ -26,9 +26,12 @@ _exiting = threading.Event()
 _running: dict[_core.Call, threading.Event] = {}
 
 
-def wait_for(call: _core.Call, work: Callable[[Relay], _T]) -> _T:
-    """Returns what `work` does. Only the main thread gets signals, so only it needs a helper."""
-    if threading.current_thread() is not threading.main_thread():
+def wait_for(call: _core.Call, work: Callable[[Relay], _T], is_short: bool = False) -> _T:
+    """Returns what `work` does. Only the main thread gets signals, so only it needs a helper.
+
+    A short call does without one, since a thread would take longer to start than the call does.
+    """
+    if is_short or threading.current_thread() is not threading.main_thread():
         return _until_exit(call, lambda: work(lambda task: task()))
 
     tasks: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()

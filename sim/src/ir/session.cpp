@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/generator_words.hpp"
+#include "engine/chip_state.hpp"
 #include "ir/execution.hpp"
 #include "tilesim/sim/random.hpp"
 

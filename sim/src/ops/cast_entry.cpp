@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ops/families.hpp"
+#include "ops/formats/options.hpp"
 #include "ops/quarter_metadata.hpp"
 #include "ops/rounding_errors.hpp"
 #include "tilesim/codelets/variants.hpp"
@@ -109,6 +110,7 @@ std::vector<Operation> castOperations() {
       }
     }
   }
+  operation.forms = {withRandomBitsForHalves(operation, Type::Float)};
   return {operation};
 }
 

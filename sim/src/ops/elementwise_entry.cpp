@@ -5,6 +5,7 @@
 #include "ops/apply.hpp"
 #include "ops/broadcast.hpp"
 #include "ops/families.hpp"
+#include "ops/formats/options.hpp"
 #include "support/shape.hpp"
 #include "tilesim/golden/elementwise.hpp"
 
@@ -81,6 +82,7 @@ Operation entryFor(const ElementwiseKind& kind, std::string_view name, const Gol
                                   .scalarInputs = scalars});
     }
   }
+  if (golden.rounds) operation.forms = {withRandomBitsForHalves(operation, Type::Half)};
   return operation;
 }
 

@@ -115,6 +115,20 @@ std::span<const Operation> operations() {
   return all;
 }
 
+const Operation& withoutSeed(const Operation& operation) {
+  static const std::vector<Operation> unseeded = [] {
+    std::vector<Operation> all;
+    for (const Operation& each : operations()) {
+      if (!each.takesSeed) continue;
+      all.emplace_back(each).takesSeed = false;
+      all.back().draws = [](const OptionValues&, Type, bool) { return true; };
+    }
+    return all;
+  }();
+  return operation.takesSeed ? *std::ranges::find(unseeded, operation.name, &Operation::name)
+                             : operation;
+}
+
 const Operation& findOperation(std::string_view name) {
   for (const Operation& operation : operations()) {
     if (!operation.alias.empty() && normalised(operation.alias) == normalised(name))

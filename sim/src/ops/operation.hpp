@@ -245,6 +245,10 @@ void checkType(const Operation& operation, Type type);
 
 std::span<const Operation> operations();
 
+/// For a registered operation that takes a seed, the same one drawing from the generators as they
+/// are.
+const Operation& withoutSeed(const Operation& operation);
+
 /// In any letter case. The `Error` for a wrong name lists the near ones.
 const Operation& findOperation(std::string_view name);
 

@@ -174,6 +174,7 @@ Summary Recorder::save(Result result, const Stopwatch& sinceStart) {
   const Recording& recording = request_.recording;
   Summary summary{std::move(result), job_};
   std::ranges::copy(summary.notes, std::back_inserter(notes_));
+  std::ranges::copy(summary.idleNotes, std::back_inserter(notes_));
   summary.outputFiles.resize(summary.outputs.size());
   for (const auto& [index, file] : outputs_) {
     writeNpy(file->stream(), summary.outputs[index]);

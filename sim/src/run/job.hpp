@@ -39,6 +39,8 @@ struct RunSettings {
   /// around the outputs must survive. This moves tensors in memory.
   bool isStrict = false;
   bool wantsRandomStates = false;
+  /// The chip has its generators and its float mode already, so nothing seeds or sets them.
+  bool isOnOpenChip = false;
   /// For the outputs' expected values. Without one they are compared bit for bit.
   std::optional<Tolerance> tolerance;
   std::vector<IgnoredFinding> ignored;
@@ -164,7 +166,8 @@ struct Result {
   std::size_t ignoredFindings = 0;
 
   std::vector<std::string> notes;
-  /// The notes that a setting changed nothing, for those that did change something.
+  /// The notes that a setting changed nothing: those that hold, and those that this run refutes.
+  std::vector<std::string> idleNotes;
   std::vector<std::string> refutedNotes;
 };
 
@@ -186,8 +189,9 @@ struct Watchers {
 };
 
 /// Compiles the job, writes its inputs, simulates it and checks its outputs. Throws `TileFault`,
-/// `Interrupted`, or another `Error` for a job that cannot be run.
-Result runJob(const Job& job, const Watchers& watchers = {});
+/// `Interrupted`, or another `Error` for a job that cannot be run. Given the plan of an equal job,
+/// it runs on that plan's chips.
+Result runJob(const Job& job, const Watchers& watchers = {}, std::shared_ptr<Plan> compiled = {});
 
 /// The share of the chip's tile-cycles that were busy.
 double utilisation(const StepStatistics& step, const Target& target);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/chip_state.hpp"
 #include "ir/execution.hpp"
 #include "run/plan.hpp"
 #include "verify/golden_run.hpp"
@@ -53,6 +54,10 @@ class ModelPlan final : public Plan {
       outputs.push_back({execution_.tensorOf(value), isComputed, isComputed});
     }
     if (work.randomStates) session_.setRandomStates(*work.randomStates);
+    if (settings.isOnOpenChip) {
+      setControlWord(execution_.replicas[0], settings.target, controlWordOf(settings.floatMode));
+      execution_.next = ir::Lowering::LaterRun;
+    }
   }
 
   const Graph& graph() const override { return execution_.lowering.graph(); }
@@ -137,9 +142,9 @@ Shape shapeOnOneReplica(const HostArray& array, unsigned replicas) {
   return {shape.begin() + 1, shape.end()};
 }
 
-Job operationJob(const RunSettings& settings, const Operation& operation,
-                 const OptionValues& options, const TensorType& reference,
-                 std::span<const Argument> operands) {
+Job operationJob(const RunSettings& settings, const Operation& given, const OptionValues& options,
+                 const TensorType& reference, std::span<const Argument> operands) {
+  const Operation& operation = settings.isOnOpenChip ? withoutSeed(given) : given;
   ModelWork work{ir::Model(settings.replicas)};
   ir::ModelData& model = ir::ModelData::of(work.model);
   model.allowsQuarter = true;

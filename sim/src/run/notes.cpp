@@ -101,7 +101,7 @@ void noteIdleSettings(Result& result, const RunSettings& settings, const Activit
       effect.reason = fmt::format("accumulate uses the chip's rounding unit only with {}",
                                   spell(settings.dialect, "round", "unit"));
     }
-    (effect.isFelt ? result.refutedNotes : result.notes)
+    (effect.isFelt ? result.refutedNotes : result.idleNotes)
         .push_back(fmt::format("{} changed nothing, since {}", name, effect.reason));
   };
   const Dialect dialect = settings.dialect;

@@ -73,9 +73,11 @@ HostArray readOutput(const std::shared_ptr<Plan>& plan, const Tensor& tensor) {
 
 /// A job on chips that are ready to run it.
 struct LoadedJob {
-  LoadedJob(const Job& job, const RunSettings& settings) {
+  LoadedJob(const Job& job, const RunSettings& settings, std::shared_ptr<Plan> compiled = {})
+      : plan(std::move(compiled)) {
     const Stopwatch stopwatch;
-    plan = std::visit([&](const auto& work) { return compile(job, settings, work); }, job.work);
+    if (!plan)
+      plan = std::visit([&](const auto& work) { return compile(job, settings, work); }, job.work);
     compileSeconds = stopwatch.seconds();
 
     Replicas& chips = plan->chips();
@@ -266,11 +268,11 @@ std::optional<Mismatch> compareOutput(const Job& job, Plan& plan, const Result& 
   return mismatch;
 }
 
-Result runJob(const Job& job, const Watchers& watchers) {
+Result runJob(const Job& job, const Watchers& watchers, std::shared_ptr<Plan> compiled) {
   const DefaultFloatMode hostMode;
   const auto* model = std::get_if<ModelWork>(&job.work);
   const auto rounded = model != nullptr ? findRoundedOutput(*model) : std::nullopt;
-  std::optional<LoadedJob> loaded(std::in_place, job, job.settings);
+  std::optional<LoadedJob> loaded(std::in_place, job, job.settings, std::move(compiled));
   Plan& plan = *loaded->plan;
   checkOutputs(job, plan);
   for (std::size_t i = 0; rounded && i < rounded->inputs.size(); ++i)

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/generator_words.hpp"
+#include "engine/chip_state.hpp"
 #include "support/input_file.hpp"
 #include "support/json_text.hpp"
 #include "support/parse.hpp"

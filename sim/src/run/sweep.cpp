@@ -258,6 +258,7 @@ SweepRow Sweep::runPoint(std::size_t index, unsigned threads) {
         "");
     add(namesOf(job.notes, harmless), kHolds);
     add(namesOf(result.notes, harmless), kHolds);
+    add(result.idleNotes, kHolds);
     add(result.refutedNotes, kRefuted);
   } catch (const Interrupted&) {
     throw;

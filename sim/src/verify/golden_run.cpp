@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/generator_words.hpp"
+#include "engine/chip_state.hpp"
 #include "support/timing.hpp"
 #include "tilesim/golden/elementwise.hpp"
 

@@ -4,7 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "ops/formats/golden_formats.hpp"
 #include "ops/formats/spelling.hpp"
+#include "tilesim/golden/elementwise.hpp"
+#include "tilesim/sim/cast.hpp"
 
 namespace tilesim {
 namespace {
@@ -97,6 +100,53 @@ Operation withRandomBits(Operation operation) {
   operation.lastInputType = Type::UInt32;
   operation.draws = Operation().draws;
   return operation;
+}
+
+Operation withRandomBitsForHalves(const Operation& operation, Type input) {
+  const auto quantiser = [] {
+    return GfloatCast(
+        {.format = parseFloatFormat("float16"), .calculation = Type::Float, .storage = Type::Half},
+        {.mode = RoundMode::SR, .saturate = true});
+  };
+  Operation form = withRandomBits(operation);
+  form.types = {input};
+  form.checks.clear();
+  form.report = nullptr;
+  form.result = [own = operation.result](const OptionValues& options, auto operands) {
+    TensorType result = own(options, operands.first(operands.size() - 1));
+    if (result.type != Type::Half) {
+      throw Error("bits are for a float16 result; for another format, give them to quantise");
+    }
+    if (operands.back().shape == result.shape) return result;
+    throw Error(fmt::format("the bits are {}, and the result is {}",
+                            describeShape(operands.back().shape), describeShape(result.shape)));
+  };
+  form.build = [=, own = operation.build](const BuildCall& call) {
+    std::vector<Tensor> wide;
+    for (const Tensor& each : call.inputs.first(call.inputs.size() - 1)) {
+      wide.push_back(input == Type::Float ? each
+                                          : cast(call.graph, each, Type::Float, call.program));
+    }
+    const Tensor exact =
+        input == Type::Float
+            ? wide[0]
+            : own({call.graph, call.program, call.options, wide, wide[0], nullptr, 0});
+    GfloatCast toHalf = quantiser();
+    toHalf.createCastOpParamsTensor(call.graph, call.program);
+    return toHalf.castNativeToGfloat(call.graph, exact, call.inputs.back(), call.program);
+  };
+  form.golden = [=, own = operation.golden](const GoldenCall& call) {
+    std::vector<golden::Array> wide;
+    for (const golden::Array& each : call.inputs.first(call.inputs.size() - 1)) {
+      wide.push_back(golden::cast(call.chip, call.layout, each, golden::Type::Float));
+    }
+    const golden::Array exact =
+        input == Type::Float
+            ? wide[0]
+            : own({call.chip, call.options, wide, golden::Type::Float, call.shape, call.layout});
+    return castInGolden(call.chip, call.layout, exact, quantiser(), &call.inputs.back());
+  };
+  return form;
 }
 
 std::optional<Tensor> randomBitsOf(const BuildCall& call) {

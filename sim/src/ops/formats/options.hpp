@@ -27,6 +27,9 @@ std::optional<std::string> warnOfUnusedBits(const OptionValues& options);
 
 /// The same operation with one more input, `bits`, which stands in for its draws.
 Operation withRandomBits(Operation operation);
+/// That form of an operation that the rounding unit rounds to float16. It computes in float32, as
+/// the chip does, and then quantises.
+Operation withRandomBitsForHalves(const Operation& operation, Type input);
 /// That input, if the operation has it.
 std::optional<Tensor> randomBitsOf(const BuildCall& call);
 const golden::Array* randomBitsOf(const GoldenCall& call);

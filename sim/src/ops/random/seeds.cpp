@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/generator_words.hpp"
+#include "engine/chip_state.hpp"
 #include "ops/argument_checks.hpp"
 #include "tilesim/model/ids.hpp"
 #include "tilesim/sim/random.hpp"

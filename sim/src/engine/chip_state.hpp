@@ -4,9 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "tilesim/isa/rounding.hpp"
 #include "tilesim/sim/engine.hpp"
+#include "tilesim/sim/float_mode.hpp"
 
-// The host reads and writes the states of all generators directly, in the order of `getHwSeeds`.
+// What a chip carries from one program to the next: its generators, in the order of `getHwSeeds`,
+// and its float mode. The host reads and writes them directly.
 namespace tilesim {
 
 inline constexpr unsigned kStateWords = 4;
@@ -30,6 +33,19 @@ inline void setGeneratorWords(Engine& engine, const Target& target,
       engine.tile(TileId{tile}).setGenerator(workerId(worker), {join(0), join(2)});
       words = words.subspan(kStateWords);
     }
+  }
+}
+
+/// As $FP_CTL holds it.
+constexpr std::uint32_t controlWordOf(const FloatMode& mode) {
+  return (mode.stochasticRounding ? kFpStochasticRounding : 0) |
+         (mode.nanOnOverflow ? kFpNanOnOverflow : 0) | (mode.trapInvalid ? kInvalid : 0) |
+         (mode.trapDivideByZero ? kDivideByZero : 0) | (mode.trapOverflow ? kOverflow : 0);
+}
+
+inline void setControlWord(Engine& engine, const Target& target, std::uint32_t word) {
+  for (unsigned tile = 0; tile < target.tiles; ++tile) {
+    engine.tile(TileId{tile}).reg(ContextId::Supervisor, reg::kFpControl) = word;
   }
 }
 
