@@ -9,7 +9,6 @@ target_link_libraries(_core PRIVATE tilesim_frontend)
 target_compile_definitions(_core PRIVATE TILESIM_VERSION="${PROJECT_VERSION}")
 tilesim_configure(_core)
 tilesim_optimise_lightly(_core)
-target_compile_options(_core PRIVATE -O0) # The work is done in the libraries.
 
 # With the sources linked in beside the module, PYTHONPATH=build/python imports the package.
 set(package ${PROJECT_BINARY_DIR}/python/tilesim)

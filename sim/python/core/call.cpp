@@ -100,7 +100,8 @@ Summary runAndSave(Call& call, const std::shared_ptr<Job>& job, Recorder& record
   }
 }
 
-/// The outputs by name, the summary as JSON and as a table, and any report.
+/// The outputs by name, the summary as JSON and as a table, any report, whether the run used random
+/// bits, and whether it has a mismatch or findings.
 py::tuple simulate(Call& call) {
   std::optional<py::gil_scoped_release> release(std::in_place);
   const Stopwatch stopwatch;
@@ -116,7 +117,8 @@ py::tuple simulate(Call& call) {
   for (std::size_t i = 0; i < job->outputs.size(); ++i) {
     outputs[toText(job->outputs[i].name)] = toNumpy(std::move(summary.outputs[i]));
   }
-  return py::make_tuple(outputs, json, toText(table), toText(summary.page));
+  return py::make_tuple(outputs, json, toText(table), toText(summary.page), summary.isRandom,
+                        summary.mismatch || (summary.findings && !summary.findings->empty()));
 }
 
 /// The names of the columns, the rows, and the page of curves.
@@ -144,8 +146,10 @@ void bindDevice(py::module_& module) {
       .def(py::init([](const Call& call) { return std::make_shared<Device>(call.request); }))
       .def_readwrite("cycles", &Device::cycles)
       .def("call",
-           [](std::shared_ptr<Device> self, std::string_view operation, bool ownSeed) {
-             return std::make_unique<Call>(std::move(self), findOperation(operation), ownSeed);
+           [](std::shared_ptr<Device> self, std::string_view name, bool ownSeed) {
+             // The package has the exact name, and `findOperation` is slow for a loop.
+             const Operation& operation = *std::ranges::find(operations(), name, &Operation::name);
+             return std::make_unique<Call>(std::move(self), operation, ownSeed);
            })
       .def("target", [](const Device& self) { return targetFileText(self.target()); })
       .def("random_states", [](const Device& self) {

@@ -47,14 +47,18 @@ def setting_of(value: object) -> Setting:
 
 def encoded(value: object) -> bytes:
     """A name, a type, or a mapping as the KEY=VALUE list that describes a format."""
-    if isinstance(value, type | np.dtype):
-        value = np.dtype(value).name
-    elif isinstance(value, Mapping):
-        value = ",".join(f"{key}={item}" for key, item in value.items())
-    text = os.fsencode(value if isinstance(value, bytes | os.PathLike) else str(value))
+    text = os.fsencode(value if isinstance(value, str | bytes) else _spelt(value))
     if b"\0" in text:
         raise InputError(f"{os.fsdecode(text)!r} has a null character in it")
     return text
+
+
+def _spelt(value: object) -> str | bytes:
+    if isinstance(value, type | np.dtype):
+        return np.dtype(value).name
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={item}" for key, item in value.items())
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def flattened(mapping: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, Setting]]:

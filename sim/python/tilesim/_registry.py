@@ -88,12 +88,14 @@ class Operation:
             *(array.dtype for name, array in arrays.items() if name not in (*lists, *_OWN_TYPE)),
             None if "int" in self.entry.types else "float32",
         ]
-        wanted = next((encoded(each).decode() for each in types if each is not None), "")
+        wanted = next((each for each in types if each is not None), "")
         for name, value in inputs.items():
             if name not in arrays:
                 request.add_number(self.inputs[name], value)
                 continue
-            array = typed(arrays[name], wanted, request.notes) if name in lists else arrays[name]
+            array = arrays[name]
+            if name in lists:
+                array = typed(array, encoded(wanted).decode(), request.notes)
             if self.entry.takes_codes and is_narrow(array.dtype):
                 if options.get("format") is None:
                     options["format"] = array.dtype

@@ -146,6 +146,8 @@ class Request:
 
 def warn_of(notes: list[str]) -> None:
     """At the line of the user's call."""
+    if not notes:
+        return
     frame, levels = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         frame, levels = frame.f_back, levels + 1

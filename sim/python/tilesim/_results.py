@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import html
 import itertools
 import json
@@ -45,16 +46,20 @@ class Report:
 @dataclasses.dataclass
 class _Run:
     request: Request | None  # None on a device, whose generators have moved on since.
-    summary: dict[str, Any]
+    summary_text: str
     table: str
     notes: list[str]
     report: Report | None
+
+    @functools.cached_property
+    def summary(self) -> dict[str, Any]:
+        return dict(json.loads(self.summary_text))
 
     def repeat_for_report(self) -> Report:
         if self.request is None:
             raise Error("a call on a Device cannot be repeated; give it report=True")
         call = self.request.for_report().to_call()
-        _, summary, _, page = wait_for(call, lambda _: call.simulate())
+        _, summary, _, page, *_ = wait_for(call, lambda _: call.simulate())
         again = json.loads(summary)
         if any(again[key] != self.summary[key] for key in ("target", "cycles", "instructions")):
             raise Error("the run's files have changed since; run it again for a report")
@@ -165,27 +170,30 @@ def simulate(
     call: _core.Call = request.to_call(device)
     is_short = device is not None and request.is_short()
     try:
-        arrays, text, table, page = wait_for(call, lambda _: call.simulate(), is_short)
+        arrays, text, table, page, is_random, has_failed = wait_for(
+            call, lambda _: call.simulate(), is_short
+        )
     except TileFault as fault:
         fault.args = ("\n".join([str(fault), *call.notes()]),)
         raise
-    summary, notes = json.loads(text), call.notes()
-    repeats_bits = summary["random"] and device is None and not request.has_seed()
+    notes = call.notes()
+    repeats_bits = is_random and device is None and not request.has_seed()
     if repeats_bits and next(_unseeded_calls) > 0:
         notes.append(_REPEATED_BITS)
     warn_of(notes)
     result = wrap(arrays)
     result._run = _Run(
-        None if device else request, summary, table, notes, Report(page) if page else None
+        None if device else request, text, table, notes, Report(page) if page else None
     )
+    if not has_failed:
+        return result
 
+    summary = result.summary
     problems = [finding["message"] for finding in summary.get("findings", [])]
     if len(problems) > _MOST_FINDINGS_SHOWN:
         problems[_MOST_FINDINGS_SHOWN:] = ["result.summary['findings'] has the rest"]
     if "mismatch" in summary:
         problems.insert(0, summary["mismatch"])
-    if problems:
-        error = VerificationError("\n".join(problems))
-        error.result = result
-        raise error
-    return result
+    error = VerificationError("\n".join(problems))
+    error.result = result
+    raise error
