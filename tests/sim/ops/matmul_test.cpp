@@ -229,8 +229,19 @@ TEST(Matmul, LeavesALargeResultWhereItWasSummed) {
   Dice dice(6);
   const Product product{Type::Half, {2, 1030, 17}, {2, 17, 515}, {Type::Half, 2}};
   Rig rig(chipOf(48), {.stochasticRounding = true});
-  ASSERT_TRUE(product.planOn(chipOf(48)).leavesResultInPlace());
+  ASSERT_TRUE(product.planOn(chipOf(48)).leavesResultInPlace);
   EXPECT_TRUE(product.matchesGolden(rig, dice));
+}
+
+TEST(Matmul, HasRoomForAResultOfHalfATile) {
+  Dice dice(7);
+  for (const Type partials : {Type::Float, Type::Half}) {
+    const Product product{Type::Half, {336, 2}, {2, 501}, {partials}};
+    const MatmulPlan plan = product.planOn(chipOf(1));
+    ASSERT_TRUE(plan.leavesResultInPlace && plan.blocks() > 1);
+    Rig rig(chipOf(1), {.stochasticRounding = true});
+    EXPECT_TRUE(product.matchesGolden(rig, dice));
+  }
 }
 
 TEST(Matmul, ReachesItsWeightsOnTheLargestTile) {

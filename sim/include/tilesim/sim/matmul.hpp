@@ -21,8 +21,8 @@ struct MatmulOptions {
 
 /// NumPy's `matmul` of two floats, two halves or, on the ipu21, two quarters, whose scales must add
 /// up to between -32 and 31. The operands may lie anywhere; steps of the program rearrange them.
-/// The result is a new variable, which is half for quarters. It is mapped linearly, but one of 2^20
-/// elements or more may stay on the tiles that summed it.
+/// The result is a new variable, which is half for quarters. It is mapped linearly, but a large one
+/// may stay on the tiles that summed it.
 Tensor matmul(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence& program,
               const MatmulOptions& options = {}, const std::string& name = "matmul");
 

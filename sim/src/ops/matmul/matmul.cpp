@@ -39,39 +39,49 @@ class MatmulBuilder {
 
   Tensor build(program::Sequence& program) && {
     addBuffers();
-    if (plan_.leavesResultInPlace()) {
-      return sums_.select(addPass(0, program).inSums).reshape(plan_.shape.result);
+    Tensor result;
+    if (plan_.leavesResultInPlace) {
+      result = sums_.select(sourcesOf(locate({0, plan_.blocks()}))).reshape(plan_.shape.result);
+    } else {
+      result = graph_.addVariable(plan_.types.result, plan_.shape.result, name_);
+      mapTensorLinearly(graph_, result, {.offset = firstTile_});
     }
-    Tensor result = graph_.addVariable(plan_.types.result, plan_.shape.result, name_);
-    mapTensorLinearly(graph_, result, {.offset = firstTile_});
     for (std::size_t first = 0; first < plan_.blocks(); first += plan_.blocksInPass) {
-      const auto [inSums, inResult] = addPass(first, program);
-      program.add(program::Copy{sums_.select(inSums), result.select(inResult), name_ + "/unpack"});
+      const Interval blocks{first, std::min(first + plan_.blocksInPass, plan_.blocks())};
+      for (std::size_t stage = 0; stage < plan_.stages; ++stage) multiply(blocks, stage, program);
+      if (plan_.needsSums()) sum(blocks, program);
+      if (!plan_.leavesResultInPlace) unpack(blocks, result, program);
     }
     return result;
   }
 
  private:
-  // A place is a block's number within its pass.
-
-  /// The elements that a pass computes, in the result's order.
-  struct Computed {
-    std::vector<Interval> inSums;
-    std::vector<Interval> inResult;
+  /// Neighbouring elements of a row of the result.
+  struct Stretch {
+    std::size_t inSums;
+    std::size_t inResult;
+    std::size_t size;
   };
 
-  Computed addPass(std::size_t first, program::Sequence& program) {
-    const std::size_t blocks = std::min(plan_.blocksInPass, plan_.blocks() - first);
-    for (std::size_t stage = 0; stage < plan_.stages; ++stage) {
-      multiply(first, blocks, stage, program);
-    }
-    if (plan_.needsSums()) sum(blocks, program);
-    return locate(first, first + blocks);
+  static std::vector<Interval> sourcesOf(const std::vector<Stretch>& stretches) {
+    std::vector<Interval> intervals;
+    intervals.reserve(stretches.size());
+    for (const auto& [first, inResult, size] : stretches)
+      intervals.push_back({first, first + size});
+    return intervals;
   }
 
-  unsigned tileOf(std::size_t part, std::size_t place) const {
-    return static_cast<unsigned>((firstTile_ + part * plan_.blocksInPass + place) %
-                                 graph_.getTarget().tiles);
+  unsigned tileOf(std::size_t part, std::size_t block) const {
+    const std::size_t slot = part * plan_.blocksInPass + block % plan_.blocksInPass;
+    return static_cast<unsigned>((firstTile_ + slot) % graph_.getTarget().tiles);
+  }
+
+  // Each pass uses the memory of the one before, except for that which is the result.
+  std::size_t blocksOfSums() const {
+    return plan_.leavesResultInPlace ? plan_.blocks() : plan_.blocksInPass;
+  }
+  std::size_t blocksOfPartials() const {
+    return plan_.needsSums() ? plan_.blocksInPass : blocksOfSums();
   }
 
   /// A tile sends even its last piece at full length. With one short message, the others would fall
@@ -79,43 +89,41 @@ class MatmulBuilder {
   std::size_t partialsPitch() const {
     return roundUp(plan_.blockElements(), plan_.pieceElements());
   }
-
-  std::size_t startOfPartials(std::size_t part, std::size_t place) const {
-    return (part * plan_.blocksInPass + place) * partialsPitch();
+  std::size_t startOfPartials(std::size_t part, std::size_t block) const {
+    return (part * blocksOfPartials() + block % blocksOfPartials()) * partialsPitch();
+  }
+  std::size_t startOfSums(std::size_t block) const {
+    return block % blocksOfSums() * plan_.blockElements();
+  }
+  Tensor sumsOf(std::size_t block, Interval piece) const {
+    return flatSlice(sums_, startOfSums(block) + piece.begin, piece.size());
   }
 
   /// Passes `visit` the elements of each piece of a block, and the tile that sums them.
-  void forEachPiece(std::size_t place, auto visit) const {
-    const std::size_t host = plan_.placeOfSums(place);
+  void forEachPiece(std::size_t block, auto visit) const {
+    const std::size_t host = plan_.placeOfSums(block % plan_.blocksInPass);
     const std::size_t size = plan_.pieceElements();
     for (std::size_t i = 0; i * size < plan_.blockElements(); ++i) {
       visit(Interval{i * size, std::min(plan_.blockElements(), (i + 1) * size)}, tileOf(i, host));
     }
   }
 
-  Tensor partialsOf(std::size_t part, std::size_t place) const {
-    return flatSlice(partials_, startOfPartials(part, place), plan_.blockElements());
-  }
-
-  Tensor sumsOf(std::size_t place, Interval piece) const {
-    return flatSlice(sums_, place * plan_.blockElements() + piece.begin, piece.size());
-  }
-
   void addBuffers() {
-    const std::size_t size = plan_.blockElements();
-    sums_ = partials_ = graph_.addVariable(plan_.types.partials, {plan_.tiles() * partialsPitch()},
+    sums_ = partials_ = graph_.addVariable(plan_.types.partials,
+                                           {plan_.depth.count, blocksOfPartials(), partialsPitch()},
                                            name_ + "/partials");
     for (std::size_t part = 0; part < plan_.depth.count; ++part) {
-      for (std::size_t place = 0; place < plan_.blocksInPass; ++place) {
-        graph_.setTileMapping(flatSlice(partials_, startOfPartials(part, place), partialsPitch()),
-                              tileOf(part, place));
+      for (std::size_t block = 0; block < blocksOfPartials(); ++block) {
+        graph_.setTileMapping(flatSlice(partials_, startOfPartials(part, block), partialsPitch()),
+                              tileOf(part, block));
       }
     }
     if (!plan_.needsSums()) return;
-    sums_ = graph_.addVariable(plan_.types.result, {plan_.blocksInPass * size}, name_ + "/sums");
-    for (std::size_t place = 0; place < plan_.blocksInPass; ++place) {
-      forEachPiece(place, [&](Interval piece, unsigned tile) {
-        graph_.setTileMapping(sumsOf(place, piece), tile);
+    sums_ = graph_.addVariable(plan_.types.result, {blocksOfSums(), plan_.blockElements()},
+                               name_ + "/sums");
+    for (std::size_t block = 0; block < blocksOfSums(); ++block) {
+      forEachPiece(block, [&](Interval piece, unsigned tile) {
+        graph_.setTileMapping(sumsOf(block, piece), tile);
       });
     }
   }
@@ -124,11 +132,10 @@ class MatmulBuilder {
     return matmulBlockColumns(plan_.types.input, plan_.types.partials);
   }
 
-  void multiply(std::size_t first, std::size_t blocks, std::size_t stage,
-                program::Sequence& program) {
+  void multiply(Interval blocks, std::size_t stage, program::Sequence& program) {
     PackingSteps packing;
-    const std::vector<Tensor> x = x_.supply(first, stage, firstTile_, packing);
-    const std::vector<Tensor> y = y_.supply(first, stage, firstTile_, packing);
+    const std::vector<Tensor> x = x_.supply(blocks.begin, stage, firstTile_, packing);
+    const std::vector<Tensor> y = y_.supply(blocks.begin, stage, firstTile_, packing);
     packing.addTo(graph_, program, name_);
 
     const Codelet& codelet = matmulCodelet(plan_.types.input, plan_.types.partials);
@@ -140,29 +147,32 @@ class MatmulBuilder {
         {"resumes", stage}};
     const ComputeSet computeSet = graph_.addComputeSet(name_);
     for (std::size_t i = 0; i < x.size(); ++i) {
-      const VertexRef vertex = graph_.addVertex(
-          computeSet, codelet.name,
-          {{"x", x[i]}, {"y", y[i]}, {"partials", partialsOf(i / blocks, i % blocks)}});
-      graph_.setTileMapping(vertex, tileOf(i / blocks, i % blocks));
+      const std::size_t part = i / blocks.size();
+      const std::size_t block = blocks.begin + i % blocks.size();
+      const Tensor partials =
+          flatSlice(partials_, startOfPartials(part, block), plan_.blockElements());
+      const VertexRef vertex = graph_.addVertex(computeSet, codelet.name,
+                                                {{"x", x[i]}, {"y", y[i]}, {"partials", partials}});
+      graph_.setTileMapping(vertex, tileOf(part, block));
       for (const auto& [field, count] : counts) graph_.setInitialValue(vertex[field], count);
       for (const auto& [field, byte] : metadata_) graph_.connect(vertex[field], byte);
     }
     program.add(program::Execute{computeSet});
   }
 
-  void sum(std::size_t blocks, program::Sequence& program) {
+  void sum(Interval blocks, program::Sequence& program) {
     const Codelet& codelet = matmulSumCodelet(plan_.types.partials, plan_.types.result);
     const ComputeSet computeSet = graph_.addComputeSet(name_ + "/sum");
     std::vector<Interval> terms(plan_.depth.count);
-    for (std::size_t place = 0; place < blocks; ++place) {
-      forEachPiece(place, [&](Interval piece, unsigned tile) {
+    for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
+      forEachPiece(block, [&](Interval piece, unsigned tile) {
         for (std::size_t part = 0; part < terms.size(); ++part) {
-          const std::size_t start = startOfPartials(part, place) + piece.begin;
+          const std::size_t start = startOfPartials(part, block) + piece.begin;
           terms[part] = {start, start + plan_.pieceElements()};
         }
         const VertexRef vertex =
             graph_.addVertex(computeSet, codelet.name,
-                             {{"terms", partials_.select(terms)}, {"sums", sumsOf(place, piece)}});
+                             {{"terms", partials_.select(terms)}, {"sums", sumsOf(block, piece)}});
         graph_.setTileMapping(vertex, tile);
         graph_.setInitialValue(vertex["parts"], terms.size());
         graph_.setInitialValue(vertex["pitch"], plan_.pieceElements());
@@ -171,12 +181,13 @@ class MatmulBuilder {
     program.add(program::Execute{computeSet});
   }
 
-  /// The sums are in the codelet's order, with padding between them.
-  Computed locate(std::size_t firstBlock, std::size_t endBlock) const {
+  std::size_t rowsOfWorker() const { return plan_.rows.size / graph_.getTarget().workers; }
+
+  /// The sums are in the codelet's order, with padding between them. This is in the result's.
+  std::vector<Stretch> locate(Interval blocks) const {
     const MatmulShape& shape = plan_.shape;
     const std::size_t width = blockColumns();
-    const std::size_t rowsOfWorker = plan_.rows.size / graph_.getTarget().workers;
-    Computed computed;
+    std::vector<Stretch> stretches;
     const auto addRow = [&](std::size_t block, std::size_t batch, std::size_t row) {
       const MatmulPlan::Block corner = plan_.block(block);
       const std::size_t resultBatch = corner.batch * plan_.batches.size + batch;
@@ -185,27 +196,39 @@ class MatmulBuilder {
       const std::size_t left = corner.column * plan_.columns.size;
       const std::size_t columns = std::min(plan_.columns.size, shape.columns - left);
       const std::size_t to = (resultBatch * shape.rows + resultRow) * shape.columns + left;
-      computed.inResult.push_back({to, to + columns});
 
-      const std::size_t ownRow = row % rowsOfWorker;
-      const std::size_t from = (block - firstBlock) * plan_.blockElements() +
-                               (batch * plan_.rows.size + row - ownRow) * plan_.columns.size +
-                               ownRow * width;
+      const std::size_t ownRow = row % rowsOfWorker();
+      const std::size_t from = startOfSums(block) + ownRow * width +
+                               (batch * plan_.rows.size + row - ownRow) * plan_.columns.size;
       for (std::size_t column = 0; column < columns; column += width) {
-        const std::size_t start = from + column * rowsOfWorker;
-        computed.inSums.push_back({start, start + std::min(width, columns - column)});
+        stretches.push_back(
+            {from + column * rowsOfWorker(), to + column, std::min(width, columns - column)});
       }
     };
     // A block with several batches has all of their rows and columns.
-    for (std::size_t begin = firstBlock, end = 0; begin < endBlock; begin = end) {
-      end = std::min(endBlock, roundUp(begin + 1, plan_.columns.count));
+    for (std::size_t begin = blocks.begin, end = 0; begin < blocks.end; begin = end) {
+      end = std::min(blocks.end, roundUp(begin + 1, plan_.columns.count));
       for (std::size_t batch = 0; batch < plan_.batches.size; ++batch) {
         for (std::size_t row = 0; row < plan_.rows.size; ++row) {
           for (std::size_t block = begin; block < end; ++block) addRow(block, batch, row);
         }
       }
     }
-    return computed;
+    return stretches;
+  }
+
+  void unpack(Interval blocks, const Tensor& result, program::Sequence& program) const {
+    std::vector<Stretch> stretches = locate(blocks);
+    // A tile copies evenly spaced stretches in one loop, so they go whichever way is longer.
+    if (rowsOfWorker() * blockColumns() > plan_.columns.size) {
+      std::ranges::sort(stretches, {}, &Stretch::inSums);
+    }
+    std::vector<Interval> destinations;
+    destinations.reserve(stretches.size());
+    for (const auto& [inSums, first, size] : stretches)
+      destinations.push_back({first, first + size});
+    program.add(program::Copy{sums_.select(sourcesOf(stretches)), result.select(destinations),
+                              name_ + "/unpack"});
   }
 
   Graph& graph_;
@@ -215,8 +238,8 @@ class MatmulBuilder {
   PanelSupply y_;
   unsigned firstTile_;
   std::vector<Connection> metadata_;
-  Tensor partials_;  // By part, and then by place.
-  Tensor sums_;      // By place.
+  Tensor partials_;  // [parts, blocks, pitch]
+  Tensor sums_;      // [blocks, elements]
 };
 
 }  // namespace

@@ -101,12 +101,12 @@ Tensor PanelLayout::addPanels(Graph& graph, std::size_t panels, std::size_t copi
 }
 
 bool PanelLayout::suitsOperand(const Target& target) const {
-  // Much padding is harmless only where it is a small part of the chip.
-  constexpr std::size_t kSmallShare = 64;
-  const std::size_t padding = elements() - plan.shape.batches * lines * plan.shape.depth;
+  // The padding must be a small part of the operand, or else of the chip.
+  const std::size_t own = plan.shape.batches * lines * plan.shape.depth;
+  const std::size_t chip =
+      std::size_t{target.tiles} * target.memoryBytes / sizeOf(plan.types.input);
   return plan.shape.matrices(side) == plan.shape.batches &&
-         padding * sizeOf(plan.types.input) * kSmallShare <=
-             std::size_t{target.tiles} * target.memoryBytes;
+         elements() - own <= std::max(own / 4, chip / 64);
 }
 
 Tensor PanelLayout::addOperand(Graph& graph, const std::string& name) const {

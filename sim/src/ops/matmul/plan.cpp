@@ -35,12 +35,15 @@ class MatmulPlanner {
   MatmulPlanner(const Target& target, const MatmulShape& shape, const MatmulTypes& types)
       : target_(target),
         trial_{shape, types},
-        blockColumns_(matmulBlockColumns(types.input, types.partials)) {
+        blockColumns_(matmulBlockColumns(types.input, types.partials)),
+        resultBytes_(static_cast<double>(countElements(shape.result)) * sizeOf(types.result)) {
     const double operands = static_cast<double>(shape.depth) * sizeOf(types.input) *
                             static_cast<double>(shape.matrices(MatmulSide::X) * shape.rows +
                                                 shape.matrices(MatmulSide::Y) * shape.columns);
-    const double result = static_cast<double>(countElements(shape.result)) * sizeOf(types.result);
-    room_ = kShareOfFreeMemory * (target.memoryBytes - (operands + result) / target.tiles);
+    // The plan must not depend on the rest of the program, which probably has twice as much again.
+    // Where that guess leaves little, the product is probably alone.
+    const double own = (operands + resultBytes_) / target.tiles;
+    room_ = std::max(0.6 * (target.memoryBytes - 3 * own), 0.35 * (target.memoryBytes - own));
   }
 
   std::optional<MatmulPlan> search(std::optional<std::size_t> parts) && {
@@ -74,8 +77,6 @@ class MatmulPlanner {
   }
 
  private:
-  /// The rest is left to the code, the vertices' states and the program's other tensors.
-  static constexpr double kShareOfFreeMemory = 0.6;
   // No tile has room for more.
   static constexpr std::size_t kMostColumns = 4096;
   static constexpr std::size_t kMostBatches = 256;
@@ -84,6 +85,7 @@ class MatmulPlanner {
     trial_.depth = depth;
     const std::size_t blocks = trial_.blocks();
     trial_.blocksInPass = ceilDiv(blocks, ceilDiv(blocks, target_.tiles / depth.count));
+    trial_.leavesResultInPlace = isResultLarge() && paddingOfResult() <= resultBytes_ / 4;
 
     const std::size_t rounds = depth.size / trial_.roundDepth();
     const double mostRounds = (room_ - fixedBytes()) / bytesForRound();
@@ -100,6 +102,19 @@ class MatmulPlanner {
     best_ = trial_;
   }
 
+  /// A linear result suits later operations best. But a large one would be dear to move, and so
+  /// would the lists of its pieces be to keep.
+  bool isResultLarge() const {
+    constexpr double kManyElements = 1 << 20;
+    return resultBytes_ >= kManyElements * sizeOf(trial_.types.result) ||
+           resultBytes_ / target_.tiles >= target_.memoryBytes / 8.0;
+  }
+
+  double paddingOfResult() const {
+    const std::size_t elements = trial_.blocks() * trial_.blockElements();
+    return static_cast<double>(elements * sizeOf(trial_.types.result)) - resultBytes_;
+  }
+
   double partialBytes() const {
     return static_cast<double>(trial_.blockElements() * sizeOf(trial_.types.partials));
   }
@@ -112,7 +127,8 @@ class MatmulPlanner {
   /// The partials, the terms and results of their sums, and the unevenness of packed operands.
   double fixedBytes() const {
     const double sums = 1 + 1 / static_cast<double>(trial_.depth.count);
-    return partialBytes() * (trial_.needsSums() ? 1 + sums : 1) + 2 * operandBytes();
+    return partialBytes() * (trial_.needsSums() ? 1 + sums : 1) + 2 * operandBytes() +
+           (trial_.leavesResultInPlace ? paddingOfResult() / target_.tiles : 0);
   }
 
   /// A tile has its own operands, and a share of all that a stage packs, before and after their
@@ -151,13 +167,14 @@ class MatmulPlanner {
     if (parts > 1) pass += partialBytes() * byte;
     if (trial_.needsSums())
       pass += step + piece * sizeOf(types.partials) / kQuadBytes * (parts + 5);
-    if (!trial_.leavesResultInPlace()) pass += piece * sizeOf(types.result) * byte;
+    if (!trial_.leavesResultInPlace) pass += piece * sizeOf(types.result) * byte;
     return pass * static_cast<double>(ceilDiv(trial_.blocks(), trial_.blocksInPass));
   }
 
   const Target& target_;
   MatmulPlan trial_;
   std::size_t blockColumns_;
+  double resultBytes_;
   double room_;  // On a tile, in bytes.
   std::optional<MatmulPlan> best_;
   double bestCost_ = std::numeric_limits<double>::infinity();

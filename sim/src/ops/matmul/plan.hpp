@@ -59,6 +59,8 @@ struct MatmulPlan {
   MatmulCut depth;
   std::size_t stages = 1;
   std::size_t blocksInPass = 1;
+  /// The result is the sums as they lie, and not a linear copy of them.
+  bool leavesResultInPlace = false;
 
   /// In elements: the depth of one round of the unit, and of one stage.
   std::size_t roundDepth() const { return kMatmulRoundBytes / sizeOf(types.input); }
@@ -78,15 +80,9 @@ struct MatmulPlan {
     return depth.count == 1 ? place : (place + 1) % blocksInPass;
   }
 
-  /// A linear result suits later operations best. But a large one would be dear to move, and to
-  /// hold twice.
-  bool leavesResultInPlace() const {
-    constexpr std::size_t kLarge = std::size_t{1} << 20;
-    return blocksInPass == blocks() && shape.batches * shape.rows * shape.columns >= kLarge;
-  }
   /// Of the first part, given that of the result's first element.
   unsigned firstTile(unsigned tileOfResult, const Target& target) const {
-    const auto ahead = static_cast<unsigned>(leavesResultInPlace() ? placeOfSums(0) : 0);
+    const auto ahead = static_cast<unsigned>(leavesResultInPlace ? placeOfSums(0) : 0);
     return (tileOfResult + target.tiles - ahead) % target.tiles;
   }
 
