@@ -28,6 +28,7 @@ add_library(tilesim_jobs STATIC
   ops/formats/quantise.cpp
   ops/formats/quantise_checks.cpp
   ops/matmul/matmul_entry.cpp
+  ops/matmul/product_errors.cpp
   ops/operation.cpp
   ops/quarter_metadata.cpp
   ops/random/bernoulli_entry.cpp

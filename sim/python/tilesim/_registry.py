@@ -18,6 +18,8 @@ from ._results import Array, as_result, simulate
 
 #: So many of an operation's own options may follow its inputs without their names.
 _POSITIONAL_OPTIONS = 2
+#: matmul takes arrays of these as they are.
+_MATRIX_UNIT_FORMATS = ("float8_e4m3fnuz", "float8_e5m2fnuz")
 #: The inputs that do not take the type of the others.
 _OWN_TYPE = ("condition", "bits", "scales")
 
@@ -99,6 +101,9 @@ class Operation:
             if self.entry.takes_codes and is_narrow(array.dtype):
                 if options.get("format") is None:
                     options["format"] = array.dtype
+                array = as_codes(array)
+            elif "y_format" in self.keywords and array.dtype.name in _MATRIX_UNIT_FORMATS:
+                options["format" if name == "x" else "y_format"] = array.dtype
                 array = as_codes(array)
             elif (
                 not self.entry.rounds

@@ -63,6 +63,7 @@ void Lowering::placeChosenInputs() {
       if (!isFromHost || i >= apply->operation->inputs.size() ||
           array.size != node.inputs[i].size())
         continue;
+      if (array.isAssigned) continue;  // Weights in training must suit their update as well.
       const std::span operands = std::span(types).first(apply->operation->inputs.size());
       placement_.adopt(node.inputs[i],
                        apply->operation->addInput(graph_, apply->options, operands, i));

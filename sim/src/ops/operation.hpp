@@ -129,6 +129,9 @@ struct ReportCall {
   const HostArray* sideOutput = nullptr;
   /// How many replicas had the same inputs and gave the same output, or else 1.
   unsigned copies = 1;
+  /// Of the inputs, as the operation sees them on one replica.
+  std::vector<Shape> shapes;
+  Generation generation = Generation::Ipu2;
 };
 
 golden::Type toGolden(Type type);

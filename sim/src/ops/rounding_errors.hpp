@@ -113,6 +113,8 @@ struct CastSide {
   std::optional<std::uint8_t> metadata;
 };
 
+Numbers numbersOf(const CastSide& side);
+
 /// There is none for a cast to bool or between 64-bit integers, which does not round.
 /// Under stochastic rounding, `stochastic` is the design of the unit.
 std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,

@@ -100,6 +100,8 @@ struct RoundingReport {
   double standardErrorsOff = 0;
   /// For sums in order: at each checkpoint, and last at the end of the rows.
   std::vector<SumErrors> growth;
+  /// How many elements the errors are of, if not of all.
+  std::optional<std::uint64_t> sampleSize;
 };
 
 }  // namespace tilesim

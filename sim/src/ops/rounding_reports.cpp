@@ -88,10 +88,6 @@ Numbers decoded(const HostArray& codes, const FloatFormat& format) {
   return {codes, [model = toGolden(format)](std::uint32_t code) { return model.decode(code); }};
 }
 
-Numbers numbersOf(const CastSide& side) {
-  return side.metadata ? decoded(side.array, quarterFormat(*side.metadata)) : Numbers(side.array);
-}
-
 FormatValue withCode(const FloatFormat& format, double value) {
   if (format.width() > 16 || (std::isnan(value) && !format.hasNan())) return {value};
   return {value, toGolden(format).encode(value)};
@@ -213,6 +209,10 @@ RoundingReport reportMx(MxFormat format, const RoundConfig& rounding, const Host
   RoundingReport report{meter.errors()};
   report.errors.overflowed += saturated;
   return report;
+}
+
+Numbers numbersOf(const CastSide& side) {
+  return side.metadata ? decoded(side.array, quarterFormat(*side.metadata)) : Numbers(side.array);
 }
 
 std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& to,

@@ -85,6 +85,7 @@ Json roundingAsJson(const RoundingReport& report) {
                {"rms_error", errors.rms},        {"rms_error_ulp", errors.rmsUlp},
                {"max_error_ulp", errors.maxUlp}, {"overflowed", errors.overflowed},
                {"flushed", errors.flushed},      {"histogram", errors.histogram}};
+  if (report.sampleSize) json["sample_size"] = *report.sampleSize;
   json["magnitude_bias_ulp"] = errors.magnitudeBiasUlp;
   json["standard_error_ulp"] = errors.standardErrorUlp ? Json(*errors.standardErrorUlp) : Json();
   if (!report.growth.empty()) json["sums"] = sumsAsJson(report.growth.back());

@@ -75,6 +75,9 @@ void addSums(Table& facts, const SumErrors& sums) {
 void addErrors(Table& facts, const RoundingReport& report) {
   const RoundingErrors& errors = report.errors;
   if (!report.growth.empty()) addSums(facts, report.growth.back());
+  if (report.sampleSize) {
+    facts.add({"errors of", fmt::format("a sample of {} elements", grouped(*report.sampleSize))});
+  }
   if (errors.measured > 0) {
     facts.add({"mean error", fmt::format("{:.4g} ulp", errors.meanUlp)});
     facts.add({"magnitude bias", fmt::format("{:.4g} ulp", errors.magnitudeBiasUlp)});

@@ -100,6 +100,7 @@ class OperandReader {
         operation_(form),
         narrowing_(operation_.narrowing(options)),
         codeBits_(operation_.codeBits != nullptr ? operation_.codeBits(options) : 0),
+        mayBeFp8_(options.has("format") && std::ranges::count(operation_.types, Type::UInt8) > 0),
         type_(subject.type),
         shape_(subject.shape) {
     narrowing_.keepsFloat64 = operation_.report != nullptr;
@@ -172,7 +173,7 @@ class OperandReader {
 
   void checkAgreement(const Argument& operand, bool holdsCodes) const {
     const Type type = operand.array->type();
-    if (holdsCodes && codeBits_ == 0) {
+    if (holdsCodes && codeBits_ == 0 && !(type == Type::UInt8 && mayBeFp8_)) {
       throw Error(fmt::format(
           "it holds {}-byte codes of an unnamed format, as ml_dtypes saves narrow floats, and {} "
           "needs numbers; use unpack with its format, or save array.astype('float32')",
@@ -260,6 +261,7 @@ class OperandReader {
   const Operation& operation_;
   NpyOptions narrowing_;
   unsigned codeBits_;  // If the input is codes.
+  bool mayBeFp8_;      // It takes bytes as codes of its format, as well as numbers.
   std::optional<Type> type_;
   std::optional<Shape> shape_;
 };

@@ -206,6 +206,8 @@ std::optional<RoundingReport> measureRounding(const Job& job, const Result& resu
   ReportCall call{*rounded->options, *inputs.front(), output};
   if (settings.floatMode.stochasticRounding) call.stochastic = settings.target.units.rounding;
   for (const SharedArray& input : inputs) call.inputs.push_back(input.get());
+  for (const auto& [input, shape] : rounded->inputs) call.shapes.push_back(shape);
+  call.generation = settings.target.generation;
   if (rounded->hasSideOutput) call.sideOutput = &result.outputs[rounded->index + 1];
   if (repeats(call.input, settings.replicas) && repeats(output, settings.replicas)) {
     call.copies = settings.replicas;

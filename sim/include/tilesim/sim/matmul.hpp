@@ -28,7 +28,8 @@ Tensor matmul(Graph& graph, const Tensor& x, const Tensor& y, program::Sequence&
 
 enum class MatmulSide : std::uint8_t { X, Y };
 
-/// A new, mapped variable for one side of that product, in a layout that needs no rearranging.
+/// A new, mapped variable for one side of that product, in a layout that needs no rearranging. It
+/// is mapped linearly instead if it is broadcast, or if that layout would be mostly padding.
 Tensor addMatmulInput(Graph& graph, MatmulSide side, Type type, const Shape& x, const Shape& y,
                       const MatmulOptions& options = {}, const std::string& name = "operand");
 

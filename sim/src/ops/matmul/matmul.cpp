@@ -279,19 +279,22 @@ Tensor addMatmulInput(Graph& graph, MatmulSide side, Type type, const Shape& x, 
   const MatmulShape shape(x, y);
   const Shape& own = side == MatmulSide::X ? x : y;
   checkFitsChip(graph.getTarget(), type, own, name);
+  std::optional<MatmulPlan> plan;
   if (shape.hasProducts() && types.input == type) {
-    const MatmulPlan plan = planMatmul(graph.getTarget(), shape, type, options);
-    if (const PanelLayout layout(plan, side); layout.suitsOperand(graph.getTarget())) {
-      const Tensor bits = layout.addOperand(graph, name).reshape(own);
-      if (type != Type::Quarter) return bits.reinterpret(type);
-      const Tensor metadata = graph.addVariable(Type::UInt8, {}, name + "/metadata");
-      graph.setTileMapping(metadata, 0);
-      return bits.asQuarter(metadata);
-    }
+    plan = planMatmul(graph.getTarget(), shape, type, options);
   }
-  Tensor operand = graph.addVariable(type, own, name);
-  mapTensorLinearly(graph, operand);
-  return operand;
+  const auto addElements = [&](Type bits) {
+    if (plan && PanelLayout(*plan, side).suitsOperand(graph.getTarget())) {
+      return PanelLayout(*plan, side).addOperand(graph, name).reshape(own).reinterpret(bits);
+    }
+    Tensor linear = graph.addVariable(bits, own, name);
+    mapTensorLinearly(graph, linear);
+    return linear;
+  };
+  if (type != Type::Quarter) return addElements(type);
+  const Tensor metadata = graph.addVariable(Type::UInt8, {}, name + "/metadata");
+  graph.setTileMapping(metadata, 0);
+  return addElements(Type::UInt8).asQuarter(metadata);
 }
 
 }  // namespace tilesim

@@ -7,6 +7,7 @@
 
 #include "ops/families.hpp"
 #include "ops/matmul/plan.hpp"
+#include "ops/matmul/product_errors.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "tilesim/golden/matmul.hpp"
 #include "tilesim/sim/cast.hpp"
@@ -154,6 +155,25 @@ golden::Array goldenMatmul(const GoldenCall& call) {
   return golden::matmul(call.chip, layout, operand(0), operand(1), toGolden(types.partials));
 }
 
+std::optional<RoundingReport> matmulReport(const ReportCall& call) {
+  const MatmulShape shape(call.shapes[0], call.shapes[1]);
+  if (!shape.hasProducts()) return std::nullopt;
+  const MatmulSettings settings(call.options, call.input.type());
+  const auto operand = [&](std::size_t index) {
+    CastSide side{*call.inputs[index]};
+    if (side.array.type() == Type::UInt8) side.metadata = settings.metadata[index];
+    return numbersOf(side).asGiven();
+  };
+  RoundingReport report = reportProduct(shape, operand(0), operand(1), call.output);
+  if (call.stochastic && call.generation == Generation::Ipu21 &&
+      MatmulTypes(settings.type, settings.options).partials == Type::Half) {
+    report.notes.emplace_back(
+        "the ipu21's matrix unit rounds its partials to nearest, even under stochastic rounding; "
+        "the mk2's and the bow's draw");
+  }
+  return report;
+}
+
 /// Most are of like size, so that every term and its place in the order show in the sum. Now and
 /// then a whole operand is tiny or huge, or has a few elements of any bits at all.
 HostArray randomFactor(Type type, const Shape& shape, std::mt19937_64& random) {
@@ -235,6 +255,7 @@ std::vector<Operation> matmulOperations() {
                [](const OptionValues& options, Type type, bool stochasticRounding) {
                  return stochasticRounding && (type == Type::Half || options.has("format"));
                },
+           .report = matmulReport,
            .addInput = addInputOfMatmul}};
 }
 
