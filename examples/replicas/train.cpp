@@ -2,7 +2,7 @@
 //
 //   build/examples/replicas/train [CURVES.html]
 //
-// It fails unless each way behaves as docs/replicas.md says.
+// It fails unless each way behaves as docs/guides/replicas.md says.
 
 #include <algorithm>
 #include <array>

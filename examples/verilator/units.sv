@@ -1,4 +1,4 @@
-// The generator, rmask and rounding units of a tile. docs/hardware-models.md describes their bits.
+// The generator, rmask and rounding units of a tile. docs/guides/hardware-models.md describes their bits.
 
 // One draw, which is two steps of xoroshiro128aox. A state is {s1, s0}.
 module generator (

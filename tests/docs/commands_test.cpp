@@ -34,7 +34,7 @@ Words commandsIn(const fs::path& page) {
 
 std::vector<fs::path> pages() {
   std::vector<fs::path> paths = {TILESIM_SOURCE "/README.md"};
-  for (const auto& entry : fs::directory_iterator(TILESIM_SOURCE "/docs")) {
+  for (const auto& entry : fs::recursive_directory_iterator(TILESIM_SOURCE "/docs")) {
     if (entry.path().extension() == ".md") paths.push_back(entry.path());
   }
   return paths;

@@ -11,7 +11,7 @@ namespace {
 
 TEST(AccuracyPage, MarksEverythingAsTheModelDoes) {
   std::ostringstream page;
-  page << std::ifstream(TILESIM_DOCS "/accuracy.md").rdbuf();
+  page << std::ifstream(TILESIM_DOCS "/reference/accuracy.md").rdbuf();
   const auto expectRow = [&](const std::string& row) {
     EXPECT_TRUE(page.view().find(row) != std::string_view::npos) << "the page lacks: " << row;
   };

@@ -144,7 +144,7 @@ TEST(LaunchTiming, ALoneWorkerStillIssuesOnceInSixCycles) {
       31U);
 }
 
-/// As the two additions measured on a Mk2 show: docs/accuracy.md has them.
+/// As the two additions measured on a Mk2 show: docs/reference/accuracy.md has them.
 TEST(LaunchTiming, ItDoesNotMatterWhichWorkerExitsLast) {
   const auto cyclesWithSlowWorker = [](unsigned worker) {
     return cyclesOf(onAllWorkers("get $m0, $WSR; cmpeq $m0, $m0, " + std::to_string(worker) +

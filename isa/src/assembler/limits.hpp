@@ -5,7 +5,7 @@
 
 #include "tilesim/isa/memory_map.hpp"
 
-/// What one source may ask for. docs/assembly.md states the same numbers.
+/// What one source may ask for. docs/reference/assembly.md states the same numbers.
 namespace tilesim::assembly {
 
 inline constexpr std::size_t kMaxStatements = 500'000;  // After expansion.

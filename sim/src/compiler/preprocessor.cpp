@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// docs/assembly.md states the same numbers.
+// docs/reference/assembly.md states the same numbers.
 constexpr std::size_t kMaxSourceBytes = std::size_t{8} << 20;
 constexpr ProcessLimits kPreprocessorLimits = {
     .outputBytes = kMaxSourceBytes, .memoryBytes = std::size_t{512} << 20, .cpuSeconds = 1};

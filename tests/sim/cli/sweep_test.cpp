@@ -144,7 +144,7 @@ double enumeratedBias(int bits, const std::string& scheme) {
   return error / kPatterns / steps;
 }
 
-// The study in docs/random-bits.md, with fewer samples.
+// The study in docs/studies/random-bits.md, with fewer samples.
 TEST_F(Sweep, TheMeasuredBiasOfFewRandomBitsIsTheEnumeratedOne) {
   constexpr double kSamples = 1 << 21;
   outputOf("run uniform --shape 2097152 --min 1 --max 2 --seed 1 --out x.npy");

@@ -41,7 +41,7 @@ class Transcript : public CommandLine, public testing::WithParamInterface<const 
 TEST_P(Transcript, EachCommandPrintsWhatThePageShows) {
   std::filesystem::copy(TILESIM_SOURCE "/examples/tutorial", directory.path());
   const std::vector<ShownCommand> commands =
-      commandsShownIn(std::filesystem::path(TILESIM_SOURCE "/docs") / GetParam());
+      commandsShownIn(std::filesystem::path(TILESIM_SOURCE "/docs/guides") / GetParam());
   ASSERT_GT(commands.size(), 1U);
 
   // They run in one shell, since they share a variable.

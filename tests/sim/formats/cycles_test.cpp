@@ -1,4 +1,4 @@
-// The slots that each loop takes. docs/formats.md sets these figures beside popfloat's.
+// The slots that each loop takes. docs/reference/formats.md sets these figures beside popfloat's.
 
 #include <fmt/core.h>
 

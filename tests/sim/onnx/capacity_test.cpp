@@ -1,4 +1,4 @@
-// A job whose inputs and outputs fit the chip must run. docs/limits.md has the figures.
+// A job whose inputs and outputs fit the chip must run. docs/reference/limits.md has the figures.
 
 #include "sim/onnx/model_files.hpp"
 

@@ -1,5 +1,5 @@
 if(NOT TILESIM_BUILD_PYTHON)
-  add_test(NAME python.All COMMAND ${CMAKE_COMMAND} -E echo "Skipped: see docs/install.md")
+  add_test(NAME python.All COMMAND ${CMAKE_COMMAND} -E echo "Skipped: see docs/guides/install.md")
   set_tests_properties(python.All PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
   return()
 endif()

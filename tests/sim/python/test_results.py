@@ -122,6 +122,6 @@ def test_a_bad_grid_is_refused(grid, message, x):
 
 @pytest.mark.filterwarnings("ignore:the input x was not given")
 def test_the_manuals_examples_run():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/guides/python.md").read_text(), re.S)
     assert blocks
     exec("\n".join(blocks), {})

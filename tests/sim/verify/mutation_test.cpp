@@ -72,7 +72,7 @@ TEST(Mutants, DISABLED_ThatAreListedAsEquivalentSurvive) {
   }
 }
 
-// It takes minutes: see docs/verification.md.
+// It takes minutes: see docs/reference/verification.md.
 TEST(Mutants, DISABLED_OfEveryInstructionAreCaught) {
   const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1);
   expectFlatteningToBeHarmless(mutants);

@@ -25,7 +25,8 @@ enum class NoiseDensity : std::uint8_t {
   Bernoulli,
 };
 
-/// What is added to the remainder of a magnitude, in quanta. docs/formats.md has the formulas.
+/// What is added to the remainder of a magnitude, in quanta. docs/reference/formats.md has the
+/// formulas.
 struct Noise {
   NoiseDensity density = NoiseDensity::Uniform;
   double offset = 0;

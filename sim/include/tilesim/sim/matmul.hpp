@@ -7,7 +7,7 @@
 #include "tilesim/sim/graph.hpp"
 #include "tilesim/sim/program.hpp"
 
-// Matrix products on the matrix unit. docs/matmul.md gives the order of the additions.
+// Matrix products on the matrix unit. docs/reference/matmul.md gives the order of the additions.
 namespace tilesim {
 
 struct MatmulOptions {

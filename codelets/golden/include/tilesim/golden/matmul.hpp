@@ -22,8 +22,8 @@ struct MatmulLayout {
   bool unitMayDraw = true;
 };
 
-/// NumPy's `matmul` of floats, halves or quarters, in the order of docs/matmul.md. The result is
-/// flat, and is half for quarters.
+/// NumPy's `matmul` of floats, halves or quarters, in the order of docs/reference/matmul.md. The
+/// result is flat, and is half for quarters.
 Array matmul(Chip& chip, const MatmulLayout& layout, const Array& x, const Array& y, Type partials);
 
 }  // namespace tilesim::golden
