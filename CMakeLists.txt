@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilesim VERSION 0.1.0 LANGUAGES CXX
+project(tilesim VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "A cycle-level SystemC simulator of an IPU-style chip")
 
 option(TILESIM_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -8,7 +8,7 @@ install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tilesim)
-write_basic_package_version_file(tilesimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tilesimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT tilesim NAMESPACE tilesim:: FILE tilesimLibraries.cmake DESTINATION ${config_dir})
 install(FILES cmake/tilesimConfig.cmake cmake/FindSystemC.cmake
               ${PROJECT_BINARY_DIR}/tilesimConfigVersion.cmake

@@ -4,7 +4,6 @@ tilesim_add_layer(sim
   src/compiler/allocator.cpp
   src/compiler/compiler.cpp
   src/compiler/compute_step.cpp
-  src/compiler/copy_lists.cpp
   src/compiler/entry_names.cpp
   src/compiler/memory_plan.cpp
   src/compiler/moves.cpp
@@ -27,7 +26,6 @@ tilesim_add_layer(sim
   src/graph/tensor.cpp
   src/graph/views.cpp
   src/ops/argument_checks.cpp
-  src/ops/broadcast.cpp
   src/ops/cast.cpp
   src/ops/elementwise.cpp
   src/ops/fill.cpp
@@ -40,17 +38,14 @@ tilesim_add_layer(sim
   src/ops/formats/mx.cpp
   src/ops/formats/noise.cpp
   src/ops/formats/spelling.cpp
-  src/ops/formats/variants.cpp
   src/ops/matmul/matmul.cpp
   src/ops/matmul/panels.cpp
   src/ops/matmul/plan.cpp
-  src/ops/random/bernoulli.cpp
   src/ops/random/dropout.cpp
   src/ops/random/kernel.cpp
   src/ops/random/log_uniform.cpp
-  src/ops/random/normal.cpp
   src/ops/random/seeds.cpp
-  src/ops/random/uniform.cpp
+  src/ops/random/distributions.cpp
   src/ops/real_types.cpp
   src/ops/reduce.cpp
   src/ops/tile_shares.cpp
@@ -65,7 +60,6 @@ tilesim_add_layer(sim
   src/verify/findings.cpp
   src/verify/ledger.cpp
   src/verify/loads_in_flight.cpp
-  src/verify/site.cpp
   src/verify/tile_checker.cpp
   src/verify/unset_values.cpp
   src/verify/vertex_memory.cpp)

@@ -7,7 +7,6 @@ find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
 
 # The registry of operations, models, verification and the runner. It is not public.
 add_library(tilesim_jobs STATIC
-  ir/collectives.cpp
   ir/control_flow.cpp
   ir/equality.cpp
   ir/labels.cpp
@@ -30,11 +29,7 @@ add_library(tilesim_jobs STATIC
   ops/matmul/matmul_entry.cpp
   ops/matmul/product_errors.cpp
   ops/operation.cpp
-  ops/quarter_metadata.cpp
-  ops/random/bernoulli_entry.cpp
-  ops/random/dropout_entry.cpp
-  ops/random/normal_entry.cpp
-  ops/random/uniform_entry.cpp
+  ops/random/entries.cpp
   ops/rounding_errors.cpp
   ops/rounding_reports.cpp
   ops/rounding_sums.cpp

@@ -11,7 +11,7 @@ endif()
 # It needs that preset, so only scripts/fuzz builds it.
 add_executable(fuzzer EXCLUDE_FROM_ALL
   assembler_fuzzer.cpp debugger_fuzzer.cpp fuzzer.cpp onnx_fuzzer.cpp onnx_mutator.cpp
-  reader_fuzzers.cpp)
+  reader_fuzzers.cpp vertex_fuzzer.cpp)
 tilesim_configure(fuzzer)
 target_link_libraries(fuzzer PRIVATE tilesim_debugger tilesim_frontend onnx_proto)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

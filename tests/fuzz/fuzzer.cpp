@@ -24,7 +24,8 @@ const Fuzzer& chosenFuzzer() {
                                                           {"summary", fuzzDiff},
                                                           {"states", fuzzRandomStates},
                                                           {"onnx", fuzzOnnx},
-                                                          {"debugger", fuzzDebugger}});
+                                                          {"debugger", fuzzDebugger},
+                                                          {"vertex", fuzzVertex}});
   const char* const name = std::getenv("TILESIM_FUZZ");
   return findNamed("TILESIM_FUZZ", name != nullptr ? name : "", kFuzzers, &Fuzzer::name);
 }

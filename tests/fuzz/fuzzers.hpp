@@ -15,6 +15,7 @@ void fuzzDiff(std::string_view bytes);
 void fuzzRandomStates(std::string_view bytes);
 void fuzzOnnx(std::string_view bytes);
 void fuzzDebugger(std::string_view bytes);
+void fuzzVertex(std::string_view bytes);
 
 /// A model with one field changed. It is empty if the bytes are no model.
 std::string mutateOnnx(std::string_view bytes, unsigned seed);

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "bindings.hpp"
-#include "run/user_codelets.hpp"
+#include "run/harness.hpp"
 #include "support/text.hpp"
 
 namespace tilesim::python {

@@ -1,7 +1,7 @@
 // tilesim._core. Only the package around it uses it: see _core.pyi.
 
 #include "bindings.hpp"
-#include "run/codelet_fault.hpp"
+#include "run/job.hpp"
 #include "run/sweep.hpp"
 #include "tilesim/isa/assembler.hpp"
 #include "tilesim/model/tile_fault.hpp"

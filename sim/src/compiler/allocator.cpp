@@ -9,7 +9,7 @@
 #include <fmt/core.h>
 
 #include "compiler/memory_plan.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/sim/tensor.hpp"
 
 namespace tilesim {

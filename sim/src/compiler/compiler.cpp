@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "compiler/compilation.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/codelets/copy.hpp"
 #include "tilesim/codelets/image_aliases.hpp"
 

@@ -1,5 +1,3 @@
-#include "compiler/entry_names.hpp"
-
 #include <algorithm>
 #include <array>
 #include <iterator>
@@ -9,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/preprocessor.hpp"
 #include "support/text.hpp"
 
 namespace tilesim {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "graph/lifetime.hpp"
+#include "graph/graph_data.hpp"
 #include "tilesim/codelets/codelet.hpp"
 #include "tilesim/isa/memory_map.hpp"
 #include "tilesim/model/schedule.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/variable_places.hpp"
+#include "tilesim/codelets/copy.hpp"
 
 namespace tilesim {
 
@@ -47,5 +48,19 @@ void appendMoves(std::vector<Move>& moves, std::span<const Extent> from, std::sp
 
 /// Returns moves with the same effect, in which each evenly spaced series is one strided move.
 std::vector<Move> foldSeries(std::span<const Move> moves);
+
+/// A `CopyPiece` without its addresses.
+struct PlannedPiece {
+  const CopyRoutine* routine;
+  Place source;
+  Place destination;
+  std::size_t count;
+  std::size_t sourceStride = 1;
+  std::size_t destinationStride = 1;
+};
+
+/// Turns one tile's moves into a list of pieces for each worker. The lists take about equally long,
+/// and no two write the same word.
+std::vector<std::vector<PlannedPiece>> planCopyLists(std::span<const Move> moves, unsigned workers);
 
 }  // namespace tilesim

@@ -10,7 +10,6 @@
 
 #include <fmt/format.h>
 
-#include "compiler/entry_names.hpp"
 #include "support/input_file.hpp"
 #include "support/parse.hpp"
 #include "support/process.hpp"

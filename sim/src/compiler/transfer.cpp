@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "compiler/compilation.hpp"
-#include "compiler/copy_lists.hpp"
+#include "compiler/moves.hpp"
 #include "graph/aliases.hpp"
 
 namespace tilesim {

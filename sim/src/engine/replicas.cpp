@@ -7,7 +7,7 @@
 
 #include "engine/engine_parts.hpp"
 #include "engine/replica_groups.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim {
 

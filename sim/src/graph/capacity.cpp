@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/sysinfo.h>
 
-#include "support/multiples.hpp"
 #include "support/shape.hpp"
 
 namespace tilesim {

@@ -11,7 +11,7 @@
 #include "graph/capacity.hpp"
 #include "graph/graph_data.hpp"
 #include "graph/views.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/codelets/builtins.hpp"
 
 namespace tilesim {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim {
 namespace {

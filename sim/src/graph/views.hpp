@@ -5,7 +5,6 @@
 #include <memory>
 #include <vector>
 
-#include "support/multiples.hpp"
 #include "support/shape.hpp"
 #include "tilesim/sim/graph.hpp"
 

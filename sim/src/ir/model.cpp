@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "ir/model_data.hpp"
-#include "support/multiples.hpp"
 #include "support/shape.hpp"
 
 namespace tilesim::ir {

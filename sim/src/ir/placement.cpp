@@ -4,7 +4,7 @@
 
 #include "graph/graph_data.hpp"
 #include "graph/views.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim::ir {

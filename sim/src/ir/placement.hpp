@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "graph/lifetime.hpp"
+#include "graph/graph_data.hpp"
 #include "ir/model_data.hpp"
 #include "tilesim/sim/graph.hpp"
 #include "tilesim/sim/program.hpp"

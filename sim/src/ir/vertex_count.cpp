@@ -8,7 +8,7 @@
 #include "graph/capacity.hpp"
 #include "ir/lowering.hpp"
 #include "ops/tile_shares.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/sim/mapping.hpp"
 
 namespace tilesim::ir {
@@ -62,8 +62,7 @@ class VertexCounter {
     if (operands.empty()) operands.emplace_back(apply.reference.type, apply.reference.shape, 0);
     Options spelling;
     for (const auto& [name, value] : apply.options.settings()) spelling[name] = value.text();
-    const auto [entry, isNew] =
-        costs_.try_emplace({apply.operation->name, spelling, operands});
+    const auto [entry, isNew] = costs_.try_emplace({apply.operation->name, spelling, operands});
     try {
       if (isNew) entry->second = costOf(apply, operands, target_);
     } catch (const Error&) {

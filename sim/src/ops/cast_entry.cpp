@@ -4,7 +4,6 @@
 
 #include "ops/families.hpp"
 #include "ops/formats/options.hpp"
-#include "ops/quarter_metadata.hpp"
 #include "ops/rounding_errors.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"

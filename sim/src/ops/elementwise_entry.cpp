@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "ops/apply.hpp"
-#include "ops/broadcast.hpp"
 #include "ops/families.hpp"
 #include "ops/formats/options.hpp"
 #include "support/shape.hpp"

@@ -6,12 +6,9 @@
 
 namespace tilesim {
 
-// Each family has a file in this folder, and is listed in ../operations.cpp.
+// Each family has a file in this folder, and is listed in operation.cpp.
 
-std::vector<Operation> uniformOperations();
-std::vector<Operation> bernoulliOperations();
-std::vector<Operation> normalOperations();
-std::vector<Operation> dropoutOperations();
+std::vector<Operation> randomOperations();
 std::vector<Operation> castOperations();
 std::vector<Operation> quantiseOperations();
 std::vector<Operation> accumulateOperations();
@@ -27,5 +24,13 @@ Operation sumBlocksProbe();
 Operation maxBlocksProbe();
 /// Leaves the operands in row-major order, so that y has to be transposed.
 Operation linearMatmulProbe();
+
+/// Each of the formats, with the same other settings.
+CodeletCheck forFormats(std::string codelet, Type type, std::initializer_list<const char*> formats,
+                        const Settings& others = {});
+
+/// The settings that lead to each built-in codelet.
+std::vector<CodeletCheck> quantiseChecks();
+std::vector<CodeletCheck> unpackChecks();
 
 }  // namespace tilesim

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "ops/families.hpp"
-#include "ops/quarter_metadata.hpp"
+#include "ops/formats/options.hpp"
 #include "tilesim/codelets/variants.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "tilesim/sim/fill.hpp"

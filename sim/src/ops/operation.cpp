@@ -12,9 +12,8 @@ namespace tilesim {
 namespace {
 
 constexpr std::array kFamilies = {
-    &uniformOperations,  &bernoulliOperations, &normalOperations,      &dropoutOperations,
-    &castOperations,     &fillOperations,      &elementwiseOperations, &sumOperations,
-    &quantiseOperations, &matmulOperations,    &accumulateOperations,
+    &randomOperations, &castOperations,     &fillOperations,   &elementwiseOperations,
+    &sumOperations,    &quantiseOperations, &matmulOperations, &accumulateOperations,
 };
 
 std::vector<Operation> registerAll() {

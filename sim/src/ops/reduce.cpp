@@ -12,7 +12,6 @@
 #include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
 #include "ops/tile_shares.hpp"
-#include "support/multiples.hpp"
 #include "support/shape.hpp"
 #include "tilesim/model/ids.hpp"
 #include "tilesim/sim/fill.hpp"

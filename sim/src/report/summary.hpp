@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "run/codelet_fault.hpp"
 #include "run/job.hpp"
 #include "support/text.hpp"
 #include "tilesim/traces/report.hpp"

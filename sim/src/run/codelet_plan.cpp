@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include "graph/graph_data.hpp"
-#include "run/codelet_fault.hpp"
+#include "run/job.hpp"
 #include "run/plan.hpp"
-#include "run/state_binder.hpp"
+#include "run/vertex_state.hpp"
 #include "tilesim/codelets/builtins.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "tilesim/sim/random.hpp"

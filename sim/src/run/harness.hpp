@@ -5,10 +5,12 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ops/operation.hpp"
+#include "run/vertex_state.hpp"
 #include "support/host_array.hpp"
 #include "tilesim/sim/verify.hpp"
 #include "verify/findings.hpp"
@@ -49,5 +51,10 @@ struct Campaign {
 /// Runs the cases, as strict jobs, until one fails. It is a failure too if none of
 /// them runs the codelet.
 Verdict runCampaign(const Campaign& campaign, const VerifyOptions& options);
+
+/// For a codelet whose fields are those that `declareFields` gives for the state. The test's
+/// `values` and `lengths` then name buffers, whose shapes do not count.
+Verdict verifyCodelet(const CodeletTest& test, const VertexState& state,
+                      std::span<const CodeletBuffer> buffers, const VerifyOptions& options);
 
 }  // namespace tilesim

@@ -11,7 +11,7 @@
 #include "run/notes.hpp"
 #include "run/request.hpp"
 #include "run/stored_settings.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "support/text.hpp"
 #include "tilesim/isa/default_float_mode.hpp"
 

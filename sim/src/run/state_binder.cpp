@@ -1,5 +1,3 @@
-#include "run/state_binder.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -8,7 +6,8 @@
 #include <fmt/core.h>
 
 #include "graph/graph_data.hpp"
-#include "support/multiples.hpp"
+#include "run/vertex_state.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim {
 namespace {

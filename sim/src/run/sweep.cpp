@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "ir/onnx/onnx_model.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "support/text.hpp"
 #include "support/timing.hpp"
 #include "tilesim/isa/default_float_mode.hpp"

@@ -1,4 +1,3 @@
-#include "run/user_codelets.hpp"
 
 #include <algorithm>
 #include <random>
@@ -7,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "run/harness.hpp"
-#include "run/state_binder.hpp"
+#include "run/vertex_state.hpp"
 #include "support/text.hpp"
 #include "tilesim/sim/mapping.hpp"
 #include "verify/cases.hpp"

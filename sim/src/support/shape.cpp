@@ -1,6 +1,7 @@
 #include "support/shape.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -32,6 +33,16 @@ std::size_t countElements(const Shape& shape) {
     product *= std::max<std::size_t>(size, 1);
   }
   return std::ranges::count(shape, 0) > 0 ? 0 : product;
+}
+
+std::optional<Shape> commonShape(Shape first, Shape second) {
+  if (first.size() < second.size()) std::swap(first, second);
+  auto size = first.rbegin();
+  for (auto other = second.rbegin(); other != second.rend(); ++other, ++size) {
+    if (*size == 1) *size = *other;
+    if (*other != 1 && *other != *size) return std::nullopt;
+  }
+  return first;
 }
 
 }  // namespace tilesim

@@ -1,7 +1,7 @@
 // The forms of quantise, unpack and accumulate that need more than one flat input.
 
+#include "ops/families.hpp"
 #include "ops/formats/kernels.hpp"
-#include "ops/formats/quantise_checks.hpp"
 #include "verify/cases.hpp"
 
 namespace tilesim {

@@ -6,6 +6,17 @@
 
 namespace tilesim {
 
+std::string describe(ContextId context) {
+  return context == ContextId::Supervisor ? "the supervisor"
+                                          : fmt::format("worker {}", indexOf(context));
+}
+
+std::string describe(const Site& site, const Program& program) {
+  return fmt::format("tile {}, {}, cycle {}, {} `{}`", indexOf(site.tile), describe(site.context),
+                     site.cycle, program.describe(site.instruction->location),
+                     disassemble(*site.instruction));
+}
+
 void FindingLedger::merge(const FindingLedger& other) {
   for (const auto& each : other.entries_) {
     const Entry& entry = each.second;

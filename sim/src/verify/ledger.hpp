@@ -6,11 +6,26 @@
 #include <tuple>
 #include <vector>
 
+#include "tilesim/isa/program.hpp"
 #include "tilesim/model/group_observer.hpp"
+#include "tilesim/model/ids.hpp"
 #include "tilesim/sim/checker.hpp"
-#include "verify/site.hpp"
 
 namespace tilesim {
+
+/// One execution of an instruction.
+struct Site {
+  TileId tile;
+  ContextId context;
+  Cycles cycle;
+  const Instruction* instruction;
+};
+
+/// "worker 3", or "the supervisor".
+std::string describe(ContextId context);
+
+/// "tile 0, worker 3, cycle 412, update.S:31 `st32 $a0, $m1, $mzero, 0`"
+std::string describe(const Site& site, const Program& program);
 
 /// A `Site` on several tiles of a group.
 struct GroupSite {

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "tilesim/isa/half.hpp"
-#include "verify/site.hpp"
+#include "verify/ledger.hpp"
 
 namespace tilesim {
 namespace {

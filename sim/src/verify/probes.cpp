@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "ops/families.hpp"
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/codelets/copy.hpp"
 #include "tilesim/golden/random.hpp"
 #include "tilesim/sim/mapping.hpp"

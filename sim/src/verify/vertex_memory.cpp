@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim {
 namespace {

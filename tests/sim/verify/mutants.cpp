@@ -155,7 +155,7 @@ Codelet flattened(const Codelet& codelet, const Target& target) {
   return withCode(codelet, programOf(codelet, target));
 }
 
-std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn) {
+std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn, unsigned set) {
   std::vector<Program> programs;
   programs.reserve(builtinCodelets().size());
   Candidates candidates;
@@ -166,8 +166,10 @@ std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn) {
   std::vector<Mutant> mutants;
   for (const auto& [site, changes] : candidates) {
     if (changes.begin()->first % oneIn != 0) continue;
+    unsigned earlier = 0;
     for (const auto& [lot, change] : changes) {
-      if (std::optional<Mutant> mutant = ifItAssembles(change, target)) {
+      std::optional<Mutant> mutant = ifItAssembles(change, target);
+      if (mutant && earlier++ == set) {
         mutants.push_back(std::move(*mutant));
         break;
       }

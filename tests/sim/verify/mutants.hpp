@@ -23,6 +23,7 @@ Codelet flattened(const Codelet& codelet, const Target& target);
 /// One mutant for each instruction in the built-in sources, or for a seeded one in `oneIn` of them.
 /// The instruction is removed, becomes the next with the same operands, or has one operand moved
 /// on by one. Where several codelets share it, the mutant is in one of them. All of them assemble.
-std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn);
+/// No mutant is in two sets, so an instruction with few possible changes is in only the first few.
+std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn, unsigned set = 0);
 
 }  // namespace tilesim::test

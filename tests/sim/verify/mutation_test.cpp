@@ -72,9 +72,9 @@ TEST(Mutants, DISABLED_ThatAreListedAsEquivalentSurvive) {
   }
 }
 
-// It takes minutes: see docs/reference/verification.md.
+// --gtest_random_seed chooses the set. It takes minutes: see docs/reference/verification.md.
 TEST(Mutants, DISABLED_OfEveryInstructionAreCaught) {
-  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1);
+  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1, GTEST_FLAG_GET(random_seed));
   expectFlatteningToBeHarmless(mutants);
   expectNearlyAllCaught(mutants);
 }

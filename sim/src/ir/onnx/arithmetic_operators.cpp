@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "ir/onnx/operators.hpp"
-#include "ops/broadcast.hpp"
 #include "ops/real_types.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim::onnx_import {
 namespace {

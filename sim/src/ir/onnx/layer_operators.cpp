@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "ir/onnx/operators.hpp"
-#include "ops/broadcast.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim::onnx_import {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "graph/views.hpp"
 #include "ir/onnx/operators.hpp"
-#include "ops/broadcast.hpp"
+#include "support/shape.hpp"
 
 namespace tilesim::onnx_import {
 namespace {

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "ops/formats/kernels.hpp"
-#include "support/multiples.hpp"
 #include "support/shape.hpp"
 #include "tilesim/codelets/accumulate.hpp"
 

@@ -10,7 +10,6 @@
 #include "ops/apply.hpp"
 #include "ops/formats/kernels.hpp"
 #include "ops/tile_shares.hpp"
-#include "support/multiples.hpp"
 #include "support/shape.hpp"
 #include "tilesim/codelets/mx.hpp"
 #include "tilesim/sim/mapping.hpp"

@@ -1,11 +1,13 @@
 #include "ops/formats/options.hpp"
 
 #include <array>
+#include <string>
 
 #include <fmt/core.h>
 
 #include "ops/formats/golden_formats.hpp"
 #include "ops/formats/spelling.hpp"
+#include "support/parse.hpp"
 #include "tilesim/golden/elementwise.hpp"
 #include "tilesim/sim/cast.hpp"
 
@@ -156,6 +158,18 @@ std::optional<Tensor> randomBitsOf(const BuildCall& call) {
 
 const golden::Array* randomBitsOf(const GoldenCall& call) {
   return call.inputs.back().type() == golden::Type::UInt32 ? &call.inputs.back() : nullptr;
+}
+
+std::uint8_t metadataByte(const OptionValues& options, std::string_view option) {
+  return static_cast<std::uint8_t>(options.read(
+      option, [](const Setting& value) { return value.scalar().bitsAs(Type::UInt8); }));
+}
+
+Tensor addMetadata(const BuildCall& call, std::string_view option) {
+  Tensor metadata = call.graph.addConstant(Type::UInt8, {}, metadataByte(call.options, option),
+                                           std::string(option));
+  call.graph.setTileMapping(metadata, 0);
+  return metadata;
 }
 
 }  // namespace tilesim

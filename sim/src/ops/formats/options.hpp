@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ops/operation.hpp"
@@ -33,5 +36,17 @@ Operation withRandomBitsForHalves(const Operation& operation, Type input);
 /// That input, if the operation has it.
 std::optional<Tensor> randomBitsOf(const BuildCall& call);
 const golden::Array* randomBitsOf(const GoldenCall& call);
+
+inline constexpr Option kMetadataOption = {
+    "metadata", OptionKind::Scalar, "0x80",
+    "of a quarter result: 0x80 for F143 or 0 for F152, plus a 6-bit signed scale"};
+
+/// For checks: both formats, with the extreme scales and some between.
+inline constexpr std::array kSomeMetadata = {"0", "0x80", "0x1F", "0xA0", "0x3D", "0x85"};
+
+std::uint8_t metadataByte(const OptionValues& options, std::string_view option);
+
+/// The same as a constant on tile 0.
+Tensor addMetadata(const BuildCall& call, std::string_view option);
 
 }  // namespace tilesim

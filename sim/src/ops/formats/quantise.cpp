@@ -4,7 +4,6 @@
 #include "ops/formats/golden_formats.hpp"
 #include "ops/formats/kernels.hpp"
 #include "ops/formats/options.hpp"
-#include "ops/formats/quantise_checks.hpp"
 #include "ops/formats/spelling.hpp"
 #include "ops/rounding_errors.hpp"
 #include "support/parse.hpp"

@@ -1,4 +1,4 @@
-#include "ops/formats/quantise_checks.hpp"
+#include "ops/families.hpp"
 
 namespace tilesim {
 namespace {

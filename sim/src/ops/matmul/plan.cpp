@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "ops/argument_checks.hpp"
-#include "ops/broadcast.hpp"
 #include "support/shape.hpp"
 
 namespace tilesim {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "support/multiples.hpp"
+#include "support/shape.hpp"
 #include "tilesim/codelets/matmul.hpp"
 #include "tilesim/sim/matmul.hpp"
 

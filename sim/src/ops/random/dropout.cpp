@@ -7,7 +7,6 @@
 #include "graph/aliases.hpp"
 #include "ops/apply.hpp"
 #include "ops/argument_checks.hpp"
-#include "ops/broadcast.hpp"
 #include "ops/random/kernel.hpp"
 #include "ops/real_types.hpp"
 #include "ops/tile_shares.hpp"
