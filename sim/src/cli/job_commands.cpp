@@ -155,7 +155,8 @@ ExitStatus runOnce(JobCommand command, Words words, const Caller& caller) {
   Recorder recorder(command.request, job, inputs, caller.notes);
   if (recorder.usesStandardOutput() && printsJson)
     throw Error("--json needs standard output to itself");
-  const Summary summary = runAndSave(std::bind_front(runJob, std::cref(job)), recorder, stopwatch);
+  const Summary summary = runAndSave(
+      [&](const Watchers& watchers) { return runJob(job, watchers); }, recorder, stopwatch);
   printAndCommit(summary, recorder, printsJson);
   if (summary.mismatch) printMessage(*summary.mismatch);
   printFindings(recorder.findings());
