@@ -41,11 +41,11 @@ class Transcript : public CommandLine, public testing::WithParamInterface<const 
 TEST_P(Transcript, EachCommandPrintsWhatThePageShows) {
   std::filesystem::copy(TILESIM_SOURCE "/examples/tutorial", directory.path());
   const std::vector<ShownCommand> commands =
-      commandsShownIn(std::filesystem::path(TILESIM_SOURCE "/docs/guides") / GetParam());
-  ASSERT_GT(commands.size(), 1U);
+      commandsShownIn(std::filesystem::path(TILESIM_SOURCE) / GetParam());
+  ASSERT_FALSE(commands.empty());
 
   // They run in one shell, since they share a variable.
-  std::string script = "PATH=$(dirname '" TILESIM_PROGRAM "'):$PATH";
+  std::string script = "ln -s \"$(dirname '" TILESIM_PROGRAM "')\" build; PATH=$PWD/build:$PATH";
   for (std::size_t i = 0; i < commands.size(); ++i) {
     script += fmt::format("\n{{ {}; }} >{} 2>&1 <<'END'\n{}END\n:", commands[i].text, i,
                           commands[i].input);
@@ -60,7 +60,10 @@ TEST_P(Transcript, EachCommandPrintsWhatThePageShows) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Docs, Transcript, testing::Values("tutorial.md", "debugger.md"));
+INSTANTIATE_TEST_SUITE_P(Docs, Transcript,
+                         testing::Values("README.md", "docs/guides/tutorial.md",
+                                         "docs/guides/debugger.md",
+                                         "docs/guides/profiles-and-sweeps.md"));
 
 }  // namespace
 }  // namespace tilesim
