@@ -63,7 +63,8 @@ TEST_P(Transcript, EachCommandPrintsWhatThePageShows) {
 INSTANTIATE_TEST_SUITE_P(Docs, Transcript,
                          testing::Values("README.md", "docs/guides/tutorial.md",
                                          "docs/guides/debugger.md",
-                                         "docs/guides/profiles-and-sweeps.md"));
+                                         "docs/guides/profiles-and-sweeps.md",
+                                         "docs/guides/traces.md", "docs/reference/accumulate.md"));
 
 }  // namespace
 }  // namespace tilesim
