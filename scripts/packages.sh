@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build libboost-dev libboost-iostreams-dev libboost-program-options-dev libedit-dev
-  libfmt-dev libhwy-dev libonnx-dev libprotobuf-dev libsystemc-dev nlohmann-json3-dev
+  libfmt-dev libhwy-dev libjs-chart.js libonnx-dev libprotobuf-dev libsystemc-dev nlohmann-json3-dev
 )
 test_packages=(
   chromium gtkwave libbenchmark-dev libboost-mpi-dev libboost-serialization-dev libgmock-dev

@@ -87,6 +87,8 @@ add_library(tilesim_frontend STATIC
   ir/onnx/tilesim_operators.cpp
   report/diff.cpp
   report/diff_summaries.cpp
+  report/page_errors.cpp
+  report/page_values.cpp
   report/recorder.cpp
   report/summary_json.cpp
   report/summary_page.cpp
@@ -94,6 +96,7 @@ add_library(tilesim_frontend STATIC
   run/device.cpp
   run/prepare.cpp
   run/request.cpp
+  run/request_description.cpp
   run/stored_settings.cpp
   run/sweep.cpp
   support/json_text.cpp

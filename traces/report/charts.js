@@ -1,93 +1,161 @@
-// Scales, axes and rows of slices, in SVG.
+// What all the charts share. Chart.js draws them.
 
-const FULL_WIDTH = 1080;
-const HALF_WIDTH = 520;
-const PALETTE = ["#2f6fd0", "#e08a1e", "#2a9d68", "#c8443c", "#8a5cd0", "#1d9db3", "#c9559b", "#85852a"];
+const PALETTE = ["#3577d8", "#e08a1e", "#2a9d68", "#d0483f", "#9166d8", "#1d9db3", "#c9559b", "#8c8c2b"];
+const GREY = "#8c97a6";
 
-const canvas = (width, height, label, ...children) =>
-  svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, ...children);
+// No two are the same. Beyond the palette, each hue is the golden angle on from the last.
+const colourAt = (index) =>
+  PALETTE[index] ?? `hsl(${((index * 137.508) % 360).toFixed(1)}, 60%, ${[64, 38, 51][index % 3]}%)`;
 
-const tip = (text) => svg("title", {}, text);
+const themed = (name) => getComputedStyle(page).getPropertyValue(`--${name}`).trim();
 
-function tickText(value) {
+function followScheme() {
+  Chart.defaults.color = themed("faint");
+  Chart.defaults.borderColor = themed("rule");
+  for (const chart of Object.values(Chart.instances)) chart.update();
+}
+
+Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, locale: "en-GB" });
+Chart.defaults.font.family = "system-ui, sans-serif";
+Chart.defaults.plugins.legend.display = false; // Ours wrap, and can be read out.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", followScheme);
+followScheme();
+
+function numberText(value, digits = 6) {
   const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e9)) {
-    return value.toExponential(3).replace(/\.?0+e/, "e");
-  }
-  return value.toLocaleString("en-GB", { maximumSignificantDigits: 9 });
+  if (size !== 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(digits - 1).replace(/\.?0+e/, "e");
+  return (value + 0).toLocaleString("en-GB", { maximumSignificantDigits: digits });
 }
 
-// A scale has `share`, from 0 to 1, for a value; and `ticks`, each a value and its text.
-function linearScale(low, high, smallestStep = 0) {
-  if (low === high) [low, high] = [low - 1, high + 1];
-  const rough = (high - low) / 7;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max([1, 2, 5, 10].find((n) => n * power >= rough) * power, smallestStep);
-  const first = Math.ceil(low / step);
-  const values = Array.from({ length: Math.floor(high / step) - first + 1 },
-    (_, i) => (first + i) * step + 0);
-  return {
-    share: (value) => (value - low) / (high - low),
-    ticks: values.map((value) => [value, tickText(value)]),
-  };
+// With as many digits as it takes to tell the tick from its neighbours.
+function tickText(value, _, ticks) {
+  const step = Math.abs(ticks.at(-1).value - ticks[0].value) / (ticks.length - 1);
+  if (Math.abs(value) < step * 1e-9) return "0";
+  const digits = Math.ceil(Math.log10(Math.abs(value) / step)) + 3;
+  return numberText(value, digits >= 1 ? Math.min(digits, 17) : 6);
 }
 
-function logScale(low, high) {
-  const powers = linearScale(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)), 1);
-  return {
-    share: (value) => Math.max(powers.share(Math.log10(value)), 0), // Zero lies on the edge.
-    ticks: powers.ticks.map(([power]) => [10 ** power, tickText(10 ** power)]),
-  };
+const titled = (text) => ({ display: true, text });
+
+// On a narrow range, Chart.js may give the last tick twice.
+function dropRepeats(scale) {
+  scale.ticks = distinct(scale.ticks.map(({ value }) => value)).map((value) => ({ value }));
 }
 
-const namedScale = (names) => ({
-  share: (name) => (names.indexOf(name) + 0.5) / names.length,
-  ticks: names.map((name) => [name, name]),
+const linearAxis = (title, { ticks, ...options } = {}) => ({
+  type: "linear", title: titled(title), afterBuildTicks: dropRepeats, ...options,
+  ticks: { callback: tickText, maxRotation: 0, autoSkipPadding: 14, includeBounds: false, maxTicksLimit: 9, ...ticks },
 });
 
-// Two axes. `draw` gets the functions that place a value on each, and returns the marks.
-function plot(label, across, up, axisName, draw) {
-  const [left, right, top, bottom] = [76, HALF_WIDTH - 32, 8, 226];
-  const x = (value) => left + across.share(value) * (right - left);
-  const y = (value) => bottom - up.share(value) * (bottom - top);
-  // Where the numbers along the bottom would touch, only every other one is written.
-  const isCrowded = typeof across.ticks[0]?.[0] === "number" &&
-    sum(across.ticks.map(([, text]) => text.length + 1)) * 7 > right - left;
-  return canvas(HALF_WIDTH, bottom + 40, label,
-    up.ticks.map(([value, text]) => [
-      svg("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
-      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, text),
-    ]),
-    across.ticks.filter((_, i) => !isCrowded || i % 2 === 0).map(([value, text]) =>
-      svg("text", { x: x(value), y: bottom + 16, "text-anchor": "middle" }, text)),
-    svg("text", { x: (left + right) / 2, y: bottom + 35, "text-anchor": "middle" }, axisName),
-    draw(x, y));
+// Returns the axis, and `place`, which says where a number goes. Zero has no logarithm, so it gets a
+// place of its own, one power of ten below the rest.
+function logAxis(title, numbers) {
+  const hasZero = numbers.includes(0);
+  const lowest = Math.floor(Math.log10(least(numbers.filter((number) => number > 0)))) - (hasZero ? 1 : 0);
+  const highest = Math.max(Math.ceil(Math.log10(most(numbers))), lowest + 1);
+  const powers = Array.from({ length: highest - lowest + 1 }, (_, i) => Number(`1e${lowest + i}`));
+  const axis = linearAxis(`${title} (log scale${hasZero ? ", and 0" : ""})`, {
+    type: "logarithmic", min: powers[0], max: powers.at(-1),
+    afterBuildTicks: (scale) => { scale.ticks = powers.map((value) => ({ value })); },
+    ticks: { callback: (value) => (hasZero && value === powers[0] ? "0" : numberText(value)) },
+  });
+  return { axis, place: (number) => (number === 0 ? powers[0] : number) };
 }
 
-const polyline = (points, colour, width = 2) =>
-  svg("polyline", { class: "line", stroke: colour, "stroke-width": width, points: points.join(" ") });
-
-// Named rows over the cycles [begin, end). A slice has `row`, `begin`, `end`, `name` and `colour`.
-function tracks(label, rows, slices, begin, end) {
-  const [left, right, pitch, letterWidth] = [70, FULL_WIDTH - 24, 26, 7.5];
-  const scale = linearScale(begin, Math.max(end, begin + 1), 1);
-  const x = (cycle) => left + scale.share(cycle) * (right - left);
-  const bottom = rows.length * pitch;
-  const draw = (slice) => {
-    const [start, y] = [x(slice.begin), slice.row * pitch];
-    const width = x(slice.end) - start;
-    const where = `${counted(slice.end - slice.begin, "cycle")} from ${grouped(slice.begin)}`;
-    const box = svg("rect",
-      { class: "slice", x: start, y, width: Math.max(width - 0.5, 0.6), height: pitch - 4, fill: slice.colour },
-      tip(`${slice.name}: ${where}`));
-    if (width < slice.name.length * letterWidth + 10) return box;
-    return [box, svg("text", { class: "inside", x: start + 5, y: y + 15 }, slice.name)];
+// Down the left side, where any number of names have room. Long ones go on to a second line.
+function namedAxis(title, names) {
+  function callback(index) {
+    const [name, letters] = [[...names[index]], Math.floor(this.chart.width / 22)];
+    if (name.length <= letters) return names[index];
+    const rest = name.length <= 2 * letters ? name.slice(letters) : ["\u2026", ...name.slice(1 - letters)];
+    return [name.slice(0, letters).join(""), rest.join("")];
+  }
+  return {
+    type: "category", labels: names, offset: true, title: titled(title),
+    grid: { offset: true, drawTicks: false }, ticks: { autoSkip: false, padding: 6, callback },
   };
-  return canvas(FULL_WIDTH, bottom + 20, label,
-    scale.ticks.map(([cycle, text]) => [
-      svg("line", { class: "grid", x1: x(cycle), x2: x(cycle), y1: 0, y2: bottom }),
-      svg("text", { x: x(cycle), y: bottom + 14, "text-anchor": "middle" }, text),
-    ]),
-    rows.map((name, row) => svg("text", { x: 0, y: row * pitch + 15 }, name)),
-    slices.filter((slice) => slice.begin >= begin && slice.end <= end).map(draw));
+}
+
+const heightFor = (rows, pitch = 30) => rows * pitch + 62;
+
+// For an axis on which zero is the ideal.
+const STRONG_ZERO = { color: ({ tick }) => themed(tick?.value === 0 ? "faint" : "rule") };
+
+// A point may have an `interval` along its value's axis, or a `label` to stand beside it or, for a
+// bar, inside it.
+Chart.register({
+  id: "annotations",
+  afterDatasetDraw({ ctx, data: { datasets }, scales, options }, { index, meta }) {
+    const isAcross = options.indexAxis === "y";
+    ctx.save();
+    Object.assign(ctx, { font: `12px ${Chart.defaults.font.family}`, textBaseline: "middle", lineWidth: 1.5 });
+    datasets[index].data.forEach((point, i) => {
+      const { x, y, base, skip, options: style } = meta.data[i];
+      if (skip || !point) return;
+      if (point.interval) {
+        const [low, high] = point.interval.map((end) => scales[isAcross ? "x" : "y"].getPixelForValue(end));
+        const at = (along, aside) => (isAcross ? [along, y + aside] : [x + aside, along]);
+        ctx.strokeStyle = style.borderColor;
+        ctx.stroke(new Path2D(
+          `M${at(low, -4)} L${at(low, 4)} M${at(low, 0)} L${at(high, 0)} M${at(high, -4)} L${at(high, 4)}`));
+      }
+      if (!point.label) return;
+      ctx.fillStyle = meta.type === "bar" ? "#fff" : themed("faint");
+      if (meta.type !== "bar") ctx.fillText(point.label, x + 6, y - 10);
+      else if (x - base > 30 && ctx.measureText(point.label).width + 10 < x - base) ctx.fillText(point.label, base + 5, y);
+    });
+    ctx.restore();
+  },
+});
+
+const undrawn = [];
+
+// A box for a chart, which `drawCharts` draws once it is on the page and has a width. A point's
+// `tip` is shown when the pointer is on it.
+function chart(label, { type, datasets, x, y, height = 270, indexAxis = "x", ...otherAxes }) {
+  const canvas = html("canvas", { role: "img", "aria-label": label });
+  const tooltip = {
+    filter: ({ raw }) => raw?.tip,
+    callbacks: { title: () => "", label: ({ raw }) => raw.tip.split("\n") },
+  };
+  undrawn.push([canvas, {
+    type, data: { datasets },
+    options: { indexAxis, scales: { x, y, ...otherAxes }, plugins: { tooltip }, layout: { padding: { top: 8, right: 8 } } },
+  }]);
+  return html("div", { class: "chart", style: `height: ${height}px` }, canvas);
+}
+
+function drawCharts() {
+  for (const old of Object.values(Chart.instances)) if (!old.canvas.isConnected) old.destroy();
+  for (const [canvas, config] of undrawn.splice(0)) if (canvas.isConnected) new Chart(canvas, config);
+}
+
+// Named rows of slices. A slice has `row`, `begin`, `end`, `colour`, `label` and `tip`.
+function tracks(label, rowTitle, rows, slices, x) {
+  const points = slices.map((slice) => ({ ...slice, x: [slice.begin, slice.end], y: rows[slice.row] }));
+  const datasets = groupsOf(points, (point) => point.colour).map((group) => ({
+    data: group, backgroundColor: group[0].colour,
+    grouped: false, barThickness: 20, minBarLength: 1.5, borderSkipped: false, inflateAmount: 0,
+  }));
+  return chart(label, {
+    type: "bar", indexAxis: "y", datasets, x, y: namedAxis(rowTitle, rows), height: heightFor(rows.length, 26),
+  });
+}
+
+// Over the cycles [begin, end). The last tick is the end.
+function timeline(label, rowTitle, rows, slices, begin, end) {
+  const shown = slices.filter((slice) => slice.begin >= begin && slice.end <= end).map((slice) => ({
+    ...slice, label: slice.name,
+    tip: `${slice.name}\n${counted(slice.end - slice.begin, "cycle")}, from ${grouped(slice.begin)} to ${grouped(slice.end)}`,
+  }));
+  const last = Math.max(end, begin + 1);
+  const afterBuildTicks = (scale) => {
+    const room = ((last - begin) * (grouped(last).length * 8 + 16)) / (scale.chart.width - 130);
+    const values = [begin];
+    for (const { value } of scale.ticks) if (value >= values.at(-1) + room && value <= last - room) values.push(value);
+    scale.ticks = [...values, last].map((value) => ({ value }));
+  };
+  return tracks(label, rowTitle, rows, shown, linearAxis("cycle", {
+    min: begin, max: last, afterBuildTicks, ticks: { precision: 0, autoSkip: false, callback: grouped },
+  }));
 }

@@ -1,10 +1,11 @@
-// Building blocks. Strings only ever become text nodes or attribute values, never markup.
+// Building blocks. Strings only ever become text nodes, attribute values or text on a canvas.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const page = document.querySelector("main");
 document.title = `${data.title} - tilesim`;
 
-function furnish(element, attributes, children) {
+function html(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else element.setAttribute(name, value);
@@ -13,11 +14,7 @@ function furnish(element, attributes, children) {
   return element;
 }
 
-const html = (tag, attributes = {}, ...children) =>
-  furnish(document.createElement(tag), attributes, children);
-
-const svg = (tag, attributes = {}, ...children) =>
-  furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const fill = (element, ...children) => element.replaceChildren(...children.flat(2));
 
 const grouped = (number) => number.toLocaleString("en-GB");
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
@@ -25,29 +22,76 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const least = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
 const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
+const distinct = (items) => [...new Set(items)];
+
+// The lists of items that have equal keys, in the order of their first items.
+function groupsOf(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups.values()];
+}
+
+// A list from C++, in which each record is a few numbers in turn.
+const recordsIn = (numbers, length) =>
+  Array.from({ length: numbers.length / length }, (_, i) => numbers.slice(i * length, (i + 1) * length));
 
 const section = (id, title, ...children) =>
   html("section", { id }, html("h2", {}, title), ...children);
 
-const remark = (text) => html("p", { class: "faint" }, text);
+const remark = (...text) => html("p", { class: "faint" }, ...text);
 const swatch = (colour) => html("span", { class: "swatch", style: `background: ${colour}` });
 
 const legend = (entries) =>
   html("div", { class: "legend" },
     entries.map(([colour, text]) => html("span", {}, swatch(colour), text)));
 
-// Calls `onChoice` with the index of the option.
-const chooser = (id, label, options, onChoice, first = 0) =>
-  html("label", {}, label,
-    html("select", { id, change: (event) => onChoice(event.target.selectedIndex) },
-      options.map((text, i) => html("option", i === first ? { selected: "" } : {}, text))));
+const verdict = ({ kind, text, details = [] }) =>
+  html("div", { class: `verdict ${kind}` },
+    kind === "note" ? html("p", {}, html("b", {}, "Note: "), text) : html("h2", {}, text),
+    html("div", { class: "scroll" }, details.map((detail) => html("p", {}, detail))));
 
-// A column in which every cell is a number, or empty, lines up on the right.
-function table(columns, rows) {
-  const isNumber = (cell = "") => /^(-?[\d,.]+(e[-+]?\d+)?%?)?$/.test(cell);
-  const styles = (rows[0] ?? columns).map((_, i) =>
-    columns.length && rows.every((row) => isNumber(row[i])) ? { class: "number" } : {});
-  const line = (tag, cells) => html("tr", {}, cells.map((cell, i) => html(tag, styles[i], cell)));
+const settingsList = (settings) =>
+  html("dl", { id: "settings" },
+    settings.map(({ name, value }) => html("div", {}, html("dt", {}, name), " ", html("dd", {}, value))));
+
+// What the reader has chosen. The browser's history keeps it, for when they come back. Controls are
+// set from it, and have autocomplete off so that the browser does not set them too.
+const choices = { ...history.state };
+
+function remember(change) {
+  Object.assign(choices, change);
+  try {
+    history.replaceState(choices, "");
+  } catch {
+    // Some frames have no history, and some browsers limit how often it may change.
+  }
+}
+
+// The index of the option goes to `choices[id]`. The file may have changed since it was chosen.
+function chooser(id, label, options, onChoice, first = 0) {
+  if (!(choices[id] < options.length)) choices[id] = first;
+  const change = (event) => {
+    remember({ [id]: event.target.selectedIndex });
+    onChoice();
+  };
+  return html("label", {}, label,
+    html("select", { id, autocomplete: "off", change },
+      options.map((text, i) => html("option", i === choices[id] ? { selected: "" } : {}, text))));
+}
+
+// A column in which every cell is a number, or empty, lines up on the right. A narrow screen leaves
+// out the columns that are named as `minor`.
+function table(columns, rows, { minor = [], total, classOf = () => "" } = {}) {
+  const isNumber = (cell = "") => /^([-+]?[\d,.]+(e[-+]?\d+)?(%| \u00b1 [\d.]+)?|0x[\da-fA-F]+|-?inf|-?nan)?$/.test(cell);
+  const classes = columns.map((name, i) =>
+    `${rows.every((row) => isNumber(row[i])) ? "number" : ""} ${minor.includes(name) ? "minor" : ""}`);
+  const line = (tag, cells, rowClass = "") =>
+    html("tr", { class: rowClass }, cells.map((cell, i) => html(tag, { class: classes[i] ?? "" }, cell)));
   return html("div", { class: "scroll" },
-    html("table", {}, line("th", columns), rows.map((row) => line("td", row))));
+    html("table", {}, line("th", columns), rows.map((row) => line("td", row, classOf(row))),
+      total ? line("td", total, "total") : []));
 }

@@ -1,11 +1,15 @@
 #include "tilesim/traces/report.hpp"
 
+#include <algorithm>
+#include <array>
+#include <numeric>
 #include <ostream>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "report_files.hpp"
+#include "tilesim/isa/matrix.hpp"
 
 namespace tilesim {
 namespace {
@@ -25,26 +29,36 @@ void writePage(std::ostream& out, std::string_view script, const Json& data) {
   std::string page(kPageHtml);
   replaceOnce(page, "/* page.css */", kPageCss);
   replaceOnce(page, "/* scripts */", fmt::format("{}\n{}\n{}", kElementsJs, kChartsJs, script));
+  replaceOnce(page, "/* Chart.js */", kChartLibrary);
   replaceOnce(page, R"("data.json")", text);
   out << page;
 }
 
+/// A long run takes the same few steps many times, so those of one name are added up.
 Json describeSteps(const RunStatistics& statistics) {
-  Json steps = Json::array();
+  std::vector<StepStatistics> sums;
+  std::map<std::pair<std::string_view, Phase>, std::size_t> places;
   for (const StepStatistics& step : statistics.steps) {
+    const auto [place, isNew] = places.try_emplace({step.name, step.phase}, sums.size());
+    if (isNew) sums.push_back({.name = step.name, .phase = step.phase});
+    StepStatistics& sum = sums[place->second];
+    sum.count += step.count;
+    sum.cycles += step.cycles;
+    sum.busyTileCycles += step.busyTileCycles;
+    sum.accounts += step.accounts;
+  }
+  Json steps = Json::array();
+  for (const StepStatistics& step : sums) {
+    Json causes;
+    for (const Cause cause : kCauses) causes[std::string(nameOf(cause))] = step.accounts[cause];
     steps.push_back({{"name", step.name},
                      {"kind", nameOf(step.phase)},
                      {"count", step.count},
                      {"cycles", step.cycles},
-                     {"busy", step.busyTileCycles}});
+                     {"busy", step.busyTileCycles},
+                     {"causes", causes}});
   }
   return steps;
-}
-
-Json describeCauses(const Accounts& accounts) {
-  Json causes = Json::array();
-  for (const Cause cause : kCauses) causes.push_back({nameOf(cause), accounts[cause]});
-  return causes;
 }
 
 Json describeSource(std::span<const AnnotatedFile> source) {
@@ -73,35 +87,123 @@ Json describeTarget(const Target& target) {
   return rows;
 }
 
-Json describeCharts(std::span<const LineChart> charts) {
+Json describe(const LineChart::Line& line) {
+  return {{"name", line.name}, {"values", line.values}, {"margins", line.margins}};
+}
+
+Json describe(const IntervalChart::Row& row) {
+  return {{"name", row.name}, {"value", row.value}, {"margin", row.margin}};
+}
+
+Json describe(const Histogram& histogram) {
+  return {{"title", histogram.title},     {"axis", histogram.axis},
+          {"begin", histogram.begin},     {"width", histogram.binWidth},
+          {"counts", histogram.counts},   {"ideal", histogram.ideal},
+          {"caption", histogram.caption}, {"idealName", histogram.idealName},
+          {"labels", histogram.labels}};
+}
+
+Json describe(const ReportTable& table) {
+  return {{"title", table.title}, {"columns", table.columns}, {"rows", table.rows}};
+}
+
+Json describe(const ReportVerdict& verdict) {
+  constexpr std::array kKinds = {"failure", "success", "result", "note"};
+  return {{"kind", kKinds.at(static_cast<std::size_t>(verdict.kind))},
+          {"text", verdict.text},
+          {"details", verdict.details}};
+}
+
+Json describe(const LineChart& chart);
+Json describe(const IntervalChart& chart);
+
+template <typename Item>
+Json describe(const std::vector<Item>& items) {
   Json list = Json::array();
-  for (const LineChart& chart : charts) {
-    Json lines = Json::array();
-    for (const auto& [name, values, margins] : chart.lines) {
-      lines.push_back({{"name", name}, {"values", values}, {"margins", margins}});
-    }
-    list.push_back({{"title", chart.title},
-                    {"axis", chart.axis},
-                    {"places", chart.places},
-                    {"lines", lines},
-                    {"caption", chart.caption}});
-  }
+  for (const Item& item : items) list.push_back(describe(item));
   return list;
 }
 
-/// Most tiles do just the same, so each different list of slices is kept once.
-void describeLanes(Json& data, std::span<const WorkerEvent> slices, unsigned tiles) {
-  std::vector<std::vector<std::uint64_t>> ofTile(tiles);
+Json describe(const LineChart& chart) {
+  return {{"title", chart.title},           {"axis", chart.axis},
+          {"valueAxis", chart.valueAxis},   {"places", chart.places},
+          {"lines", describe(chart.lines)}, {"caption", chart.caption}};
+}
+
+Json describe(const IntervalChart& chart) {
+  return {{"title", chart.title},
+          {"axis", chart.axis},
+          {"rows", describe(chart.rows)},
+          {"caption", chart.caption}};
+}
+
+Json describeSettings(const ReportSettings& settings) {
+  Json list = Json::array();
+  for (const auto& [name, value] : settings) list.push_back({{"name", name}, {"value", value}});
+  return list;
+}
+
+/// Numbers each different item, so that the page holds it once.
+template <typename Item>
+class Distinct {
+ public:
+  std::size_t numberOf(const Item& item) {
+    const auto [known, isNew] = numbers_.try_emplace(item, numbers_.size());
+    if (isNew) list.push_back(item);
+    return known->second;
+  }
+
+  Json list = Json::array();
+
+ private:
+  std::map<Item, std::size_t> numbers_;
+};
+
+using FlatList = std::vector<std::uint64_t>;
+
+/// Most tiles do just the same.
+Json describeLanes(std::span<const WorkerEvent> slices, unsigned tiles) {
+  std::vector<FlatList> ofTile(tiles);
   for (const auto& [tile, worker, entry, begin, end, accounts] : slices) {
-    auto& list = ofTile[indexOf(tile)];
+    FlatList& list = ofTile[indexOf(tile)];
     list.insert(list.end(), {indexOf(worker), entry, begin, end});
   }
-  std::map<std::vector<std::uint64_t>, std::size_t> numbers;
-  for (const auto& list : ofTile) {
-    const auto [known, isNew] = numbers.try_emplace(list, numbers.size());
-    if (isNew) data["lanes"].push_back(list);
-    data["lanesOfTile"].push_back(known->second);
+  Distinct<FlatList> lists;
+  Json numbers = Json::array();
+  for (const FlatList& list : ofTile) numbers.push_back(lists.numberOf(list));
+  return {{"lists", std::move(lists.list)}, {"ofTile", numbers}};
+}
+
+/// The slowest and the fullest tile come first, in case there is no room for all.
+Json describeMemory(const ReportContents& contents) {
+  constexpr std::size_t kMostRegions = 100'000;
+  const std::vector<TileStatistics>& tiles = contents.statistics.tiles;
+  if (!contents.memoryOf || tiles.empty()) return nullptr;
+  std::vector<unsigned> order(2 + tiles.size());
+  const auto largest = [&](auto figure) {
+    return static_cast<unsigned>(std::ranges::max_element(tiles, {}, figure) - tiles.begin());
+  };
+  order[0] = largest(&TileStatistics::computeCycles);
+  order[1] = largest(&TileStatistics::bytes);
+  std::iota(order.begin() + 2, order.end(), 0);
+
+  Distinct<std::string> words;
+  Distinct<FlatList> lists;
+  Json numbers(tiles.size(), nullptr);
+  for (std::size_t i = 0, regions = 0; i < order.size() && (i < 2 || regions < kMostRegions); ++i) {
+    FlatList list;
+    for (const auto& [kind, name, begin, bytes] : contents.memoryOf(TileId{order[i]})) {
+      list.insert(list.end(), {words.numberOf(kind), words.numberOf(name), begin, bytes});
+      ++regions;
+    }
+    numbers[order[i]] = lists.numberOf(list);
   }
+  return {{"base", kMemoryBase},
+          {"interleavedBase", kInterleavedBase},
+          {"elementBytes", kElementBytes},
+          {"words", std::move(words.list)},
+          {"lists", std::move(lists.list)},
+          {"ofTile", numbers}};
 }
 
 }  // namespace
@@ -130,13 +232,26 @@ void Report::write(std::ostream& out, const ReportContents& contents) const {
                {"memoryBytes", target_.memoryBytes},
                {"cycles", statistics.cycles()},
                {"steps", describeSteps(statistics)},
-               {"causes", describeCauses(statistics.accounts())},
+               {"matrix",
+                {{"issues", statistics.matrix.issues},
+                 {"unitIssues", statistics.matrix.unitIssues},
+                 {"macs", statistics.matrix.macs},
+                 {"units", kMatrixUnits}}},
                {"source", describeSource(contents.source)},
                {"target", describeTarget(target_)},
-               {"charts", describeCharts(contents.charts)},
+               {"chip", contents.chip},
+               {"verdicts", describe(contents.verdicts)},
+               {"settings", describeSettings(contents.settings)},
+               {"intervals", describe(contents.intervals)},
+               {"charts", describe(contents.charts)},
+               {"histograms", describe(contents.histograms)},
+               {"results", describe(contents.results)},
+               {"tables", describe(contents.tables)},
+               {"lanes", describeLanes(slices_, target_.tiles)},
+               {"memory", describeMemory(contents)},
                {"phases", Json::array()},
-               {"entries", Json::object()},
-               {"tables", Json::array()}};
+               {"entries", Json::object()}};
+  if (contents.histogram) data["histograms"].push_back(describe(*contents.histogram));
   for (const auto& [phase, name, begin, end] : steps_) {
     data["phases"].push_back(
         {{"kind", nameOf(phase)}, {"name", name}, {"begin", begin}, {"end", end}});
@@ -146,17 +261,7 @@ void Report::write(std::ostream& out, const ReportContents& contents) const {
     data["tileBytes"].push_back(tile.bytes);
   }
   for (const auto& [address, name] : entryNames_) data["entries"][std::to_string(address)] = name;
-  describeLanes(data, slices_, target_.tiles);
-  if (const auto& histogram = contents.histogram) {
-    data["histogram"] = {{"title", histogram->title},    {"axis", histogram->axis},
-                         {"begin", histogram->begin},    {"width", histogram->binWidth},
-                         {"counts", histogram->counts},  {"ideal", histogram->ideal},
-                         {"caption", histogram->caption}};
-  }
-  for (const auto& [title, columns, rows] : contents.tables) {
-    data["tables"].push_back({{"title", title}, {"columns", columns}, {"rows", rows}});
-  }
-  writePage(out, fmt::format("{}\n{}", kTilesJs, kRunJs), data);
+  writePage(out, fmt::format("{}\n{}\n{}\n{}", kResultsJs, kCyclesJs, kTilesJs, kRunJs), data);
 }
 
 void writeCurves(std::ostream& out, const Curves& curves) {
@@ -165,7 +270,8 @@ void writeCurves(std::ostream& out, const Curves& curves) {
              {"settings", curves.settings},
              {"figures", curves.figures},
              {"rows", curves.rows},
-             {"notes", curves.notes}});
+             {"notes", curves.notes},
+             {"fixed", describeSettings(curves.fixed)}});
 }
 
 }  // namespace tilesim

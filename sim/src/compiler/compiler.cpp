@@ -149,6 +149,9 @@ Executable compile(const GraphData& graph, std::span<const program::Program> pro
     if (step.link) links[static_cast<SuperstepId>(schedule.supersteps.size())] = *step.link;
     schedule.supersteps.push_back(link(std::move(step), addresses, compilation));
   }
+  std::vector<std::uint32_t> bufferBytes;
+  for (const Buffer& buffer : compilation.memory.buffers())
+    bufferBytes.push_back(static_cast<std::uint32_t>(buffer.bytes));
   return {.code = compilation.code.program(),
           .lastDispatchAddress = compilation.code.addressOf(DispatchAction::Finish),
           .tile = compilation.tile,
@@ -160,7 +163,9 @@ Executable compile(const GraphData& graph, std::span<const program::Program> pro
           .bytesUsed = std::move(bytesUsed),
           .variables = std::move(compilation.variables),
           .footprints = std::move(compilation.footprints),
-          .addresses = std::move(addresses)};
+          .addresses = std::move(addresses),
+          .blocks = std::move(compilation.memory).takeBlocks(),
+          .bufferBytes = std::move(bufferBytes)};
 }
 
 }  // namespace tilesim

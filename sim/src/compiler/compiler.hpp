@@ -16,9 +16,13 @@
 
 namespace tilesim {
 
+class Engine;
+
 /// All that a chip needs to run some programs of a graph, and that the host needs to reach its
 /// data.
 struct Executable {
+  static std::shared_ptr<const Executable> of(const Engine& engine);
+
   std::shared_ptr<const Program> code;
   /// The code up to here is the dispatch loop.
   Address lastDispatchAddress;
@@ -34,6 +38,9 @@ struct Executable {
   VariablePlaces variables;
   Footprints footprints;
   Addresses addresses;
+  // For a map of a tile's memory.
+  std::vector<Block> blocks;
+  std::vector<std::uint32_t> bufferBytes;
 };
 
 Executable compile(const GraphData& graph, std::span<const program::Program> programs);

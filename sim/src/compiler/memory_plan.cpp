@@ -50,12 +50,12 @@ class Usage {
   std::size_t pool_ = Lifetime::kPermanentPool;
 };
 
-const Block::OnTile* findOn(const Block& block, unsigned tile) {
-  const auto part = firstFrom(block.buffers, tile);
-  return part != block.buffers.end() && part->tile == tile ? &*part : nullptr;
-}
-
 }  // namespace
+
+const Block::OnTile* Block::findOn(unsigned tile) const {
+  const auto part = firstFrom(buffers, tile);
+  return part != buffers.end() && part->tile == tile ? &*part : nullptr;
+}
 
 MemoryPlan::MemoryPlan(const Target& target, Address codeEnd, Address reservedBegin)
     : tiles_(target.tiles),
@@ -63,13 +63,13 @@ MemoryPlan::MemoryPlan(const Target& target, Address codeEnd, Address reservedBe
       end_(reservedBegin),
       memoryBytes_(target.memoryBytes) {}
 
-BlockId MemoryPlan::addBlock(std::string description, const Lifetime& lifetime) {
-  blocks_.push_back({std::move(description), lifetime, {}});
+BlockId MemoryPlan::addBlock(std::string description, Block::Kind kind, const Lifetime& lifetime) {
+  blocks_.push_back({kind, std::move(description), lifetime, {}});
   return static_cast<BlockId>(blocks_.size() - 1);
 }
 
 BlockId MemoryPlan::addTemporary(std::string description) {
-  return addBlock(std::move(description), {kTemporariesPool, step_, step_});
+  return addBlock(std::move(description), Block::Kind::Temporary, {kTemporariesPool, step_, step_});
 }
 
 Place MemoryPlan::reserve(BlockId block, unsigned tile, std::size_t bytes, std::size_t alignment) {
@@ -144,7 +144,7 @@ std::vector<const Block*> MemoryPlan::blocksAtPeak(unsigned tile) const {
   std::map<std::size_t, std::size_t> peakTimes;
   Usage usage(0);
   for (const Event& event : events()) {
-    const Block::OnTile* part = findOn(*event.block, tile);
+    const Block::OnTile* part = event.block->findOn(tile);
     const Lifetime& lifetime = event.block->lifetime;
     if (part != nullptr && usage.add(event, (*this)[part->id]))
       peakTimes[lifetime.pool] = lifetime.first;
@@ -152,7 +152,7 @@ std::vector<const Block*> MemoryPlan::blocksAtPeak(unsigned tile) const {
   std::vector<const Block*> blocks;
   for (const Block& block : blocks_) {
     const auto [pool, first, last] = block.lifetime;
-    if (findOn(block, tile) != nullptr && first <= peakTimes[pool] && peakTimes[pool] <= last) {
+    if (block.findOn(tile) != nullptr && first <= peakTimes[pool] && peakTimes[pool] <= last) {
       blocks.push_back(&block);
     }
   }
@@ -164,7 +164,7 @@ void MemoryPlan::refuse(unsigned tile, std::size_t bytes) const {
   std::vector<Item> items = {{begin_ - kMemoryBase, "code"},
                              {kMemoryBase + memoryBytes_ - end_, "scratch and stack"}};
   for (const Block* block : blocksAtPeak(tile)) {
-    items.emplace_back((*this)[findOn(*block, tile)->id].bytes, block->description);
+    items.emplace_back((*this)[block->findOn(tile)->id].bytes, block->description);
   }
   std::ranges::sort(items, std::greater{});
   // In a long program, the vertices' states are each small, and together the most.

@@ -55,14 +55,21 @@ struct Buffer {
 
 /// One thing, such as a variable, that should have the same address on all of its tiles.
 struct Block {
+  /// A table is what the compiler adds to run vertices: their states, lists and order.
+  enum class Kind : std::uint8_t { Variable, Table, Temporary };
+
   struct OnTile {
     unsigned tile;
     BufferId id;
   };
 
+  Kind kind;
   std::string description;
   Lifetime lifetime;
   std::vector<OnTile> buffers;  // By rising tile.
+
+  /// Null if it has no part there.
+  const OnTile* findOn(unsigned tile) const;
 };
 
 /// Everything that needs room in tile memory, between the code and the reserved bytes at the top.
@@ -77,7 +84,8 @@ class MemoryPlan {
 
   MemoryPlan(const Target& target, Address codeEnd, Address reservedBegin);
 
-  BlockId addBlock(std::string description, const Lifetime& lifetime = {});
+  BlockId addBlock(std::string description, Block::Kind kind = Block::Kind::Table,
+                   const Lifetime& lifetime = {});
   /// The block lives until the next `endStep`, in a pool that only such blocks use.
   BlockId addTemporary(std::string description);
   void endStep() { ++step_; }
@@ -100,6 +108,7 @@ class MemoryPlan {
   unsigned tileOf(Place place) const { return (*this)[place.buffer].tile; }
   const std::vector<Buffer>& buffers() const { return buffers_; }
   const std::vector<Block>& blocks() const { return blocks_; }
+  std::vector<Block> takeBlocks() && { return std::move(blocks_); }
   /// By pool, and then by time. Of blocks that start together, those on most tiles are first.
   std::vector<Event> events() const;
 

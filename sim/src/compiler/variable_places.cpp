@@ -24,8 +24,8 @@ void VariablePlaces::place(const GraphData& graph, std::size_t index, MemoryPlan
   if (variable.isReference) return;
   const std::size_t size = sizeOf(variable.type);
   const bool isPermanent = placed.isConstant || graph.guardBytes > 0;
-  const BlockId block =
-      memory.addBlock('\'' + variable.name + '\'', isPermanent ? Lifetime() : variable.lifetime);
+  const BlockId block = memory.addBlock('\'' + variable.name + '\'', Block::Kind::Variable,
+                                        isPermanent ? Lifetime() : variable.lifetime);
   // A buffer is aligned, so a variable that is not starts some way into its own.
   const std::size_t lead = graph.guardBytes + variable.address.value_or(0) % kQuadBytes;
   std::set<unsigned> padded;

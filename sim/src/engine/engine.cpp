@@ -121,6 +121,10 @@ RunStatistics Engine::run(std::size_t index) {
 
 const Executable& Engine::executable() const { return *parts_->executable; }
 
+std::shared_ptr<const Executable> Executable::of(const Engine& engine) {
+  return engine.parts_->executable;
+}
+
 const Program& Engine::code() const { return *parts_->executable->code; }
 
 const std::vector<std::uint32_t>& Engine::bytesUsed() const {

@@ -57,6 +57,10 @@ double cutToWhole(double steps, RoundingScheme scheme) {
   return wholePart(scheme == RoundingScheme::HalfStep ? steps + 0.5 : steps);
 }
 
+bool isMeasured(double x, double error, const Grid& grid) {
+  return x > grid.overflowBelow && x < grid.overflowAbove && std::isfinite(error);
+}
+
 using Histogram = decltype(RoundingErrors::histogram);
 
 /// This loop sees every element, so its usual path has no call and no branch that is hard to guess.
@@ -69,7 +73,7 @@ using Histogram = decltype(RoundingErrors::histogram);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const double x = inputs[i];
     const double error = results[i] - x;
-    if (!(x > grid.overflowBelow && x < grid.overflowAbove && std::isfinite(error))) [[unlikely]] {
+    if (!isMeasured(x, error, grid)) [[unlikely]] {
       sums.overflowed += std::isfinite(x) ? 1 : 0;
       continue;
     }
@@ -140,20 +144,45 @@ double Numbers::operator[](std::size_t index) const {
   return number;
 }
 
+HostArray sampleOf(const HostArray& array, std::size_t most) {
+  const std::size_t size = sizeOf(array.type());
+  Sampler sampler(array.size(), most);
+  std::vector<std::byte> picked(std::min(array.size(), most) * size);
+  std::size_t count = 0;
+  array.streamTo([&](std::size_t /*first*/, std::span<const std::byte> piece) {
+    sampler.pick(piece.size() / size, [&](std::size_t i) {
+      std::memcpy(&picked[count++ * size], &piece[i * size], size);
+    });
+  });
+  HostArray sample(array.type(), {count});
+  std::copy_n(picked.begin(), count * size, sample.bytes().begin());
+  return sample;
+}
+
 Grid unboundedGridOf(const FloatFormat& format) {
   return {format.quantumAt(0), std::ldexp(1, -static_cast<int>(format.fractionBits))};
+}
+
+ErrorMeter::ErrorMeter(std::size_t total) : sampler_(total, RoundingErrors::kLargestSample) {
+  sample_.reserve(std::min(total, RoundingErrors::kLargestSample));
 }
 
 void ErrorMeter::add(std::span<const double> inputs, std::span<const double> results,
                      const Grid& grid) {
   sums_ = addPiece(sums_, histogram_, inputs, results, grid);
+  sampler_.pick(inputs.size(), [&](std::size_t i) {
+    const double x = inputs[i];
+    const double error = results[i] - x;
+    if (isMeasured(x, error, grid)) sample_.push_back({x / ulpAt(x, grid), error / ulpAt(x, grid)});
+  });
 }
 
-RoundingErrors ErrorMeter::errors() const {
+RoundingErrors ErrorMeter::errors() && {
   RoundingErrors errors{.maxUlp = sums_.maxUlp,
                         .overflowed = sums_.overflowed,
                         .flushed = sums_.flushed,
-                        .histogram = histogram_};
+                        .histogram = histogram_,
+                        .sample = std::move(sample_)};
   for (const std::uint64_t count : histogram_) errors.measured += count;
   const auto count = static_cast<double>(std::max<std::uint64_t>(errors.measured, 1));
   errors.meanUlp = sums_.ulps / count;
@@ -169,11 +198,11 @@ RoundingErrors ErrorMeter::errors() const {
 }
 
 RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid) {
-  ErrorMeter meter;
+  ErrorMeter meter(inputs.size());
   forEachPiece(inputs, results, [&](std::span<const double> x, std::span<const double> y) {
     meter.add(x, y, grid);
   });
-  return meter.errors();
+  return std::move(meter).errors();
 }
 
 double standardErrorsOff(const Numbers& inputs, const Numbers& results, const Grid& grid,

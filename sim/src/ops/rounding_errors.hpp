@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,32 @@ class Numbers {
   std::vector<double> values_;  // For each code.
 };
 
+/// Picks all the elements of a sequence or, of a long one, one from each of many equal stretches.
+/// Its place there is random, so that a pattern in the elements cannot hide from it.
+class Sampler {
+ public:
+  Sampler(std::size_t total, std::size_t most)
+      : stretch_(std::max<std::size_t>(ceilDiv(total, most), 1)), next_(random_() % stretch_) {}
+
+  /// Calls `visit` with the offset of each one that it picks among the next `count`.
+  void pick(std::size_t count, const auto& visit) {
+    for (; next_ < seen_ + count; next_ = ++picked_ * stretch_ + random_() % stretch_) {
+      visit(next_ - seen_);
+    }
+    seen_ += count;
+  }
+
+ private:
+  std::minstd_rand random_;
+  std::size_t stretch_;
+  std::size_t next_;
+  std::size_t seen_ = 0;
+  std::size_t picked_ = 0;
+};
+
+/// A flat array of at most that many elements. The array need not be loaded, and will not be.
+HostArray sampleOf(const HostArray& array, std::size_t most);
+
 /// The values that a cast rounds to.
 struct Grid {
   /// The ulp of x is the larger of this
@@ -64,12 +91,17 @@ class ErrorMeter {
     std::uint64_t flushed = 0;
   };
 
+  /// For that many elements in all.
+  explicit ErrorMeter(std::size_t total);
+
   void add(std::span<const double> inputs, std::span<const double> results, const Grid& grid);
-  RoundingErrors errors() const;
+  RoundingErrors errors() &&;
 
  private:
   Sums sums_;
   decltype(RoundingErrors::histogram) histogram_{};
+  Sampler sampler_;
+  std::vector<RoundingErrors::Element> sample_;
 };
 
 RoundingErrors measureErrors(const Numbers& inputs, const Numbers& results, const Grid& grid);

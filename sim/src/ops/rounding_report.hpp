@@ -18,6 +18,8 @@ struct Distribution {
   std::function<double(double x)> below;
   /// The distance between neighbouring values, if they are known to come in steps.
   double step = 0;
+  /// One of those values.
+  double origin = 0;
 };
 
 inline Distribution evenDistribution(double low, double high) {
@@ -28,6 +30,13 @@ inline Distribution evenDistribution(double low, double high) {
 /// distance between the two values of the new format that enclose the input.
 struct RoundingErrors {
   static constexpr std::size_t kBins = 32;
+  static constexpr std::size_t kLargestSample = std::size_t{1} << 18;
+
+  /// Both are in ulps.
+  struct Element {
+    double input;
+    double error;
+  };
 
   /// The elements whose inputs are finite and did not overflow. Only they have errors; if there are
   /// none, the figures below are 0.
@@ -49,9 +58,13 @@ struct RoundingErrors {
 
   /// Equal bins from -1 to 1 ulp, each with its lower end. The outer two take all that is beyond.
   std::array<std::uint64_t, kBins> histogram{};
+  /// The measured elements or, of many, some from all over the array.
+  std::vector<Element> sample;
+  /// The elements were the same ones so many times over, and so tell no more than once.
+  unsigned copies = 1;
 
-  /// For elements that were the same ones so many times over, and so tell no more than once.
-  void discountCopies(unsigned copies) {
+  void discountCopies(unsigned count) {
+    copies = count;
     const auto all = static_cast<double>(measured);
     if (measured <= copies) standardErrorUlp.reset();
     if (standardErrorUlp) *standardErrorUlp *= std::sqrt((all - 1) / (all / copies - 1));
@@ -87,13 +100,16 @@ struct SumErrors {
   std::optional<double> margin;
 };
 
+/// The best that a kind of rounding can do: the least error, or no bias.
+enum class IdealRounding : std::uint8_t { Nearest, Stochastic };
+
 /// What an operation that rounds has to say about a run.
 struct RoundingReport {
   RoundingErrors errors;
   /// In the order of their first elements. Empty where there would be many.
   std::vector<RoundingOutcome> outcomes;
-  /// Of the errors in ulp, for inputs spread evenly between neighbours.
-  std::optional<Distribution> ideal;
+  /// What to hold the errors against, if each comes from one rounding.
+  std::optional<IdealRounding> ideal;
   std::vector<std::string> notes;
   /// For stochastic rounding: how many standard errors the mean error lies from the one that the
   /// exact probabilities give. It is 0 where there are too few roundings to tell.
@@ -102,6 +118,8 @@ struct RoundingReport {
   std::vector<SumErrors> growth;
   /// How many elements the errors are of, if not of all.
   std::optional<std::uint64_t> sampleSize;
+  /// The index of the job's output that it is about.
+  std::size_t output = 0;
 };
 
 }  // namespace tilesim

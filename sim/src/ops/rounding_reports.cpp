@@ -42,23 +42,8 @@ Grid gridOfIntegers(Type type) {
   return {.overflowBelow = lowest - 1, .overflowAbove = lowest + values};
 }
 
-/// An input t of the way up errs by -t with probability 1 - t, and otherwise by 1 - t.
-Distribution stochasticErrors() {
-  return {[](double x) { return x < 0 ? (1 + x) * (1 + x) / 2 : 1 - (1 - x) * (1 - x) / 2; }};
-}
-
-/// Towards zero, they depend on the inputs' signs.
-std::optional<Distribution> idealErrors(RoundMode mode) {
-  switch (mode) {
-    case RoundMode::RN:
-    case RoundMode::RA: return evenDistribution(-0.5, 0.5);
-    case RoundMode::RU: return evenDistribution(0, 1);
-    case RoundMode::RD: return evenDistribution(-1, 0);
-    case RoundMode::RO: return evenDistribution(-1, 1);
-    case RoundMode::SR:
-    case RoundMode::SX: return stochasticErrors();
-    default: return std::nullopt;
-  }
+IdealRounding idealFor(RoundMode mode) {
+  return isRandom(mode) ? IdealRounding::Stochastic : IdealRounding::Nearest;
 }
 
 /// There is none for a noise density, whose probabilities are known only for the ideal law.
@@ -153,7 +138,7 @@ RoundingReport reportQuantise(const GfloatCast& cast, const HostArray& input,
   const Grid grid = gridOf(cast.format(), toGolden(cast.rounding()));
   RoundingReport report{measureErrors(inputs.asGiven(), results, grid),
                         listOutcomes(cast, input, output, inputs, results),
-                        idealErrors(cast.rounding().mode)};
+                        idealFor(cast.rounding().mode)};
   if (const auto note = noteOnNarrowing(cast, input, grid)) report.notes.push_back(*note);
   if (const std::optional<StochasticRule> rule = stochasticRuleOf(cast)) {
     report.standardErrorsOff = standardErrorsOff(inputs, results, grid, *rule);
@@ -180,7 +165,7 @@ RoundingReport reportMx(MxFormat format, const RoundConfig& rounding, const Host
           : decoded(output, cast.format());
   const Numbers inputs = Numbers(input).asGiven();
 
-  ErrorMeter meter;
+  ErrorMeter meter(input.size());
   std::uint64_t saturated = 0;
   const std::size_t length = input.shape().empty() ? 1 : input.shape().back();
   std::vector<double> x;
@@ -206,7 +191,7 @@ RoundingReport reportMx(MxFormat format, const RoundConfig& rounding, const Host
     }
     meter.add(x, y, {element.smallestUlp * scale, element.relativeUlp});
   }
-  RoundingReport report{meter.errors()};
+  RoundingReport report{std::move(meter).errors(), {}, idealFor(rounding.mode)};
   report.errors.overflowed += saturated;
   return report;
 }
@@ -236,9 +221,7 @@ std::optional<RoundingReport> reportCast(const CastSide& from, const CastSide& t
     const StochasticRule rule{stochastic->bits, stochastic->scheme, 0x1p-25, largestOf(type)};
     report.standardErrorsOff = standardErrorsOff(inputs, results, grid, rule);
   }
-  if (isReal(type) && sizeOf(type) < sizeOf(from.array.type())) {
-    report.ideal = idealErrors(isStochastic ? RoundMode::SR : RoundMode::RN);
-  }
+  report.ideal = isStochastic ? IdealRounding::Stochastic : IdealRounding::Nearest;
   return report;
 }
 

@@ -113,7 +113,7 @@ RoundingReport reportSums(const FloatFormat& format, const SummedRows& rows, uns
   const Grid grid = unboundedGridOf(format);
   ExactRows exactRows(rows);
   std::vector<SumMeter> meters(checkpoints.size() + 1);
-  ErrorMeter inUlps;
+  ErrorMeter inUlps(sums.size());
   std::vector<double> exact;
   std::vector<double> rounded;
   for (std::size_t first = 0; first < sums.size(); first += exact.size()) {
@@ -132,7 +132,7 @@ RoundingReport reportSums(const FloatFormat& format, const SummedRows& rows, uns
     inUlps.add(exact, rounded, grid);
   }
 
-  RoundingReport report{inUlps.errors()};
+  RoundingReport report{std::move(inUlps).errors()};
   for (std::size_t k = 0; k < meters.size(); ++k) {
     report.growth.push_back(
         meters[k].errors(k < checkpoints.size() ? checkpoints[k] : length, copies));

@@ -196,7 +196,7 @@ Summary Recorder::save(Result result, const Stopwatch& sinceStart) {
   summary.totalSeconds = sinceStart.seconds();
   if (report_) {
     std::ostringstream page;
-    writeReport(page, summary, *report_);
+    writeReport(page, request_, summary, *report_);
     summary.page = std::move(page).str();
   }
   if (reportFile_ != nullptr) {

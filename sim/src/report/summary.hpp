@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "run/job.hpp"
+#include "run/request.hpp"
 #include "support/text.hpp"
 #include "tilesim/traces/report.hpp"
 
@@ -34,7 +34,8 @@ std::string asTable(const Summary& summary);
 std::string asTable(const CodeletFault::Remains& remains);
 std::string asJson(const Summary& summary);
 /// `watcher` must have observed the run.
-void writeReport(std::ostream& out, const Summary& summary, const Report& watcher);
+void writeReport(std::ostream& out, const Request& request, const Summary& summary,
+                 const Report& watcher);
 
 // What those three share.
 
@@ -45,6 +46,8 @@ Table unitTable(const UnitActivity& units);
 Table placesOf(const Summary& summary);
 /// With a heading row, if there are any labels.
 Table labelsOf(const Summary& summary);
+/// With a heading row, if there are any outcomes.
+Table outcomesOf(const RoundingReport& report);
 
 inline constexpr int kSummaryFormat = 1;
 inline constexpr std::size_t kMostValuesShown = 64;

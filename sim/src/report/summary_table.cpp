@@ -91,23 +91,6 @@ void addErrors(Table& facts, const RoundingReport& report) {
   facts.add({"flushed to zero", grouped(errors.flushed)});
 }
 
-std::string outcomeTable(const RoundingReport& report) {
-  const std::vector<RoundingOutcome>& outcomes = report.outcomes;
-  if (outcomes.empty()) return "";
-  const bool repeats = std::ranges::any_of(outcomes, [](auto& row) { return row.count > 1; });
-  const auto code = [](const FormatValue& value) {
-    return value.code ? fmt::format("0x{:0{}X}", *value.code, *value.code > 0xFF ? 4 : 2) : "";
-  };
-  Table table("rrlrllrlr");
-  table.add({"input", "below", "", "above", "", "P(above)", "result", "", repeats ? "count" : ""});
-  for (const RoundingOutcome& row : outcomes) {
-    table.add({textOf(row.input), textOf(row.below.value), code(row.below), textOf(row.above.value),
-               code(row.above), fmt::to_string(row.probabilityAbove), textOf(row.result.value),
-               code(row.result), repeats ? grouped(row.count) : ""});
-  }
-  return '\n' + table.text();
-}
-
 std::string duration(double seconds) {
   if (seconds >= 1) return fmt::format("{:.3f} s", seconds);
   if (seconds >= 1e-3) return fmt::format("{:.3f} ms", seconds * 1e3);
@@ -217,8 +200,9 @@ Table factsOf(const Summary& summary) {
                                    grouped(statistics.cycles(Phase::Sync)))});
   if (summary.job.settings.replicas > 1) {
     table.add({"replicas",
-               fmt::format("{}, with {} generator states; the figures are replica 0's",
-                           summary.job.settings.replicas, nameOf(summary.job.settings.rngState))});
+               fmt::format("{}, with {} generator states; the costs are replica 0's{}",
+                           summary.job.settings.replicas, nameOf(summary.job.settings.rngState),
+                           summary.rounding ? ", and the errors those of all" : "")});
   }
   table.add({"instructions", grouped(statistics.instructions)});
   if (statistics.matrix.issues != 0) {
@@ -287,6 +271,23 @@ Table labelsOf(const Summary& summary) {
   return table;
 }
 
+Table outcomesOf(const RoundingReport& report) {
+  const std::vector<RoundingOutcome>& outcomes = report.outcomes;
+  Table table("rrlrllrlr");
+  if (outcomes.empty()) return table;
+  const bool repeats = std::ranges::any_of(outcomes, [](auto& row) { return row.count > 1; });
+  const auto code = [](const FormatValue& value) {
+    return value.code ? fmt::format("0x{:0{}X}", *value.code, *value.code > 0xFF ? 4 : 2) : "";
+  };
+  table.add({"input", "below", "", "above", "", "P(above)", "result", "", repeats ? "count" : ""});
+  for (const RoundingOutcome& row : outcomes) {
+    table.add({textOf(row.input), textOf(row.below.value), code(row.below), textOf(row.above.value),
+               code(row.above), fmt::to_string(row.probabilityAbove), textOf(row.result.value),
+               code(row.result), repeats ? grouped(row.count) : ""});
+  }
+  return table;
+}
+
 std::string asTable(const CodeletFault::Remains& remains) {
   constexpr std::size_t kOnALine = 4;
   const auto isAccumulator = [](const auto& each) { return each.first.starts_with("aacc"); };
@@ -313,11 +314,11 @@ std::string asTable(const Summary& summary) {
   const DefaultFloatMode hostMode;
   const std::string labels = labelsOf(summary).text();
   const std::string places = placesOf(summary).text();
+  const std::string outcomes = summary.rounding ? outcomesOf(*summary.rounding).text() : "";
   return fmt::format("{}\n{}\n{}{}{}{}{}", heading(summary),
                      stepTable(summary.statistics, summary.job.settings.target),
                      labels.empty() ? "" : labels + '\n', places.empty() ? "" : places + '\n',
-                     factsOf(summary).text(),
-                     summary.rounding ? outcomeTable(*summary.rounding) : "",
+                     factsOf(summary).text(), outcomes.empty() ? "" : '\n' + outcomes,
                      summary.showsProfile ? profileText(summary.statistics, summary.source) : "");
 }
 

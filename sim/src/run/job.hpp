@@ -21,6 +21,8 @@
 // What the runner takes and gives. `prepare` makes a job of a request.
 namespace tilesim {
 
+struct Executable;
+
 using SharedArray = std::shared_ptr<const HostArray>;
 
 /// What any job has, whatever it runs.
@@ -171,6 +173,7 @@ struct Result {
   /// The notes that a setting changed nothing: those that hold, and those that this run refutes.
   std::vector<std::string> idleNotes;
   std::vector<std::string> refutedNotes;
+  std::shared_ptr<const Executable> executable;
 };
 
 class Plan;
@@ -194,6 +197,10 @@ struct Watchers {
 /// `Interrupted`, or another `Error` for a job that cannot be run. Given the plan of an equal job,
 /// it runs on that plan's chips.
 Result runJob(const Job& job, const Watchers& watchers = {}, std::shared_ptr<Plan> compiled = {});
+
+/// What `Result::rounding` would be for one replica alone.
+std::optional<RoundingReport> roundingOnReplica(const Job& job, const Result& result,
+                                                unsigned replica);
 
 /// The share of the chip's tile-cycles that were busy.
 double utilisation(const StepStatistics& step, const Target& target);

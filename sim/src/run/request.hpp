@@ -115,6 +115,8 @@ struct Request {
   VerifyOptions forVerification() const;
   /// Adds the files that it names.
   void listInputs(InputPaths& paths) const;
+  /// Its inputs, and then the settings that shape the result, by the names of their options.
+  std::vector<std::pair<std::string, std::string>> describe() const;
 };
 
 /// Reads the inputs, and imports the model or assembles the codelet. `paths` gets every file that

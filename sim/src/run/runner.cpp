@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/compiler.hpp"
 #include "graph/capacity.hpp"
 #include "ir/execution.hpp"
 #include "ops/rounding_errors.hpp"
@@ -189,31 +190,57 @@ bool repeats(const HostArray& array, unsigned replicas) {
   return std::ranges::equal(bytes.subspan(share), bytes.first(bytes.size() - share));
 }
 
+/// One replica's share of an array that has its elements once, or for each replica in turn.
+SharedArray shareOf(const HostArray& all, Shape shape, unsigned replica) {
+  const auto share = std::make_shared<HostArray>(all.type(), std::move(shape));
+  const std::size_t first = all.size() == share->size() ? 0 : replica * share->size();
+  std::ranges::copy(all.bytes().subspan(first * sizeOf(all.type()), share->bytes().size()),
+                    share->bytes().begin());
+  for (std::size_t i = 0; !all.originals.empty() && i < share->size(); ++i)
+    share->originals.push_back(all.originals[(first + i) % all.originals.size()]);
+  return share;
+}
+
+/// Of one replica, or else of all together.
 std::optional<RoundingReport> measureRounding(const Job& job, const Result& result,
-                                              const std::optional<RoundedOutput>& rounded) {
+                                              const std::optional<RoundedOutput>& rounded,
+                                              std::optional<unsigned> replica = {}) {
+  const RunSettings& settings = job.settings;
+  std::vector<SharedArray> shares;
+  // The array is output `index`, or has as many elements.
+  const auto part = [&](const HostArray& all, std::size_t index) -> const HostArray& {
+    if (!replica) return all;
+    const Shape shape = shapeOnOneReplica(result.outputs[index], settings.replicas);
+    return *shares.emplace_back(shareOf(all, shape, *replica));
+  };
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     if (const SharedArray& exact = job.outputs[i].exact) {
-      return RoundingReport{reportCast({*exact}, {result.outputs[i]}, {}).value().errors};
+      return RoundingReport{
+          .errors = reportCast({part(*exact, i)}, {part(result.outputs[i], i)}, {}).value().errors,
+          .output = i};
     }
   }
   if (!rounded) return std::nullopt;
-  const HostArray& output = result.outputs[rounded->index];
-  const RunSettings& settings = job.settings;
+  const std::size_t index = rounded->index;
+  const HostArray& output = part(result.outputs[index], index);
   std::vector<SharedArray> inputs;
   for (const auto& [input, shape] : rounded->inputs) {
-    inputs.push_back(onEachReplica(input, shape, settings.replicas));
+    inputs.push_back(replica ? shareOf(*input, shape, *replica)
+                             : onEachReplica(input, shape, settings.replicas));
   }
   ReportCall call{*rounded->options, *inputs.front(), output};
   if (settings.floatMode.stochasticRounding) call.stochastic = settings.target.units.rounding;
   for (const SharedArray& input : inputs) call.inputs.push_back(input.get());
   for (const auto& [input, shape] : rounded->inputs) call.shapes.push_back(shape);
   call.generation = settings.target.generation;
-  if (rounded->hasSideOutput) call.sideOutput = &result.outputs[rounded->index + 1];
-  if (repeats(call.input, settings.replicas) && repeats(output, settings.replicas)) {
+  if (rounded->hasSideOutput) call.sideOutput = &part(result.outputs[index + 1], index + 1);
+  if (!replica && repeats(call.input, settings.replicas) && repeats(output, settings.replicas)) {
     call.copies = settings.replicas;
   }
   std::optional<RoundingReport> report = rounded->operation->report(call);
-  if (report) report->errors.discountCopies(call.copies);
+  if (!report) return std::nullopt;
+  report->errors.discountCopies(call.copies);
+  report->output = index;
   return report;
 }
 
@@ -295,6 +322,7 @@ Result runJob(const Job& job, const Watchers& watchers, std::shared_ptr<Plan> co
   if (network.rank() != 0) return {};
   const Program& code = plan.chips()[0].code();
   result.symbols = code.globals;
+  result.executable = Executable::of(plan.chips()[0]);
   result.rounding = measureRounding(job, result, rounded);
   addNotes(result, job, code);
 
@@ -311,6 +339,11 @@ Result runJob(const Job& job, const Watchers& watchers, std::shared_ptr<Plan> co
   }
   result.seconds.verify = stopwatch.lap();
   return result;
+}
+
+std::optional<RoundingReport> roundingOnReplica(const Job& job, const Result& result,
+                                                unsigned replica) {
+  return measureRounding(job, result, findRoundedOutput(std::get<ModelWork>(job.work)), replica);
 }
 
 std::size_t Job::outputIndex(std::string_view name) const {

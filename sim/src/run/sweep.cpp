@@ -187,6 +187,8 @@ Sweep::Sweep(Request request, std::vector<std::string>& notes)
   });
   axes_ = std::exchange(request_.axes, {});  // Each point copies the request.
   curves_.title = "Sweep of " + subjectOf(request_);
+  curves_.fixed = request_.describe();
+  std::erase_if(curves_.fixed, [&](const auto& each) { return varied_.contains(each.first); });
   curves_.figures = rowOf("status", [](const Column& column) { return column.name; }, "reason");
 
   const Network* network = request_.settings.network;

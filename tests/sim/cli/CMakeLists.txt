@@ -2,10 +2,15 @@ find_package(nlohmann_json REQUIRED)
 
 tilesim_add_test(cli
   SOURCES commands_test.cpp debug_test.cpp diff_test.cpp exec_test.cpp files_test.cpp notes_test.cpp
-          quantise_test.cpp release_test.cpp report_test.cpp runtime_test.cpp
+          quantise_test.cpp release_test.cpp runtime_test.cpp
           run_test.cpp sweep_test.cpp trace_test.cpp tutorial_test.cpp what_if_test.cpp
           accumulate_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE
   TILESIM_SOURCE="${PROJECT_SOURCE_DIR}" TILESIM_PROGRAM="$<TARGET_FILE:tilesim>")
 add_dependencies(cli_test tilesim verify_update)
+
+tilesim_add_test(report SOURCES report_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
+target_compile_definitions(report_test PRIVATE
+  TILESIM_SOURCE="${PROJECT_SOURCE_DIR}" TILESIM_PROGRAM="$<TARGET_FILE:tilesim>")
+add_dependencies(report_test tilesim)

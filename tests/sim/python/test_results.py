@@ -53,7 +53,7 @@ def test_a_later_report_is_of_the_run_as_it_was(x):
     later = tilesim.quantise(x, "e5m2", "sr", tiles=4, trace="run.json", trace_tiles=0)
     x[:] = later[:] = 0
     Path("run.json").unlink()
-    for key in "steps", "histogram", "source":
+    for key in "steps", "histograms", "source":
         assert data_of(later.report)[key] == data_of(at_once.report)[key]
     assert not Path("run.json").exists()
     later.report.save("saved.html")

@@ -68,6 +68,7 @@ class Engine {
  private:
   friend class Checker;
   friend class Replicas;
+  friend struct Executable;
   struct Parts;
 
   explicit Engine(std::unique_ptr<Parts> parts);

@@ -80,13 +80,13 @@ RoundingReport reportProduct(const MatmulShape& shape, const Numbers& x, const N
     numbers.read(rows[i] * width, std::span(actual).subspan(i * width, width));
   }
   const Grid grid = gridForProduct(result.type(), exact);
-  ErrorMeter meter;
+  ErrorMeter meter(exact.size());
   for (std::size_t first = 0; first < exact.size(); first += ErrorMeter::kLongestPiece) {
     const std::size_t count = std::min(ErrorMeter::kLongestPiece, exact.size() - first);
     meter.add(std::span(exact).subspan(first, count), std::span(actual).subspan(first, count),
               grid);
   }
-  RoundingReport report{meter.errors()};
+  RoundingReport report{std::move(meter).errors()};
   if (exact.size() < result.size()) report.sampleSize = exact.size();
   return report;
 }

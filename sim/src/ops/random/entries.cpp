@@ -178,7 +178,7 @@ Distribution normalDistribution(const OptionValues& options, Type /*type*/) {
             std::erf(deviations / std::numbers::sqrt2) / std::erf(limit / std::numbers::sqrt2)) /
            2;
   };
-  return {below, stddev / kSteps};
+  return {below, stddev / kSteps, mean};
 }
 
 /// The last overflows half.

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tilesim/model/observer.hpp"
@@ -14,6 +16,7 @@
 // HTML pages that need no other file and no network. All text stays text.
 namespace tilesim {
 
+/// With no counts, only its title and caption are shown.
 struct Histogram {
   std::string title;
   std::string axis;
@@ -24,6 +27,9 @@ struct Histogram {
   /// What each bin should hold, if that is known.
   std::vector<double> ideal;
   std::string caption;
+  std::string idealName = "ideal";
+  /// If there are any, each bin holds just the value that its label names.
+  std::vector<std::string> labels = {};
 };
 
 struct ReportTable {
@@ -45,10 +51,44 @@ struct LineChart {
 
   std::string title;
   std::string axis;
+  std::string valueAxis;
   std::vector<double> places;
   std::vector<Line> lines;
   std::string caption;
 };
+
+/// Figures that would ideally be zero, each with its uncertainty.
+struct IntervalChart {
+  struct Row {
+    std::string name;
+    double value = 0;
+    double margin = 0;
+  };
+
+  std::string title;
+  std::string axis;
+  std::vector<Row> rows;
+  std::string caption;
+};
+
+/// What a reader should know first.
+struct ReportVerdict {
+  enum class Kind : std::uint8_t { Failure, Success, Result, Note };
+
+  Kind kind;
+  std::string text;
+  std::vector<std::string> details = {};
+};
+
+struct MemoryRegion {
+  std::string kind;  // Regions of one kind share a row of the map.
+  std::string name;
+  Address begin = 0;
+  std::uint32_t bytes = 0;
+};
+
+/// Names and their values.
+using ReportSettings = std::vector<std::pair<std::string, std::string>>;
 
 /// What a report shows, beside what it has observed.
 struct ReportContents {
@@ -57,7 +97,19 @@ struct ReportContents {
   std::span<const AnnotatedFile> source;
   std::optional<Histogram> histogram;
   std::vector<ReportTable> tables;
+
+  // These come before the cycles, in this order.
+  std::vector<ReportVerdict> verdicts = {};
+  ReportSettings settings = {};
+  std::vector<IntervalChart> intervals = {};
   std::vector<LineChart> charts = {};
+  std::vector<Histogram> histograms = {};
+  std::vector<ReportTable> results = {};
+
+  /// Which chip the cycles are of, if there were several: "replica 0".
+  std::string chip = {};
+  /// A tile's regions, by rising address. Of a large program only some tiles are asked for.
+  std::function<std::vector<MemoryRegion>(TileId)> memoryOf = {};
 };
 
 /// Watches one run, and afterwards writes a page about it. Of a long run it keeps the start.
@@ -96,11 +148,15 @@ struct Curves {
   std::vector<std::vector<std::string>> rows;
   /// What the reader should know before trusting them.
   std::vector<std::string> notes = {};
+  /// What all the rows have in common.
+  ReportSettings fixed = {};
 };
 
 /// Plots each figure that varies against one of the settings, with a line for each combination of
-/// the others. The reader can choose that setting; at first it is the one with the most values.
-/// Figures called NAME_low and NAME_high are drawn as the error bars of NAME.
+/// the others. The reader can choose that setting; at first it is the one with the most values,
+/// of those that change anything. Figures called NAME_low and NAME_high are drawn as the error bars
+/// of NAME. If there is one called "status", a row where it is not "ok" is marked as failed, for
+/// its "reason".
 void writeCurves(std::ostream& out, const Curves& curves);
 
 }  // namespace tilesim
