@@ -1,6 +1,9 @@
 // What all the charts share. Chart.js draws them.
 
-const PALETTE = ["#3577d8", "#e08a1e", "#2a9d68", "#d0483f", "#9166d8", "#1d9db3", "#c9559b", "#8c8c2b"];
+const PALETTE = [
+  "#3577d8", "#e08a1e", "#2a9d68", "#d0483f", "#9166d8", "#1d9db3", "#c9559b", "#8c8c2b",
+  "#a5734f", "#62708a", "#76b82a", "#f28b9b",
+];
 const GREY = "#8c97a6";
 
 // No two are the same. Beyond the palette, each hue is the golden angle on from the last.
@@ -44,7 +47,7 @@ function dropRepeats(scale) {
 
 const linearAxis = (title, { ticks, ...options } = {}) => ({
   type: "linear", title: titled(title), afterBuildTicks: dropRepeats, ...options,
-  ticks: { callback: tickText, maxRotation: 0, autoSkipPadding: 14, includeBounds: false, maxTicksLimit: 9, ...ticks },
+  ticks: { callback: tickText, maxRotation: 0, autoSkipPadding: 14, includeBounds: false, ...ticks },
 });
 
 // Returns the axis, and `place`, which says where a number goes. Zero has no logarithm, so it gets a
@@ -81,8 +84,8 @@ const heightFor = (rows, pitch = 30) => rows * pitch + 62;
 // For an axis on which zero is the ideal.
 const STRONG_ZERO = { color: ({ tick }) => themed(tick?.value === 0 ? "faint" : "rule") };
 
-// A point may have an `interval` along its value's axis, or a `label` to stand beside it or, for a
-// bar, inside it.
+// A point may have an `interval` along its value's axis, a `note` to stand beside it or, if it is a
+// bar, a `label` for the inside.
 Chart.register({
   id: "annotations",
   afterDatasetDraw({ ctx, data: { datasets }, scales, options }, { index, meta }) {
@@ -99,10 +102,14 @@ Chart.register({
         ctx.stroke(new Path2D(
           `M${at(low, -4)} L${at(low, 4)} M${at(low, 0)} L${at(high, 0)} M${at(high, -4)} L${at(high, 4)}`));
       }
-      if (!point.label) return;
-      ctx.fillStyle = meta.type === "bar" ? "#fff" : themed("faint");
-      if (meta.type !== "bar") ctx.fillText(point.label, x + 6, y - 10);
-      else if (x - base > 30 && ctx.measureText(point.label).width + 10 < x - base) ctx.fillText(point.label, base + 5, y);
+      if (point.note) {
+        ctx.fillStyle = themed("faint");
+        ctx.fillText(point.note, x + 6, meta.type === "bar" ? y : y - 10);
+      }
+      if (point.label && x - base > 30 && ctx.measureText(point.label).width + 10 < x - base) {
+        ctx.fillStyle = "#fff";
+        ctx.fillText(point.label, base + 5, y);
+      }
     });
     ctx.restore();
   },

@@ -38,15 +38,18 @@ const worth = settings.map((setting) => (hasEffect(setting) ? sizes[setting] : 0
 const richest = worth.indexOf(most(worth));
 
 // Logarithmic where the values span over two powers of ten and most are crowded at the low end.
-function axisFor(title, numbers, options) {
-  const high = most(numbers);
+// Otherwise it has a share of their range to spare at each end, but not beyond zero.
+function axisFor(title, numbers, spare, options = {}) {
+  const [low, high] = [least(numbers), most(numbers)];
   const crowded = numbers.filter((number) => number < high / 8).length;
-  if (least(numbers) >= 0 && high > 100 * least(numbers.filter((number) => number > 0)) && 2 * crowded >= numbers.length) {
+  if (low >= 0 && high > 100 * least(numbers.filter((number) => number > 0)) && 2 * crowded >= numbers.length) {
     return logAxis(title, numbers);
   }
   const ticks = numbers.every(Number.isInteger) ? { precision: 0 } : {};
+  const room = spare * (high - low);
+  const suggestedMin = Math.max(low - room, low < 0 ? -Infinity : 0);
   return {
-    axis: linearAxis(title, { suggestedMin: least(numbers), suggestedMax: high, beginAtZero: false, ticks, ...options }),
+    axis: linearAxis(title, { suggestedMin, suggestedMax: high + room, ticks, ...options }),
     place: (number) => number,
   };
 }
@@ -77,7 +80,8 @@ function linesOf(rows, along, column, across) {
       : listed(distinct(firsts.map((row) => nameOf(row, telling))), "; ");
     const rest = others.filter((setting) => !telling.includes(setting) && valuesOf(setting, rows).length > 1);
     const name = [names, ...rest.map((setting) => `every ${columns[setting]}`)].filter(Boolean).join(", ");
-    return { ...same[0], name: same.length > 1 ? `${name} (${same.length} lines coincide)` : name };
+    const aside = same[0].members.every(hasFailed) ? " (all failed)" : same.length > 1 ? ` (${same.length} lines coincide)` : "";
+    return { ...same[0], name: name && name + aside };
   });
 }
 
@@ -100,10 +104,10 @@ function figureSection(rows, column, across) {
   const ends = shown.flatMap((row) => intervalOf(row, column) ?? []);
   const isBias = BIASES.includes(title) || ends.length > 0;
   const unit = UNITS.find(([pattern]) => pattern.test(title))?.[1] ?? title;
-  const value = axisFor(unit, [...numbers, ...ends], { grace: "5%", ...(isBias ? { beginAtZero: true, grid: STRONG_ZERO } : {}) });
+  const value = axisFor(unit, [...numbers, ...ends], 0.05, isBias ? { beginAtZero: true, grid: STRONG_ZERO } : {});
   const position = isNamed
     ? { axis: namedAxis(columns[across], names.slice(0, MOST_NAMES)), place: (index) => names[index] }
-    : axisFor(columns[across], numbersIn(across, shown), isCost ? { grace: "8%" } : {});
+    : axisFor(columns[across], numbersIn(across, shown), isCost ? 0.1 : 0);
   const pointAt = (row, number) => {
     const [at, size] = [position.place(positionOf(row)), Number.isFinite(number) ? value.place(number) : null];
     return isNamed ? { x: size, y: at } : { x: at, y: size };
@@ -116,7 +120,7 @@ function figureSection(rows, column, across) {
     const points = placed.map((row) => ({
       ...pointAt(row, hasFailed(row) ? NaN : numberIn(row[column])),
       interval: hasDots ? intervalOf(row, column)?.map(value.place) : undefined,
-      label: isCost && hasDots ? row[along] : undefined,
+      note: isCost && hasDots ? row[along] : undefined,
       tip: `${row[column]} at ${nameOf(row, [across])}${name ? `\n${name}` : ""}`,
     }));
     // The earlier ones are larger, so that they show where points coincide.
@@ -183,7 +187,12 @@ function plot() {
   const wanted = others.map((setting) => [setting, valuesOf(setting)[choices[`only-${setting}`] - 1]]);
   const rows = data.rows.filter((row) => wanted.every(([setting, value]) => value === undefined || row[setting] === value));
   for (const setting of settings) filters.children[setting].hidden = !others.includes(setting);
-  fill(charts, plotted.filter((column) => column !== across).map((column) => figureSection(rows, column, across)));
+  // Flat lines come last.
+  const lines = groupsOf(rows, (row) => cellsKey(row, others));
+  const isFlat = (column) => lines.every((line) => numbersIn(column, line).length < 2);
+  const shown = plotted.filter((column) => column !== across);
+  fill(charts, [false, true].flatMap((flat) => shown.filter((column) => isFlat(column) === flat))
+    .map((column) => figureSection(rows, column, across)));
   drawCharts();
 }
 

@@ -9,7 +9,7 @@ const CAUSES = [
   ["branch_penalty", PALETTE[3], "A worker had branched to a misaligned bundle."],
   ["supervisor", PALETTE[2], "The supervisor issued, or waited for its own pipeline."],
   ["idle_worker", PALETTE[7], "The turn was that of a worker with nothing to run."],
-  ["barrier", "#a5734f", "The tile was done, or had no work, while others computed."],
+  ["barrier", PALETTE[8], "The tile was done, or had no work, while others computed."],
   ["exchange", KINDS.exchange, "The chip was moving data between tiles."],
   ["sync", KINDS.sync, "The tiles were meeting before a step."],
 ].map(([key, colour, meaning]) =>
@@ -35,7 +35,7 @@ const stackedBar = (parts, whole) =>
 function sharesTable(heading, parts) {
   const whole = sum(parts.map((part) => part.size));
   const rows = parts.map(({ name, colour, meaning, size }) => [
-    html("div", {}, swatch(colour), name, html("small", { class: "faint" }, meaning)),
+    keyed(colour, name, html("small", { class: "faint" }, meaning)),
     grouped(Math.round(size)), percent(size, whole), stackedBar([[colour, size, name]], whole),
   ]);
   return table([heading, "tile-cycles", "share", ""], rows,
@@ -51,12 +51,14 @@ function stepsSection() {
     stackedBar(CAUSES.map(({ key, colour, name }) => [colour, causes[key], name]), cycles * data.tiles),
   ];
   const rows = data.steps.map((step) =>
-    [html("div", {}, swatch(KINDS[step.kind]), step.name), step.kind, grouped(step.count), ...figures(step)]);
+    [keyed(KINDS[step.kind], step.name), step.kind, grouped(step.count), ...figures(step)]);
   return section("steps", onChip("Steps"),
     timeline("The steps, by cycle", "kind", kinds, slices, recorded.begin, recorded.end),
     shown < data.cycles ? remark(`The timelines show the first ${counted(shown, "cycle")}. All totals are for the whole run.`) : [],
     table(["step", "kind", "count", "cycles", "share", "utilisation", "causes"], rows,
-      { minor: ["kind", "count", "utilisation", "causes"], total: ["total", "", "", ...figures(wholeRun)] }));
+      { minor: ["kind", "count", "utilisation", "causes"], total: ["total", "", "", ...figures(wholeRun)] }),
+    html("div", { class: "minor" },
+      legend(CAUSES.filter(({ key }) => wholeRun.causes[key] > 0).map(({ colour, name }) => [colour, name]))));
 }
 
 function causesSection() {
@@ -85,9 +87,9 @@ function matrixSection() {
     .concat(CAUSES.slice(-3).map((cause) => ({ ...cause, size: wholeRun.causes[cause.key] })));
   const teraflops = (2 * macs * data.megahertz) / data.cycles / 1e6;
   return section("matrix", onChip("The matrix unit"),
-    html("p", {}, `It made ${counted(macs, "multiply-add")}, or ${numberText(teraflops, 3)} TFLOP/s. That is `,
-      `${percent(matrixCycles, tileCycles)} of its peak over the whole run, and ${percent(matrixCycles, computing)} `,
-      `over the compute steps. At its peak, every tile uses all ${units} units in every cycle.`),
+    html("p", {}, `It reached ${percent(matrixCycles, tileCycles)} of its peak over the whole run, and `,
+      `${percent(matrixCycles, computing)} over the compute steps. At its peak, every tile uses all ${units} units `,
+      `in every cycle. Padding included, it made ${counted(macs, "multiply-add")}, or ${numberText(teraflops, 3)} TFLOP/s.`),
     stackedBar(parts.map(({ colour, size, name }) => [colour, size, name]), tileCycles),
     sharesTable("use of the peak", parts));
 }

@@ -45,6 +45,8 @@ const section = (id, title, ...children) =>
 const remark = (...text) => html("p", { class: "faint" }, ...text);
 const swatch = (colour) => html("span", { class: "swatch", style: `background: ${colour}` });
 
+const keyed = (colour, ...text) => html("div", { class: "keyed" }, swatch(colour), html("div", {}, ...text));
+
 const legend = (entries) =>
   html("div", { class: "legend" },
     entries.map(([colour, text]) => html("span", {}, swatch(colour), text)));

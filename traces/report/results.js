@@ -1,7 +1,10 @@
 // The charts of a run's results: their bias, their values or errors, and how those grew.
 
 function intervalSection({ title, axis, rows, caption }, index) {
-  const reach = 1.05 * most(rows.map(({ value, margin }) => Math.abs(value) + margin));
+  const furthest = 1.05 * most(rows.map(({ value, margin }) => Math.abs(value) + margin));
+  const power = 10 ** Math.floor(Math.log10(furthest));
+  const reach = Math.ceil(furthest / power) * power;
+  const afterBuildTicks = (scale) => { scale.ticks = [-reach, 0, reach].map((value) => ({ value })); };
   const points = rows.map(({ name, value, margin }) => ({
     x: value, y: name, interval: [value - margin, value + margin],
     tip: `${name}: ${numberText(value, 3)} \u00b1 ${numberText(margin, 2)} ${axis}`,
@@ -10,7 +13,7 @@ function intervalSection({ title, axis, rows, caption }, index) {
     chart(title, {
       type: "line", indexAxis: "y", height: heightFor(rows.length, 60),
       datasets: [{ data: points, showLine: false, pointRadius: 4, borderColor: PALETTE[0], backgroundColor: PALETTE[0] }],
-      x: linearAxis(axis, { suggestedMin: -reach, suggestedMax: reach, grid: STRONG_ZERO, ticks: { maxTicksLimit: 5 } }),
+      x: linearAxis(axis, { min: -reach, max: reach, afterBuildTicks, grid: STRONG_ZERO }),
       y: namedAxis("figure", rows.map((row) => row.name)),
     }),
     remark(caption));
@@ -24,16 +27,17 @@ function histogramSection({ title, axis, begin, width, counts, ideal, idealName,
   const nameOf = (bin) => labels[bin] ?? `${numberText(edge(bin), digits)} to ${numberText(edge(bin + 1), digits)}`;
   const isNamed = labels.length > 0;
   const pointsOf = (numbers) => numbers.map((count, bin) => ({
-    ...(isNamed ? { x: count, y: labels[bin] } : { x: edge(bin + 0.5), y: count }),
+    ...(isNamed ? { x: count, y: labels[bin], note: grouped(counts[bin]) } : { x: edge(bin + 0.5), y: count }),
     tip: `${nameOf(bin)}: ${grouped(counts[bin])}${ideal.length ? `, ideally ${numberText(ideal[bin], 4)}` : ""}`,
   }));
   const bars = { data: pointsOf(counts), backgroundColor: PALETTE[0], barPercentage: 0.9, categoryPercentage: 1 };
   const marks = {
     type: "line", data: pointsOf(ideal).map(({ x, y }) => ({ x, y })).filter((_, bin) => ideal[bin] > 0),
     order: -1, showLine: false, borderColor: PALETTE[1], pointStyle: "line", pointRotation: isNamed ? 90 : 0, pointBorderWidth: 2.5,
-    pointRadius: ({ chart: { width: pixels } }) => (isNamed ? 16 : (pixels - 70) / counts.length / 2),
+    pointRadius: ({ chart: { width: pixels } }) => (isNamed ? 17 : (pixels - 70) / counts.length / 2),
   };
-  const elements = linearAxis("elements", { beginAtZero: true, ticks: { precision: 0 } });
+  const elements = linearAxis("elements",
+    { beginAtZero: true, suggestedMax: most(counts) * (isNamed ? 1.5 : 1), ticks: { precision: 0 } });
   const axes = isNamed
     ? { indexAxis: "y", x: elements, y: namedAxis(axis, labels), height: heightFor(Math.max(labels.length, 3), 36) }
     : { x: linearAxis(axis, { min: begin, max: edge(counts.length), offset: false, grid: { offset: false } }), y: elements };

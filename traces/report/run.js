@@ -20,7 +20,7 @@ function headline() {
 }
 
 const tableSections = (id, tables) =>
-  tables.map(({ title, columns, rows }, i) => section(`${id}-${i}`, title, table(columns, rows)));
+  tables.map(({ title, columns, rows }, i) => section(`${id}-${i}`, title, table(columns, rows, { minor: [""] })));
 
 function targetSection() {
   const mark = (basis) => html("span", { class: `mark ${basis.split(" ")[0]}` }, basis);
@@ -37,8 +37,8 @@ fill(page,
     data.intervals.map(intervalSection), data.charts.map(growthSection), data.histograms.map(histogramSection)),
   tableSections("result", data.results),
   stepsSection(),
-  data.matrix.issues ? matrixSection() : [],
   causesSection(),
+  data.matrix.issues ? matrixSection() : [],
   tilesSection(),
   sourceSection(),
   tableSections("table", data.tables),

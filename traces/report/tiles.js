@@ -1,17 +1,18 @@
 // The heat map of the tiles, and the workers and the memory of the one that is chosen.
 
 // The colour fades into the card, so the busiest tiles stand out most in either scheme.
-const heat = (share) => `rgb(var(--heat) / ${(0.12 + 0.88 * share).toFixed(3)})`;
+const heat = (share) => `rgb(var(--heat) / ${(0.18 + 0.82 * share).toFixed(3)})`;
 
 function heatMap({ values, unit }, onChoice) {
-  // A few tiles with little to do must not flatten the differences between the rest.
+  // Idle tiles, and a few with little to do, must not flatten the differences between the rest.
   const sorted = [...values].sort((a, b) => a - b);
   const high = sorted.at(-1);
-  const nearlyLowest = sorted[Math.floor(sorted.length / 100)];
+  const used = sorted.filter((value) => value > 0);
+  const nearlyLowest = used[Math.floor(used.length / 100)];
   const low = nearlyLowest < high ? nearlyLowest : sorted[0];
-  const shareOf = (value) => (high > low ? Math.max(value - low, 0) / (high - low) : Math.min(high, 1));
+  const shareOf = (value) => (high > low ? Math.max(value - low, 0) / (high - low) : 1);
   const cell = (value, tile) => html("div", {
-    class: "tile", style: `background: ${heat(shareOf(value))}`,
+    class: value ? "tile" : "tile idle", style: `background: ${value ? heat(shareOf(value)) : "none"}`,
     title: `tile ${tile}: ${grouped(value)} ${unit}`, click: () => onChoice(tile),
   });
   const columns = Math.max(32, 2 ** Math.ceil(Math.log2(data.tiles * 2) / 2));
@@ -19,19 +20,26 @@ function heatMap({ values, unit }, onChoice) {
   return [
     html("div", { class: "map", style: `--columns: ${columns}` }, values.map(cell)),
     high > low
-      ? remark(grouped(low), low > sorted[0] ? " or less" : "", html("span", { class: "scale", style: gradient }), `${grouped(high)} ${unit}`)
-      : remark(`${grouped(high)} ${unit} on ${data.tiles > 1 ? "every" : "the"} tile`),
+      ? remark(grouped(low), low > sorted[0] ? " or less" : "", html("span", { class: "scale", style: gradient }), `${grouped(high)} ${unit}.`,
+        used.length < values.length ? " An empty square has none." : "")
+      : remark(`${grouped(high)} ${unit} on ${data.tiles > 1 ? "every" : "the"} tile.`),
   ];
 }
 
-// In the order that they first ran, so that a vertex has the same colour on every tile.
+const hex = (address) => `0x${address.toString(16)}`;
+
+// A supervisor vertex starts its workers at labels of its own, which lie after its entry.
+const symbols = Object.keys(data.entries).map(Number);
+const vertexAt = (address) => data.entries[most(symbols.filter((symbol) => symbol <= address))] ?? hex(address);
 const entries = distinct(data.lanes.lists.flatMap((list) => list.filter((_, i) => i % 4 === 1)));
+const vertexOf = new Map(entries.map((entry) => [entry, vertexAt(entry)]));
+// A vertex has the same colour on every tile.
+const vertices = distinct(vertexOf.values());
 
 function workerLanes(tile, { begin, end }) {
   const slices = recordsIn(data.lanes.lists[data.lanes.ofTile[tile]], 4)
     .map(([row, entry, first, last]) => ({
-      row, begin: first, end: last, colour: colourAt(entries.indexOf(entry)),
-      name: data.entries[entry] ?? hex(entry),
+      row, begin: first, end: last, name: vertexOf.get(entry), colour: colourAt(vertices.indexOf(vertexOf.get(entry))),
     }))
     .filter((slice) => slice.begin >= begin && slice.end <= end);
   if (!slices.length) return remark("No worker ran on this tile in those cycles.");
@@ -39,11 +47,9 @@ function workerLanes(tile, { begin, end }) {
   return [
     timeline(`The workers of tile ${tile}`, "worker", rows, slices, begin, end),
     legend(groupsOf(slices, (slice) => slice.colour).map(([{ colour, name }]) => [colour, name])),
-    remark(`Its last worker ends at cycle ${grouped(most(slices.map((slice) => slice.end)))}.`),
+    remark(`In these cycles, its last worker ends at ${grouped(most(slices.map((slice) => slice.end)))}.`),
   ];
 }
-
-const hex = (address) => `0x${address.toString(16)}`;
 
 function memoryMap(tile) {
   const { base, interleavedBase, elementBytes, words, lists, ofTile } = data.memory;
@@ -61,11 +67,11 @@ function memoryMap(tile) {
     for (let value = Math.ceil(base / step) * step; value <= end; value += step) scale.ticks.push({ value });
   };
   const rows = regions.map(({ row, colour, label, begin, end: after }) =>
-    [html("div", {}, swatch(colour), label), words[kinds[row]], hex(begin), grouped(after - begin)]);
+    [keyed(colour, label), words[kinds[row]], hex(begin), grouped(after - begin)]);
   const isShared = regions.some((region, i) => i > 0 && region.begin < regions[i - 1].end);
   return [
     tracks(`The memory of tile ${tile}`, "use", kinds.map((kind) => words[kind]), regions,
-      linearAxis("address", { min: base, max: end, afterBuildTicks, ticks: { callback: hex, maxTicksLimit: 16 } })),
+      linearAxis("address", { min: base, max: end, afterBuildTicks, ticks: { callback: hex } })),
     remark(`It needs ${grouped(data.tileBytes[tile])} of its ${counted(data.memoryBytes, "byte")}, not counting gaps. `,
       end > interleavedBase ? `Memory is interleaved from ${hex(interleavedBase)} up. ` : "",
       isShared ? "Regions that overlap are in use at different times." : ""),

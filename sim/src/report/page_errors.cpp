@@ -157,10 +157,12 @@ Histogram histogramOf(const RoundingReport& report, bool ofMagnitudes) {
                                                                : "ideal: exactly stochastic";
   const bool isSample = report.sampleSize || sample.size() < report.errors.measured;
   histogram.caption =
-      fmt::format("Of {}{}, {} ({}) are exact{}.", isSample ? "a sample of " : "",
-                  counted(sample.size(), "result"), grouped(exact), percent(exact, sample.size()),
-                  exact == 0 ? "" : " and not drawn");
-  if (beyond > 0) histogram.caption += fmt::format(" {} lie beyond the axis.", grouped(beyond));
+      fmt::format("{}{}.", isSample ? "A sample of " : "", counted(sample.size(), "result"));
+  if (exact > 0) {
+    histogram.caption += fmt::format(" Exact, and so not drawn: {} ({}).", grouped(exact),
+                                     percent(exact, sample.size()));
+  }
+  if (beyond > 0) histogram.caption += fmt::format(" Beyond the axis: {}.", grouped(beyond));
   if (report.ideal) histogram.caption += " The ideal is worked out from the same inputs.";
   return histogram;
 }
@@ -169,6 +171,7 @@ void addHistograms(ReportContents& contents, const RoundingReport& report,
                    const std::string& scope) {
   const auto& sample = report.errors.sample;
   if (report.errors.maxUlp == 0 || sample.size() < 2) return;
+  if (!report.outcomes.empty() && sample.size() < kFewestJudged) return;  // Their table says more.
   const auto isNegative = [](const RoundingErrors::Element& element) { return element.input < 0; };
   // Without negative inputs, the two are the same.
   for (const bool ofMagnitudes : {false, true}) {
@@ -208,7 +211,7 @@ void addErrorViews(ReportContents& contents, const Summary& summary) {
   const RoundingReport& report = summary.rounding.value();
   const RoundingErrors& errors = report.errors;
   const std::string& name = summary.job.outputs[report.output].name;
-  const std::string scope = (name == kOutputName ? "" : " in " + name) + onAllReplicas(summary);
+  const std::string scope = (name == kOutputName ? "" : " in " + name) + overAllReplicas(summary);
   if (!report.growth.empty()) {
     const SumErrors& sums = report.growth.back();
     contents.verdicts.push_back(

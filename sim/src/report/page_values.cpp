@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "ops/real_types.hpp"
 #include "ops/rounding_errors.hpp"
@@ -11,24 +12,53 @@
 namespace tilesim {
 namespace {
 
-constexpr std::size_t kMostValuesDrawn = std::size_t{1} << 20;
+constexpr std::size_t kMostValuesDrawn = RoundingErrors::kLargestSample;
 constexpr std::size_t kMostOutputsDrawn = 6;
 constexpr double kMostBins = 64;
 /// Up to so many different values have a bar each.
 constexpr std::size_t kMostBars = 12;
 
-/// The chance of a result below x, once the distribution's values are rounded to the type.
-double chanceBelow(const Distribution& ideal, Type type, double x) {
-  if (isReal(type)) {
-    const double next = -floorIn(type, -x);
-    x = (floorIn(type, std::nextafter(next, -HUGE_VAL)) + next) / 2;
-    if (std::isinf(x)) return x > 0 ? 1 : 0;  // What overflows is clamped.
+/// A distribution whose values are rounded to a type.
+class RoundedDistribution {
+ public:
+  RoundedDistribution(const Distribution& ideal, Type type, bool isStochastic)
+      : ideal_(ideal), type_(type), isStochastic_(isStochastic && type == Type::Half) {}
+
+  double step() const { return ideal_.step; }
+  /// The chance of a result in [begin, end).
+  double between(double begin, double end) const { return below(end) - below(begin); }
+
+ private:
+  double below(double x) const {
+    constexpr int kThresholds = 64;
+    constexpr double kTieBreak = 1e-6;
+    if (!isReal(type_)) return unroundedBelow(x);
+    const double upper = -floorIn(type_, -x);
+    const double lower = floorIn(type_, std::nextafter(upper, -HUGE_VAL));
+    if (std::isinf(upper - lower)) return x > 0 ? 1 : 0;  // What overflows is clamped.
+    const auto belowShare = [&](double share) {
+      return unroundedBelow(std::lerp(lower, upper, share));
+    };
+    if (!isStochastic_) {
+      const bool tiesGoDown = nearestIn(type_, std::midpoint(lower, upper)) == lower;
+      return belowShare(0.5 + (tiesGoDown ? kTieBreak : -kTieBreak));
+    }
+    double sum = 0;
+    for (int i = 0; i < kThresholds; ++i) sum += belowShare((i + 0.5) / kThresholds);
+    return sum / kThresholds;
   }
-  if (ideal.step > 0) {
-    x = ideal.origin + (std::ceil((x - ideal.origin) / ideal.step) - 0.5) * ideal.step;
+
+  double unroundedBelow(double x) const {
+    const auto& [below, step, origin] = ideal_;
+    return below(step == 0 ? x : origin + (std::ceil((x - origin) / step) - 0.5) * step);
   }
-  return ideal.below(x);
-}
+
+  const Distribution& ideal_;
+  Type type_;
+  bool isStochastic_;
+};
+
+using Ideal = std::optional<RoundedDistribution>;
 
 /// The finite elements of an array.
 struct FiniteValues {
@@ -51,7 +81,7 @@ struct FiniteValues {
 };
 
 void addBars(Histogram& histogram, const HostArray& array, const FiniteValues& finite,
-             const std::optional<Distribution>& ideal) {
+             const Ideal& ideal) {
   constexpr double kLeastCovered = 0.9;
   const Type type = array.type();
   double covered = 0;
@@ -61,7 +91,7 @@ void addBars(Histogram& histogram, const HostArray& array, const FiniteValues& f
     if (!ideal) continue;
     const double begin = isReal(type) ? value : value - 0.5;
     const double end = isReal(type) ? std::nextafter(value, HUGE_VAL) : value + 0.5;
-    const double chance = chanceBelow(*ideal, type, end) - chanceBelow(*ideal, type, begin);
+    const double chance = ideal->between(begin, end);
     histogram.ideal.push_back(chance * static_cast<double>(finite.values.size()));
     covered += chance;
   }
@@ -69,18 +99,18 @@ void addBars(Histogram& histogram, const HostArray& array, const FiniteValues& f
   if (!(covered >= kLeastCovered)) histogram.ideal.clear();
 }
 
-void addBins(Histogram& histogram, Type type, std::span<const double> values,
-             const std::optional<Distribution>& ideal) {
+void addBins(Histogram& histogram, Type type, std::span<const double> values, const Ideal& ideal) {
   const auto [low, high] = std::ranges::minmax(values);
   // Where the values come in steps, bins of whole steps avoid a false ripple.
   const double largest = std::max(-low, high);
   const double typeStep =
       isReal(type) ? largest - floorIn(type, std::nextafter(largest, 0.0)) : 1.0;
-  const double step = std::max(ideal ? ideal->step : 0, typeStep);
+  const double step = std::max(ideal ? ideal->step() : 0, typeStep);
   const double span = high - low + step;
   const double width = step * std::ceil(span / kMostBins / step);
   const double bins = std::clamp(std::ceil(span / width), 1.0, kMostBins);
-  histogram.begin = low - step / 2;
+  // Not quite half a step, so that no value lies on an edge.
+  histogram.begin = low - step * (isReal(type) ? 0.4999999 : 0.5);
   histogram.binWidth = width;
   histogram.counts.resize(static_cast<std::size_t>(bins));
   for (const double value : values) {
@@ -89,16 +119,16 @@ void addBins(Histogram& histogram, Type type, std::span<const double> values,
   }
   for (std::size_t bin = 0; ideal && bin < histogram.counts.size(); ++bin) {
     const double begin = histogram.begin + static_cast<double>(bin) * width;
-    const double chance =
-        chanceBelow(*ideal, type, begin + width) - chanceBelow(*ideal, type, begin);
+    const double chance = ideal->between(begin, begin + width);
     histogram.ideal.push_back(chance * static_cast<double>(values.size()));
   }
 }
 
 Histogram histogramOf(const Summary& summary, std::size_t index) {
   const HostArray& array = summary.outputs[index];
-  const Job::Output& output = summary.job.outputs[index];
-  Histogram histogram{.title = "Values of " + output.name + onAllReplicas(summary),
+  const Job& job = summary.job;
+  const Job::Output& output = job.outputs[index];
+  Histogram histogram{.title = "Values of " + output.name + overAllReplicas(summary),
                       .axis = fmt::format("value ({})", nameOf(array.type()))};
   if (array.type() == Type::Quarter || output.codesOf) {
     histogram.caption = "Nothing is drawn, since the elements are the codes of a narrow float.";
@@ -114,7 +144,9 @@ Histogram histogramOf(const Summary& summary, std::size_t index) {
   }
   if (others > 0) histogram.caption += fmt::format(" Infinite or NaN: {}.", grouped(others));
 
-  const std::optional<Distribution> ideal = index == 0 ? summary.job.distribution : std::nullopt;
+  Ideal ideal;
+  if (index == 0 && job.distribution)
+    ideal.emplace(*job.distribution, array.type(), job.settings.floatMode.stochasticRounding);
   if (finite.distinct.empty()) {
     histogram.caption += " There is nothing to draw.";
   } else if (finite.distinct.size() == 1) {

@@ -22,9 +22,11 @@ inline std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 /// For the end of a title, to say whose outputs a view pools.
-inline std::string onAllReplicas(const Summary& summary) {
+inline std::string overAllReplicas(const Summary& summary) {
   const unsigned replicas = summary.job.settings.replicas;
-  return replicas == 1 ? "" : fmt::format(", on all {} replicas", replicas);
+  return replicas == 1   ? ""
+         : replicas == 2 ? ", over both replicas"
+                         : fmt::format(", over all {} replicas", replicas);
 }
 
 /// Adds a table whose first row is its heading, unless it is empty.

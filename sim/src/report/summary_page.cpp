@@ -1,6 +1,8 @@
 // What goes on a run's page.
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 #include "compiler/compiler.hpp"
 #include "report/page_views.hpp"
@@ -35,9 +37,30 @@ void addChecks(std::vector<ReportVerdict>& verdicts, const Summary& summary) {
   verdicts.insert(findings.empty() || summary.mismatch ? verdicts.end() : verdicts.begin(), check);
 }
 
-/// Each step has a few small tables, so those that lie together make one region.
+constexpr const char* kTables = "vertices";
+
+/// A long program has small tables for each step, and uses the same bytes for one value after
+/// another. So tables that lie together become one region, and so do values in just the same place.
+std::vector<MemoryRegion> joined(std::vector<MemoryRegion> sorted) {
+  std::vector<MemoryRegion> regions;
+  for (auto next = sorted.begin(); next != sorted.end();) {
+    MemoryRegion& region = regions.emplace_back(std::move(*next++));
+    std::uint64_t others = 0;
+    for (; next != sorted.end() && next->kind == region.kind; ++next) {
+      if (region.kind == kTables && next->begin < region.begin + region.bytes + kMaxAlignment) {
+        region.bytes = next->begin + next->bytes - region.begin;
+      } else if (next->begin == region.begin && next->bytes == region.bytes) {
+        ++others;
+      } else {
+        break;
+      }
+    }
+    if (others > 0) region.name += fmt::format(", and {} in turn", counted(others, "other"));
+  }
+  return regions;
+}
+
 std::vector<MemoryRegion> regionsOf(const Executable& executable, TileId tile) {
-  constexpr const char* kTables = "vertices";
   const Address stacks = executable.tile.stackOf(0);
   std::vector<MemoryRegion> all = {
       {"code", "code and its data", kMemoryBase, executable.code->end - kMemoryBase},
@@ -53,19 +76,9 @@ std::vector<MemoryRegion> regionsOf(const Executable& executable, TileId tile) {
                    executable.bufferBytes[static_cast<std::size_t>(part->id)]});
   }
   std::erase_if(all, [](const MemoryRegion& region) { return region.bytes == 0; });
-  std::ranges::stable_sort(all, {}, &MemoryRegion::begin);
-
-  std::vector<MemoryRegion> joined;
-  for (MemoryRegion& region : all) {
-    MemoryRegion* last = joined.empty() ? nullptr : &joined.back();
-    if (last != nullptr && last->kind == kTables && region.kind == kTables &&
-        region.begin < last->begin + last->bytes + kMaxAlignment) {
-      last->bytes = region.begin + region.bytes - last->begin;
-    } else {
-      joined.push_back(std::move(region));
-    }
-  }
-  return joined;
+  std::ranges::stable_sort(
+      all, {}, [](const MemoryRegion& region) { return std::tie(region.begin, region.bytes); });
+  return joined(std::move(all));
 }
 
 }  // namespace

@@ -215,9 +215,13 @@ std::optional<RoundingReport> measureRounding(const Job& job, const Result& resu
   };
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     if (const SharedArray& exact = job.outputs[i].exact) {
-      return RoundingReport{
+      RoundingReport report{
           .errors = reportCast({part(*exact, i)}, {part(result.outputs[i], i)}, {}).value().errors,
           .output = i};
+      if (!replica && repeats(*exact, settings.replicas) &&
+          repeats(result.outputs[i], settings.replicas))
+        report.errors.discountCopies(settings.replicas);
+      return report;
     }
   }
   if (!rounded) return std::nullopt;

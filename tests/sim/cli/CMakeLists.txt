@@ -10,7 +10,14 @@ target_compile_definitions(cli_test PRIVATE
   TILESIM_SOURCE="${PROJECT_SOURCE_DIR}" TILESIM_PROGRAM="$<TARGET_FILE:tilesim>")
 add_dependencies(cli_test tilesim verify_update)
 
-tilesim_add_test(report SOURCES report_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
+# These run as one test, because Chromium takes longer to start than to read a page.
+add_executable(report_test report_test.cpp)
+tilesim_configure(report_test)
+target_compile_options(report_test PRIVATE -O0)
+target_include_directories(report_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(report_test PRIVATE nlohmann_json::nlohmann_json GTest::gmock_main)
+add_test(NAME report.All COMMAND report_test)
+set_tests_properties(report.All PROPERTIES SKIP_REGULAR_EXPRESSION "chromium is not installed")
 target_compile_definitions(report_test PRIVATE
   TILESIM_SOURCE="${PROJECT_SOURCE_DIR}" TILESIM_PROGRAM="$<TARGET_FILE:tilesim>")
 add_dependencies(report_test tilesim)

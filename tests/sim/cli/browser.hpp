@@ -19,7 +19,8 @@ class Browser {
  public:
   using Json = nlohmann::json;
 
-  explicit Browser(const std::filesystem::path& home) {
+  /// The script runs in each page, before its own.
+  Browser(const std::filesystem::path& home, const std::string& script) {
     const std::string command =
         "cd '" + home.string() + "'; HOME=$PWD exec chromium " +
         (geteuid() == 0 ? "--no-sandbox " : "") +
@@ -45,6 +46,7 @@ class Browser {
     const Json tab = call("Target.createTarget", {{"url", "about:blank"}})["targetId"];
     session_ = call("Target.attachToTarget", {{"targetId", tab}, {"flatten", true}})["sessionId"];
     call("Page.enable");
+    call("Page.addScriptToEvaluateOnNewDocument", {{"source", script}});
   }
   Browser(const Browser&) = delete;
   Browser& operator=(const Browser&) = delete;

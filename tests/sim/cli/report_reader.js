@@ -14,8 +14,8 @@ window.see = (() => {
   };
   pen.fillText = function (text, x, y) {
     const { actualBoundingBoxLeft: before, actualBoundingBoxRight: after } = this.measureText(text);
-    const [left, right] = [x - before, x + after].map((end) => this.getTransform().transformPoint({ x: end, y }).x);
-    this.canvas.written.push({ text: `${text}`, left, right, size: parseFloat(this.font.match(/[\d.]+px/)) });
+    const [start, end] = [x - before, x + after].map((at) => this.getTransform().transformPoint({ x: at, y }));
+    this.canvas.written.push({ text: `${text}`, left: start.x, right: end.x, y: start.y, size: parseFloat(this.font.match(/[\d.]+px/)) });
     fillText.call(this, text, x, y);
   };
 
@@ -55,6 +55,8 @@ window.see = (() => {
       if (Math.min(box.left, box.right) < -1 || Math.max(box.left, box.right) > canvas.width + 1) faults.push(`'${text}' is cut off`);
       if (/NaN|undefined|Infinity/.test(text)) faults.push(`it says '${text}'`);
     }
+    const below = canvas.written.filter(({ y }) => y > bottom);
+    if (below.some((a, i) => i > 0 && a.y === below[i - 1].y && a.left < below[i - 1].right)) faults.push("its ticks overlap");
     for (const axis of [chart.scales.x, chart.scales.y]) {
       const labels = axis.ticks.map(({ label }) => `${label}`);
       if (!canvas.written.some(({ text }) => text && text === axis.options.title.text)) faults.push("an axis has no title");
@@ -62,6 +64,7 @@ window.see = (() => {
     }
     const marks = chart.getSortedVisibleDatasetMetas().flatMap((meta) => meta.data).filter((mark) => !mark.skip);
     if (!marks.every(({ x, y }) => x > left - 2 && x < right + 2 && y > top - 2 && y < bottom + 2)) faults.push("a mark is off the chart");
+    if (!canvas.getContext("2d").getImageData(left, top, right - left, bottom - top).data.some(Boolean)) faults.push("it is blank");
     if (right - left < 150) faults.push("it is squeezed");
     return faults.map((fault) => `${canvas.ariaLabel}: ${fault}`);
   }

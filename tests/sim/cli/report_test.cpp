@@ -1,7 +1,7 @@
 // Each test opens a page in headless Chromium, and reads it through report_reader.js.
 
-#include <cmath>
-#include <optional>
+#include <algorithm>
+#include <string>
 
 #include "sim/cli/browser.hpp"
 #include "sim/cli/command_line.hpp"
@@ -23,10 +23,10 @@ class ReportPage : public CommandLine {
  protected:
   void SetUp() override {
     if (!isInstalled("chromium")) GTEST_SKIP() << "chromium is not installed";
-    browser.emplace(home.path());
-    browser->call(
-        "Page.addScriptToEvaluateOnNewDocument",
-        {{"source", shell("cat '" TILESIM_SOURCE "/tests/sim/cli/report_reader.js'").out}});
+    static const ScratchDirectory home;
+    static Browser shared(home.path(),
+                          shell("cat '" TILESIM_SOURCE "/tests/sim/cli/report_reader.js'").out);
+    browser = &shared;
   }
 
   /// What the body of a function returns on r.html. The page must have no faults before or after.
@@ -54,8 +54,7 @@ class ReportPage : public CommandLine {
     return askAt(kPhone, "return see.texts('.verdict')[0]");
   }
 
-  ScratchDirectory home;
-  std::optional<Browser> browser;
+  Browser* browser = nullptr;
 };
 
 // In e4m3fn, an ulp is 1/8 from 1 to 2. So these are exact, and 1/4 and 3/4 of the way out.
@@ -77,7 +76,7 @@ TEST_F(ReportPage, HoldsStochasticRoundingAgainstTheIdealForItsInputs) {
   outputOf(quantiseQuarters("sr") + " --report r.html");
   const Json page = ask(kErrorCharts);
   EXPECT_THAT(textOf(page["verdict"]), StartsWith("No bias found"));
-  EXPECT_THAT(textOf(page["caption"]), HasSubstr("Of 2,000 results, 400 (20.0%) are exact"));
+  EXPECT_THAT(textOf(page["caption"]), HasSubstr("not drawn: 400 (20.0%)"));
   const Json ideal = Json::parse("[[-0.75, 200], [-0.25, 600], [0.25, 600], [0.75, 200]]");
   for (const char* chart : {"signed", "magnitude"}) {
     EXPECT_EQ(page[chart][1], ideal);
@@ -122,7 +121,7 @@ TEST_F(ReportPage, ASampleOfErrorsIsNotFooledByAPattern) {
   directory.write("x.npy", npy);
   outputOf("run quantise --in x.npy --format e4m3fn --tiles 16 --report r.html");
   EXPECT_THAT(textOf(askAt(kDesktop, "return see.text('Errors')")),
-              testing::ContainsRegex("a sample of 200,000 results, [0-9,]+ \\((49|50)\\.[0-9]%"));
+              testing::ContainsRegex("A sample of 200,000 results.*: [0-9,]+ \\((49|50)\\.[0-9]%"));
 }
 
 TEST_F(ReportPage, LabelsErrorsWithTheirReplicas) {
@@ -130,11 +129,21 @@ TEST_F(ReportPage, LabelsErrorsWithTheirReplicas) {
   outputOf("run add --shape 2,2 --values x=0 --values y=2048.5,2048.5,2049.5,2049.5 --out two.npy");
   outputOf("run cast --in-per-replica two.npy --replicas 2 --to float16 --tiles 1 --report r.html");
   const Json page = ask(R"(
-    return {titles: see.texts("h2"), bars: see.series("Errors, on all 2 replicas")[0].filter(([, y]) => y),
+    return {titles: see.texts("h2"), bars: see.series("Errors, over both replicas")[0].filter(([, y]) => y),
             means: see.all("#result-0 tr").slice(1).map((row) => row.cells[2].innerText)};)");
   EXPECT_EQ(page["means"], Json({"-0.25", "+0.25"}));
   EXPECT_EQ(page["bars"], Json::parse("[[-0.25, 2], [0.25, 2]]"));
   EXPECT_THAT(page["titles"], testing::Contains("Steps, on replica 0"));
+}
+
+TEST_F(ReportPage, ReplicasThatRepeatEachOtherDoNotNarrowTheMargin) {
+  outputOf("run uniform --shape 2,20 --min 1 --max 2 --tiles 1 --out x.npy");
+  outputOf("run add --in x=x.npy --values y=0 --replicas 2 --tiles 1 --out exact.npy");
+  const std::string job = "run cast --in x.npy --to float16 --tiles 1";
+  const std::string alone = verdictOn(job);
+  const std::string means = alone.substr(alone.find("the mean error"));
+  EXPECT_THAT(verdictOn(job + " --replicas 2"), HasSubstr(means));
+  EXPECT_THAT(verdictOn(job + " --replicas 2 --exact exact.npy"), HasSubstr(means));
 }
 
 TEST_F(ReportPage, TheIdealOfARandomOperationFollowsItsType) {
@@ -144,7 +153,8 @@ TEST_F(ReportPage, TheIdealOfARandomOperationFollowsItsType) {
             Json::parse(R"([[1000, "1000"], [2000, "1000.5"], [2000, "1001"], [2000, "1001.5"],
                             [1000, "1002"]])"));
 
-  outputOf("run normal --type half --mean 32 --stddev 0.6 --shape 40000 --tiles 4 --report r.html");
+  // The chip's Gaussian comes in steps, and here some of them are ties between two halves.
+  outputOf("run normal --type half --mean 1000 --stddev 3 --shape 40000 --tiles 4 --report r.html");
   const Json page = askAt(kPhone, R"(
     const [bars, marks] = see.series("Values of out");
     const heights = new Map(bars);
@@ -208,7 +218,7 @@ TEST_F(ReportPage, AccountsForEveryCycleOfEachStepAndOfTheMatrixUnit) {
     const numbers = (where) => Object.fromEntries(see.rows(where).map(([name, size]) => [name, see.number(size)]));
     const whole = numbers("#causes");
     see.choose("step", `${step} (compute)`);
-    return {whole, step: numbers("#causes"), matrix: numbers("#matrix"), share: see.rows("#matrix")[0][2],
+    return {lanes: see.texts("#lanes .legend > span").join(), whole, step: numbers("#causes"), matrix: numbers("#matrix"), share: see.rows("#matrix")[0][2],
             hasCycles: see.rows("#steps").at(-1).map(see.number).includes(data.cycles),
             end: see.written("#steps").map(see.number).includes(data.cycles)};)");
   const int tileCycles = 4 * summary["cycles"]["total"].get<int>();
@@ -222,6 +232,7 @@ TEST_F(ReportPage, AccountsForEveryCycleOfEachStepAndOfTheMatrixUnit) {
   for (const Json& part : page["matrix"]) EXPECT_GE(part, 0);
   EXPECT_EQ(page["hasCycles"], true);
   EXPECT_EQ(page["end"], true);
+  EXPECT_THAT(textOf(page["lanes"]), AllOf(HasSubstr("Matmul<"), testing::Not(HasSubstr("0x"))));
 }
 
 TEST_F(ReportPage, MapsATilesMemory) {
@@ -235,6 +246,15 @@ TEST_F(ReportPage, MapsATilesMemory) {
   EXPECT_EQ(page["rows"][0][1], "0x4c000");
   EXPECT_EQ(page["end"], 0x90000 + 100'000);
   EXPECT_EQ(page["verdict"], "No buffer changed");
+
+  outputOf("run matmul --shape 64,64 --type half --tiles 4 --report r.html");
+  const Json regions =
+      askAt(kDesktop,
+            "return see.rows('#memory').map((row) => [row[1], ...row.slice(2).map(see.number)])");
+  for (const char* kind : {"code", "variables", "vertices", "temporaries", "stacks"}) {
+    EXPECT_THAT(regions.dump(), HasSubstr(kind));
+  }
+  EXPECT_EQ(regions.back()[1].get<int>() + regions.back()[2].get<int>(), 0xE8000);
 }
 
 constexpr const char* kChosenTile = R"(
@@ -264,7 +284,7 @@ TEST_F(ReportPage, ShowsTheTileThatIsChosenEvenAfterBack) {
 }
 
 TEST_F(ReportPage, BusyTilesStandOutMostInBothSchemes) {
-  outputOf("run fill --shape 9 --tiles 8 --report r.html");
+  outputOf("run truncated-normal --shape 9000 --tiles 8 --report r.html");
   for (const char* scheme : {"light", "dark"}) {
     browser->call("Emulation.setEmulatedMedia",
                   {{"features", {{{"name", "prefers-color-scheme"}, {"value", scheme}}}}});
@@ -279,9 +299,9 @@ TEST_F(ReportPage, BusyTilesStandOutMostInBothSchemes) {
       };
       const card = see.card("Tiles");
       const contrast = (tile) => Math.abs(brightness(card, see.all(".tile")[tile]) - brightness(card));
-      return {isDark: brightness(card) < 128, busy: contrast(0), idle: contrast(7)};)");
+      return {isDark: brightness(card) < 128, busy: contrast(see.all("#tile")[0].value), light: contrast(data.tileCycles.indexOf(least(data.tileCycles.filter(Boolean))))};)");
     EXPECT_EQ(page["isDark"], scheme == std::string("dark"));
-    EXPECT_GT(page["busy"], 4 * page["idle"].get<double>());
+    EXPECT_GT(page["busy"], 3 * page["light"].get<double>());
   }
 }
 
