@@ -95,11 +95,7 @@ using Histogram = decltype(RoundingErrors::histogram);
 
 }  // namespace
 
-Numbers::Numbers(const HostArray& array) : array_(array) {
-  if (array.type() != Type::Half) return;
-  values_ = tabulate(Type::Half,
-                     [](std::uint32_t code) { return halfToFloat(static_cast<HalfBits>(code)); });
-}
+Numbers::Numbers(const HostArray& array) : array_(array) {}
 
 Numbers::Numbers(const HostArray& codes, const std::function<double(std::uint32_t)>& decode)
     : array_(codes), values_(tabulate(codes.type(), decode)) {}
@@ -126,6 +122,12 @@ void Numbers::read(std::size_t first, std::span<double> numbers) const {
   }
   switch (array_.type()) {
     case Type::Float: return readAs<float>(array_, first, numbers);
+    case Type::Half: {
+      static const std::vector<double> halves = tabulate(
+          Type::Half, [](std::uint32_t code) { return halfToFloat(static_cast<HalfBits>(code)); });
+      return readAs<std::uint16_t>(array_, first, numbers,
+                                   [](unsigned code) { return halves[code]; });
+    }
     case Type::Char:
     case Type::Int8: return readAs<std::int8_t>(array_, first, numbers);
     case Type::Int16: return readAs<std::int16_t>(array_, first, numbers);

@@ -82,7 +82,7 @@ void addErrors(Table& facts, const RoundingReport& report) {
     facts.add({"mean error", fmt::format("{:.4g} ulp", errors.meanUlp)});
     facts.add({"magnitude bias", fmt::format("{:.4g} ulp", errors.magnitudeBiasUlp)});
     if (const auto error = errors.standardErrorUlp) {
-      facts.add({"standard error", fmt::format("{:.2g} ulp, of both", *error)});
+      facts.add({"standard error", fmt::format("{:.2g} ulp, for each of those two", *error)});
     }
     facts.add({"RMS error", fmt::format("{:.4g} ({:.4g} ulp)", errors.rms, errors.rmsUlp)});
     facts.add({"largest error", fmt::format("{:.4g} ulp", errors.maxUlp)});
@@ -165,8 +165,10 @@ std::string countFindings(std::size_t count, std::size_t ignored) {
          (ignored == 0 ? "" : fmt::format("; {} ignored", ignored));
 }
 
-std::string describeMatch(const std::optional<Tolerance>& tolerance) {
-  if (!tolerance) return "matches, bit for bit";
+std::string describeMatch(const Job& job) {
+  if (job.authority() == "guard bytes") return "intact; the result was not compared";
+  const std::optional<Tolerance>& tolerance = job.settings.tolerance;
+  if (!tolerance || job.settings.verifies) return "matches, bit for bit";
   return fmt::format("matches, within rtol {} and atol {}", tolerance->relative,
                      tolerance->absolute);
 }
@@ -215,11 +217,8 @@ Table factsOf(const Summary& summary) {
              duration(simulatedSeconds(summary.statistics, summary.job.settings.target))});
   table.add({"host time", hostTime(summary)});
   if (!summary.job.authority().empty()) {
-    const RunSettings& settings = summary.job.settings;
     table.add({std::string(summary.job.authority()),
-               summary.mismatch
-                   ? "MISMATCH"
-                   : describeMatch(settings.verifies ? std::nullopt : settings.tolerance)});
+               summary.mismatch ? "MISMATCH" : describeMatch(summary.job)});
   }
   if (summary.rounding) addErrors(table, *summary.rounding);
   if (summary.findings) {

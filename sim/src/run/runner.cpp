@@ -89,13 +89,21 @@ struct LoadedJob {
       for (const Plan::Input& input : plan->inputs) {
         // What a codelet reads ahead must not reach its arithmetic.
         if (settings.padding == Filler::SignallingNans)
-          guards.emplace_back(plan->graph(), chips[r], r, input.tensor, false, settings.padding);
+          guard(r, input.tensor, false, "an input", settings.padding);
       }
-      for (const auto& [tensor, isVariable, isOverwritten, otherCopies] : plan->outputs) {
-        if (isVariable)
-          guards.emplace_back(plan->graph(), chips[r], r, tensor, isOverwritten, settings.padding);
+      for (std::size_t i = 0; i < plan->outputs.size(); ++i) {
+        const auto& [tensor, isVariable, isOverwritten, otherCopies] = plan->outputs[i];
+        const std::string name =
+            job.outputs.size() > 1 ? fmt::format("'{}'", job.outputs[i].name) : "the output";
+        if (isVariable) guard(r, tensor, isOverwritten, name, settings.padding);
       }
     }
+  }
+
+  void guard(std::size_t replica, const Tensor& tensor, bool isOverwritten, std::string name,
+             Filler filler) {
+    guards.emplace_back(std::move(name), Guards(plan->graph(), plan->chips()[replica], replica,
+                                                tensor, isOverwritten, filler));
   }
 
   void writeInputs(bool areReadAgain) const {
@@ -106,7 +114,8 @@ struct LoadedJob {
   }
 
   std::shared_ptr<Plan> plan;
-  std::deque<Guards> guards;
+  /// Each with what a message calls its tensor.
+  std::deque<std::pair<std::string, Guards>> guards;
   double compileSeconds;
 };
 
@@ -259,8 +268,8 @@ std::optional<Mismatch> findMismatch(const Job& job, const LoadedJob& loaded,
                           {optionName(job.settings.dialect, "expect"), expected->bytes(),
                            expected->type(), job.settings.tolerance, expected->originals});
   }
-  for (const Guards& guards : loaded.guards) {
-    if (!found) found = guards.findDamage();
+  for (const auto& [name, guards] : loaded.guards) {
+    if (!found) found = guards.findDamage(name);
   }
   return found;
 }

@@ -112,6 +112,9 @@ Type parseTypeName(std::string_view text) {
   if (lowerCase(text) == "float64" || lowerCase(text) == "double") {
     throw Error("the chip has no float64; use float32");
   }
+  if (lowerCase(text) == "bfloat16") {
+    throw Error("the chip has no bfloat16 type; quantise rounds to that format");
+  }
   throw unknownName("type", text, namesOf(allTypes(), [](Type type) { return nameOf(type); }));
 }
 

@@ -207,20 +207,19 @@ std::byte Guards::noiseAt(Address address) const {
   return static_cast<std::byte>(address * 37 % 251 + 1);
 }
 
-std::optional<Mismatch> Guards::findDamage() const {
+std::optional<Mismatch> Guards::findDamage(std::string_view name) const {
   for (const Part& part : parts_) {
     for (const Address start : {part.begin - kGuardBytes, part.end}) {
       std::array<std::byte, kGuardBytes> found{};
       engine_.tile(part.tile).read(start, found);
       for (Address i = 0; i < kGuardBytes; ++i) {
         if (found[i] == noiseAt(start + i)) continue;
-        return Mismatch{
-            fmt::format("on tile {}, byte {} {} the output was changed from {:#04x} to {:#04x}",
-                        indexOf(part.tile), start == part.end ? i + 1 : kGuardBytes - i,
-                        start == part.end ? "after" : "before",
-                        std::to_integer<unsigned>(noiseAt(start + i)),
-                        std::to_integer<unsigned>(found[i])),
-            TileAddress{part.tile, start + i}, 1, replica_};
+        return Mismatch{fmt::format("on tile {}, byte {} {} {} was changed from {:#04x} to {:#04x}",
+                                    indexOf(part.tile), start == part.end ? i + 1 : kGuardBytes - i,
+                                    start == part.end ? "after" : "before", name,
+                                    std::to_integer<unsigned>(noiseAt(start + i)),
+                                    std::to_integer<unsigned>(found[i])),
+                        TileAddress{part.tile, start + i}, 1, replica_};
       }
     }
   }

@@ -79,7 +79,7 @@ class Guards {
          bool isOverwritten, Filler kind);
 
   /// After the run, describes the first byte beside the output that has changed.
-  std::optional<Mismatch> findDamage() const;
+  std::optional<Mismatch> findDamage(std::string_view name = "the output") const;
 
  private:
   struct Part {

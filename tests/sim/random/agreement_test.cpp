@@ -124,7 +124,7 @@ void checkRandomCase(Op op, unsigned number) {
             rig.graph.getTileMappingInMemoryOrder(model.tensor));
 
   const golden::Array x = rig.read(input.tensor);
-  const Guards guards(rig.graph, rig.engine(), 0, output, true, Filler::Zeros);
+  const Guards guards(rig.graph, rig.engine(), 0, output, true, Filler::AnyBits);
   rig.run();
   const golden::Layout layout = layoutOf(rig, reference);
   const golden::Array expected =
