@@ -11,7 +11,7 @@ Effects execute(const Bundle& bundle, const ExecutionContext& context) {
   return effects;
 }
 
-void Execution::commit() {
+[[gnu::noinline]] void Execution::raiseFlagsAndFaults() {
   const FpFlags raised = flags_ | lateFlags_;
   const FpFlags trapped = raised == 0 ? 0 : raised & get(reg::kFpControl);
   if (effects_.fault || (trapped & flags_) != 0) {
@@ -21,21 +21,6 @@ void Execution::commit() {
   if (raised != 0) set(reg::kFpStatus, get(reg::kFpStatus) | raised);
   if (trapped != 0) fault({FaultCause::FloatingPoint, trapped});
   if (effects_.fault) continueWith({Flow::Kind::Halt});
-  for (const auto [r, value] : effects_.registers) context_.registers[r] = value;
-  for (const auto [r, value] : effects_.tileRegisters) context_.tileRegisters[indexOf(r)] = value;
-}
-
-bool Execution::checkAddress(DataAccess<Word> access) {
-  const auto refuse = [&](FaultCause cause) {
-    if (!effects_.fault) fault({cause, access.address});
-    return false;
-  };
-  if (!context_.memoryMap.contains(access.address, 1)) return refuse(FaultCause::UnmappedAddress);
-  if ((access.address & (access.bytes - 1)) != 0) return refuse(FaultCause::MisalignedAddress);
-  if (access.interleavedOnly && access.address < kInterleavedBase) {
-    return refuse(FaultCause::NotInterleaved);
-  }
-  return true;
 }
 
 /// Nothing is fetched from region 1, even where the window runs over the end of region 0.

@@ -36,7 +36,12 @@ class Execution {
     instruction_ = &instruction;
     instruction.opcode->behaviour(*this);
   }
-  void commit();
+  void commit() {
+    if ((flags_ | lateFlags_) != 0 || effects_.fault) [[unlikely]]
+      raiseFlagsAndFaults();
+    for (const auto [r, value] : effects_.registers) context_.registers[r] = value;
+    for (const auto [r, value] : effects_.tileRegisters) context_.tileRegisters[indexOf(r)] = value;
+  }
 
   Generation generation() const { return context_.generation; }
 
@@ -105,7 +110,9 @@ class Execution {
   template <std::same_as<DataAccess<Word>>... Accesses>
   std::array<Port, sizeof...(Accesses)> claim(Accesses... accesses) {
     const std::array ports{Port{accesses, checkAddress(accesses)}...};
-    if (!effects_.fault) checkClashes(ports);
+    const bool mayClash =
+        ports.size() > 1 || ports[0].access.address < endOfElement(context_.fetchLast);
+    if (mayClash && !effects_.fault) checkClashes(ports);
     return ports;
   }
   /// The words at the port. Less than a word is zero-extended.
@@ -192,17 +199,33 @@ class Execution {
     return static_cast<Register>(operand(index).value + part);
   }
 
+  void raiseFlagsAndFaults();
+
   Word& memoryAt(Address address) const { return context_.memory[(address - kMemoryBase) / 4]; }
   /// The first bad address of an instruction is its fault.
-  bool checkAddress(DataAccess<Word> access);
+  bool checkAddress(DataAccess<Word> access) {
+    const FaultCause cause = faultOf(access);
+    if (cause != FaultCause::None && !effects_.fault) [[unlikely]]
+      fault({cause, access.address});
+    return cause == FaultCause::None;
+  }
+  FaultCause faultOf(DataAccess<Word> access) const {
+    if (!context_.memoryMap.contains(access.address, 1)) return FaultCause::UnmappedAddress;
+    if ((access.address & (access.bytes - 1)) != 0) return FaultCause::MisalignedAddress;
+    if (access.interleavedOnly && access.address < kInterleavedBase)
+      return FaultCause::NotInterleaved;
+    return FaultCause::None;
+  }
   void checkClashes(std::span<const Port> ports);
   bool clashesWithFetch(Address address) const;
-  void record(const Port& port, bool isStore, std::span<const Word> words) {
-    MemoryAccess access{port.access.address, port.access.bytes, isStore};
-    for (unsigned i = 0; i < words.size(); ++i) {
-      access.data[i / 2] |= semantics::Pair{words[i]} << i % 2 * 32;
-    }
-    effects_.memory.push(access);
+  template <std::size_t Count>
+  void record(const Port& port, bool isStore, const std::array<Word, Count>& words) {
+    const auto word = [&](std::size_t i) { return i < Count ? words[i] : 0; };
+    effects_.memory.push(
+        {port.access.address,
+         port.access.bytes,
+         isStore,
+         {semantics::pairOf(word(0), word(1)), semantics::pairOf(word(2), word(3))}});
   }
 
   semantics::Pair round(RoundingRequest& request);

@@ -57,7 +57,8 @@ Code::Code(std::shared_ptr<const Program> program, const Target& target)
                             program_->end - kMemoryBase, target.memoryBytes));
   }
   const Address end = program_->bundles.empty() ? kMemoryBase : program_->bundles.back().end();
-  decoded_.resize((end - kMemoryBase) / kInstructionBytes + 1);
+  lastIndex_ = (end - kMemoryBase) / kInstructionBytes;
+  decoded_.resize(lastIndex_ + 1);
   for (const Bundle& bundle : program_->bundles) {
     decoded_[indexOf(bundle.address)] = decode(bundle, target);
     firstSafeAddress_ = std::max(firstSafeAddress_, endOfElement(lastFetched(bundle)));

@@ -51,7 +51,7 @@ class Code {
 
   /// Every address has an index. Those outside the program share the last.
   std::size_t indexOf(Address pc) const {
-    return std::min<std::size_t>((pc - kMemoryBase) / kInstructionBytes, decoded_.size() - 1);
+    return std::min<std::size_t>((pc - kMemoryBase) / kInstructionBytes, lastIndex_);
   }
   const Decoded& at(Address pc) const { return decoded_[indexOf(pc)]; }
   std::span<const Decoded> all() const { return decoded_; }
@@ -66,6 +66,7 @@ class Code {
   std::shared_ptr<const Program> program_;
   Target target_;
   std::vector<Decoded> decoded_;
+  std::size_t lastIndex_ = 0;
   Address firstSafeAddress_ = kMemoryBase;
 };
 

@@ -102,7 +102,9 @@ class Control {
       : code_(&code), tally_(&tally), workerCount_(code.target().workers), supervisorPc_(entry) {}
 
   /// From now on, the tally counts each cycle that many times.
-  void shareAmong(unsigned tiles) { tiles_ = tiles; }
+  void shareAmong(unsigned tiles) { tiles_ = static_cast<std::uint16_t>(tiles); }
+  /// An `Assignment`'s slots are then left incomplete, which spares a cache line in each cycle.
+  void skipSlotCounts() { countsSlots_ = false; }
   void countIn(Tally& tally) { tally_ = &tally; }
 
   const Code& code() const { return *code_; }
@@ -141,7 +143,7 @@ class Control {
   }
 
   /// The context that issues in this cycle. Follow with `retire` if there is one, else `idle`.
-  std::optional<ContextId> issuer() const {
+  [[gnu::always_inline]] std::optional<ContextId> issuer() const {
     if (isActive(position_)) {
       if (cursors_[position_].wait == 0) return workerId(position_);
     } else if (supervisorCanIssue()) {
@@ -178,7 +180,7 @@ class Control {
       next.advance(*code_, decoded, flow);
       for (unsigned worker = position_; worker < position_ + count; ++worker) {
         if (worker != position_) cursors_[worker] = next;
-        assignments_[worker].slots.add(decoded, next.wait);
+        if (countsSlots_) assignments_[worker].slots.add(decoded, next.wait);
       }
       tally_->countIssues(decoded, std::uint64_t{count} * tiles_, next.wait);
       if (flow.kind == Flow::Kind::Exit) active_ &= ~(((1U << count) - 1) << position_);
@@ -234,7 +236,8 @@ class Control {
 
   const Code* code_;
   Tally* tally_;
-  unsigned tiles_ = 1;
+  std::uint16_t tiles_ = 1;
+  bool countsSlots_ = true;
   unsigned workerCount_;
   Cycles cycle_ = 0;
   unsigned position_ = 0;

@@ -7,8 +7,8 @@ namespace tilesim {
 
 // This runs for every bundle outside lock step, where calls were a tenth of the work.
 [[gnu::flatten]] Effects Core::issue(ContextId issuer, Datapath& datapath) {
-  Effects effects = lane_.issue(control_, issuer, datapath);
   const Decoded& decoded = control_.code().at(control_.pc(issuer));
+  Effects effects = lane_.issue(control_, issuer, datapath);
   if ((listener_ != nullptr || lane_.observer != nullptr) && decoded.bundle != nullptr) {
     tellObservers(issuer, *decoded.bundle, effects);
   }

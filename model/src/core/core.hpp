@@ -14,7 +14,9 @@ class Core {
   /// The listener may be null.
   Core(const Lane& lane, const Code& code, Address entry, ComputeRecord& record,
        const IssueListener* listener = nullptr)
-      : lane_(lane), record_(&record), listener_(listener), control_(code, entry, record.tally) {}
+      : lane_(lane), record_(&record), listener_(listener), control_(code, entry, record.tally) {
+    if (!lane.recordsWorkers) control_.skipSlotCounts();
+  }
   /// Goes on from where another core's control was.
   Core(const Lane& lane, const Control& control, bool isRunning, ComputeRecord& record)
       : lane_(lane), running_(isRunning), record_(&record), listener_(nullptr), control_(control) {
@@ -23,7 +25,7 @@ class Core {
 
   TileId tile() const { return lane_.tile(); }
   bool isRunning() const { return running_; }
-  std::optional<ContextId> issuer() const { return control_.issuer(); }
+  [[gnu::always_inline]] std::optional<ContextId> issuer() const { return control_.issuer(); }
   unsigned position() const { return control_.position(); }
   Address pc(ContextId context) const { return control_.pc(context); }
   Control& control() { return control_; }

@@ -50,9 +50,8 @@ class CountingDatapath final : public Datapath {
 
   std::uint64_t mask(const MaskRequest& request, const Draw& bits) override {
     const unsigned lanes = laneCountOf(request);
-    const std::uint32_t kept = keptFlags(request, keptLanes(request, bits, designs_.rmask));
     activity_.maskLanes += lanes;
-    activity_.lanesCleared += lanes - std::popcount(kept);
+    activity_.lanesCleared += clearedLanes(request, keptLanes(request, bits, designs_.rmask));
     activity_.bitsUsed += freshBits(lanes * designs_.rmask.bits, designs_.generator);
     return inner_.mask(request, bits);
   }

@@ -30,6 +30,13 @@ constexpr std::uint32_t keptFlags(const MaskRequest& request, std::uint64_t lane
   return flags;
 }
 
+/// Without `std::popcount`, which is a call where the host may lack the instruction.
+constexpr unsigned clearedLanes(const MaskRequest& request, std::uint64_t lanes) {
+  constexpr std::uint64_t kEachQuarter = 0x0001'0001'0001'0001;
+  const auto quarters = static_cast<unsigned>((~lanes & kEachQuarter) * kEachQuarter >> 48);
+  return request.laneBits == 16 ? quarters : quarters / 2;
+}
+
 struct RoundingDirections {
   unsigned up = 0;
   unsigned down = 0;

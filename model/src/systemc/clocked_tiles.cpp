@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kBytesForEach = std::size_t{24} * 1024;
 
 constexpr std::ptrdiff_t kPrefetchDistance = 3;  // In tiles.
+constexpr std::size_t kTilesInCache = 128;       // So few need no prefetching.
 
 /// More than a tile has.
 constexpr std::size_t kSpareSignals = 128;
@@ -113,8 +114,9 @@ void ClockedTiles::sample(Cycles cycle, const Code& code,
 void ClockedTiles::start(TileId id, const Core& core) {
   Tile& tile = *tiles_.at(id);
   // Accellera's kernel runs the processes of one edge from the newest to the oldest.
-  tile.start(core, std::ssize(started_) < kPrefetchDistance ? nullptr
-                                                            : started_.end()[-kPrefetchDistance]);
+  const bool prefetches =
+      tiles_.size() > kTilesInCache && std::ssize(started_) >= kPrefetchDistance;
+  tile.start(core, prefetches ? started_.end()[-kPrefetchDistance] : nullptr);
   started_.push_back(&tile);
 }
 

@@ -51,7 +51,6 @@ struct Tile::Parts {
     prefetch(&upcoming.tile->parts_, 1);
     prefetch(upcoming.parts, 192);  // As far as the cursors in the core's control.
     prefetch(&control.cursor(workerId(worker)), 1);
-    prefetch(&control.assignment(workerId(worker)).slots, sizeof(SlotCounts));
     prefetch(static_cast<const Datapath*>(&*upcoming.parts->workers[worker]), 40);
     prefetch(static_cast<const PrngInterface*>(&upcoming.tile->prng), 56);
     prefetch(static_cast<const RmaskInterface*>(&upcoming.tile->rmask), 24);
@@ -172,7 +171,7 @@ inline void Tile::tick() {
   }
 }
 
-void Tile::tickAndShow() {
+[[gnu::noinline]] void Tile::tickAndShow() {
   Core& core = *parts_->core;
   const std::optional<ContextId> context = core.issuer();
   issuer = context ? indexOf(*context) : kNoIssuer;
@@ -188,7 +187,7 @@ void Tile::tickAndShow() {
   });
 }
 
-void Tile::showMemoryPorts(const Effects& effects) {
+[[gnu::noinline]] void Tile::showMemoryPorts(const Effects& effects) {
   std::array ports{load0.read(), load1.read(), store.read()};
   for (MemoryPortSignals& port : ports) port.bytes = 0;
   unsigned loads = 0;

@@ -35,26 +35,32 @@ void Prng::setState(ContextId worker, GeneratorState state) {
   }
 }
 
+namespace {
+
+[[gnu::noinline]] void show(RmaskUnit& unit, const MaskRequest& request, const Draw& draw,
+                            std::uint64_t lanes) {
+  const auto split = [&](std::uint64_t bits, unsigned width) {
+    Bus<std::uint32_t, 4> bus{};
+    for (unsigned lane = 0; lane < laneCountOf(request); ++lane) {
+      bus[lane] =
+          static_cast<std::uint32_t>(bits >> lane * request.laneBits & ((1ULL << width) - 1));
+    }
+    return bus;
+  };
+  unit.probability = request.probability & kMaskProbabilityBits;
+  unit.kept = keptFlags(request, lanes);
+  unit.inputs = split(request.value, request.laneBits);
+  unit.randomFields = split(draw.r0, 16);
+  unit.results = split(request.value & lanes, request.laneBits);
+}
+
+}  // namespace
+
 std::uint64_t RmaskUnit::mask(const MaskRequest& request, const Draw& draw) {
   const std::uint64_t lanes = keptLanes(request, draw, design_);
-  const std::uint32_t flags = keptFlags(request, lanes);
   lanesSeen_ += laneCountOf(request);
-  lanesCleared_ += laneCountOf(request) - std::popcount(flags);
-  if (isProbing()) {
-    probability = request.probability & kMaskProbabilityBits;
-    kept = flags;
-    const auto split = [&](std::uint64_t bits, unsigned width) {
-      Bus<std::uint32_t, 4> bus{};
-      for (unsigned lane = 0; lane < laneCountOf(request); ++lane) {
-        bus[lane] =
-            static_cast<std::uint32_t>(bits >> lane * request.laneBits & ((1ULL << width) - 1));
-      }
-      return bus;
-    };
-    inputs = split(request.value, request.laneBits);
-    randomFields = split(draw.r0, 16);
-    results = split(request.value & lanes, request.laneBits);
-  }
+  lanesCleared_ += clearedLanes(request, lanes);
+  if (isProbing()) show(*this, request, draw, lanes);
   return request.value & lanes;
 }
 

@@ -80,7 +80,11 @@ struct Preparation {
       throw Error(fmt::format("the shape {} takes one value or {}, not {}",
                               describeShape(array.shape()), array.size(), bits.size()));
     }
-    for (std::size_t i = 0; i < array.size(); ++i) array.setBits(i, bits[bits.size() == 1 ? 0 : i]);
+    for (std::size_t i = 0; i < std::min(bits.size(), array.size()); ++i) array.setBits(i, bits[i]);
+    const std::span bytes = array.bytes();
+    for (std::size_t done = bits.size() * sizeOf(type); done < bytes.size(); done *= 2) {
+      std::copy_n(bytes.begin(), std::min(done, bytes.size() - done), bytes.begin() + done);
+    }
     const auto isInexact = [](double real) { return narrow(real, Narrowing::Nearest) != real; };
     if (narrowing.keepsFloat64 && type == Type::Float && std::ranges::any_of(reals, isInexact)) {
       array.originals = std::move(reals);

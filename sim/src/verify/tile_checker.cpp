@@ -129,8 +129,8 @@ void TileChecker::checkBundle(Task& task, const GroupIssue& issue) {
     if (!entry) entry = siteOf(issue, issue.bundle.first());
   }
   const DataFlow& flow = program_->flowOf(issue.bundle);
-  checkLoads(task, issue, flow);
-  checkUnset(task, issue, flow);
+  const bool readsAhead = checkLoads(task, issue, flow);
+  checkUnset(task, issue, flow, readsAhead);
   for (const GroupAccess& access : issue.accesses) {
     for (Address offset = 0; access.isStore && offset < access.bytes; offset += kWordBytes) {
       checkStore(task, issue, addressOf(access) + offset);
@@ -151,13 +151,16 @@ Row<std::byte> TileChecker::bytesAt(Address address) const {
   return bytes;
 }
 
-void TileChecker::checkLoads(Task& task, const GroupIssue& issue, const DataFlow& flow) {
+bool TileChecker::checkLoads(Task& task, const GroupIssue& issue, const DataFlow& flow) {
   const VertexMemory& memory = *task.memory;
   FixedList<std::optional<LoadedWord>, 4> loads;
+  bool readsAhead = false;
   for (const GroupAccess& access : issue.accesses) {
     if (access.isStore) continue;
     const Address address = addressOf(access);
-    if (!memory.mayLoad(address, access.bytes)) {
+    const bool isOwn = memory.owns(address, access.bytes);
+    readsAhead |= !isOwn;
+    if (!isOwn && !memory.mayLoad(address, access.bytes)) {
       group_->ledger.add(Kind::StrayLoad, siteOf(issue, *issue.bundle.main), 0, [&] {
         return fmt::format("reads {}, outside the vertex's buffers and their {} bytes of padding",
                            memory.describe(address), kReadAheadBytes);
@@ -180,7 +183,7 @@ void TileChecker::checkLoads(Task& task, const GroupIssue& issue, const DataFlow
     for (const std::optional<LoadedWord>& load : loads) {
       if (load) checkUse(task, issue, *load);
     }
-    return;
+    return readsAhead;
   }
   std::optional<Address> toScratch;
   if (!issue.accesses.empty() && issue.accesses.back().isStore) {
@@ -190,6 +193,7 @@ void TileChecker::checkLoads(Task& task, const GroupIssue& issue, const DataFlow
   for (const LoadedWord& load : task.loads.follow(flow, {loads.begin(), loads.end()}, toScratch)) {
     checkUse(task, issue, load);
   }
+  return readsAhead;
 }
 
 void TileChecker::checkUse(const Task& task, const GroupIssue& issue, const LoadedWord& load) {
@@ -249,11 +253,13 @@ void TileChecker::reportRace(Kind kind, const Task& task, const GroupSite& site,
   });
 }
 
-void TileChecker::checkUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow) {
+void TileChecker::checkUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow,
+                             bool readsAhead) {
   const auto isInScratch = [&](const GroupAccess& access) {
     return task.memory->isScratch(addressOf(access), issue.context);
   };
-  if (std::ranges::any_of(issue.accesses, isInScratch) || !unset_.tryToPass(issue.context, flow))
+  if (readsAhead || std::ranges::any_of(issue.accesses, isInScratch) ||
+      !unset_.tryToPass(issue.context, flow))
     followUnset(task, issue, flow);
   if (writesFpClear(issue.bundle) && clearsAccumulators(issue, lowestLane(lanes_)))
     unset_.setAccumulators(issue.context);
@@ -282,18 +288,20 @@ bool TileChecker::clearsAccumulators(const GroupIssue& issue, unsigned lane) con
 void TileChecker::reportUnset(const GroupIssue& issue, const Unset& value,
                               const VertexMemory& memory, const Instruction& user,
                               std::optional<Address> storedAt) {
+  const bool isPadding = value.isFromMemory() && !memory.owns(value.source, 1);
   const auto explain = [&] {
     const std::string source = value.isFromMemory()
                                    ? memory.describe(value.source)
                                    : reg::nameOf(static_cast<Register>(value.source));
-    return fmt::format("reads {}, which the vertex never set, and it {} at {}", source,
+    return fmt::format("reads {}, which {}, and it {} at {}", source,
+                       isPadding ? "is outside the vertex's buffers" : "the vertex never set",
                        storedAt ? "ends up in " + memory.describe(*storedAt) + ", stored"
                                 : "decides an address, a branch or a CSR",
                        executable().code->describe(user.location));
   };
   // The accumulators are one finding, and so are the words of memory.
   const std::uint64_t variety = std::min<std::uint32_t>(value.source, reg::accumulator(0));
-  group_->ledger.add(Kind::UnsetValue,
+  group_->ledger.add(isPadding ? Kind::StrayLoad : Kind::UnsetValue,
                      {issue.firstTile, lanes_, value.context, value.cycle, value.reader}, variety,
                      explain, &user);
 }

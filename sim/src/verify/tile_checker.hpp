@@ -98,11 +98,12 @@ class TileChecker {
   void begin(Task& task, const GroupIssue& issue);
 
   void checkBundle(Task& task, const GroupIssue& issue);
-  void checkLoads(Task& task, const GroupIssue& issue, const DataFlow& flow);
+  /// Returns whether any reaches beyond what the vertex owns.
+  bool checkLoads(Task& task, const GroupIssue& issue, const DataFlow& flow);
   void checkUse(const Task& task, const GroupIssue& issue, const LoadedWord& load);
   void checkStore(const Task& task, const GroupIssue& issue, Address word);
   void checkBorrowedBytes(const Task& task, const GroupIssue& issue, Address word, ByteMask own);
-  void checkUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow);
+  void checkUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow, bool readsAhead);
   void followUnset(const Task& task, const GroupIssue& issue, const DataFlow& flow);
   bool clearsAccumulators(const GroupIssue& issue, unsigned lane) const;
   LaneMask failedLanes() const;

@@ -71,6 +71,8 @@ void UnsetValues::load(const Step& step, const MemoryAccess& access, Slot& next)
                   : Unset{kAllBits, word, &*step.bundle.main, step.context, step.cycle};
     } else if (const auto stored = inBuffers_.find(word); stored != inBuffers_.end()) {
       value = stored->second.value;
+    } else if (step.memory.isPadding(word)) {
+      value = {kAllBits, word, &*step.bundle.main, step.context, step.cycle};
     }
     value.bits >>= 8 * skipped;
     context.holders[next] = value.bits != 0;

@@ -14,7 +14,7 @@ namespace tilesim {
 /// Bits that were made from something that the vertex never set.
 struct Unset {
   std::uint32_t bits = 0;
-  /// That thing: a `Register`, or the address of a word of scratch or stack.
+  /// That thing: a `Register`, or an address in scratch, a stack or the padding beside a buffer.
   std::uint32_t source = 0;
   // The first to read it.
   const Instruction* reader = nullptr;
@@ -25,8 +25,8 @@ struct Unset {
 };
 
 /// Follows what a vertex finds in its registers, accumulators, scratch and stack, which a launch
-/// does not clear. Like a word that is read ahead, such a value may be moved, computed with and
-/// even stored. It matters only if it decides something, or stays in a buffer.
+/// does not clear, and what it reads ahead of a buffer. Such a value may be moved, computed with
+/// and even stored. It matters only if it decides something, or stays in a buffer.
 class UnsetValues {
  public:
   /// One bundle of one context.
@@ -49,7 +49,8 @@ class UnsetValues {
   void startVertex(ContextId context);
   void setAccumulators(ContextId worker);
 
-  /// The quick way for a bundle that touches no scratch. It fails if that may meet an unset value.
+  /// The quick way for a bundle that touches no scratch or padding. It fails if that may meet an
+  /// unset value.
   bool tryToPass(ContextId id, const DataFlow& flow) {
     Context& context = contexts_[indexOf(id)];
     if ((context.holders & flow.reads).any() || !inBuffers_.empty()) return false;

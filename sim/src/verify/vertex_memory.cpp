@@ -43,6 +43,20 @@ ByteMask bytesWithin(Address word, Interval range) {
   return static_cast<ByteMask>(below(range.end) & ~below(range.begin));
 }
 
+ByteMask bytesWithin(Address word, const std::vector<Interval>& ranges) {
+  ByteMask mask = 0;
+  for (auto range = firstEndingAfter(ranges, word);
+       range != ranges.end() && range->begin < word + kWordBytes; ++range) {
+    mask |= bytesWithin(word, *range);
+  }
+  return mask;
+}
+
+bool covers(const std::vector<Interval>& ranges, Address address, unsigned bytes) {
+  const auto range = firstEndingAfter(ranges, address);
+  return range != ranges.end() && range->begin <= address && address + bytes <= range->end;
+}
+
 }  // namespace
 
 bool haveOneLayout(const Executable& executable, const Footprints::Vertex& a,
@@ -70,19 +84,23 @@ VertexMemory::VertexMemory(const Executable& executable, const Footprints::Verte
   const Footprints::Names& names = executable.footprints.namesOf(vertex);
   codelet_ = names.codelet;
   state_ = rangeOf(vertex.state);
-  readable_ = {withPadding(state_), {tile_.stackOf(0), kMemoryBase + tile_.memoryBytes}};
+  owned_ = {state_};
   if (isCalled) writable_.push_back(scratch_);
   for (const DataSegment& data : executable.code->data) {
     writable_.push_back({data.address, data.address + data.bytes.size()});
-    readable_.push_back(withPadding(writable_.back()));
+    owned_.push_back(writable_.back());
   }
   for (const auto& [region, name, access, size] : executable.footprints.operandsOf(vertex)) {
     if (region.bytes == 0) continue;
     const Interval range = rangeOf(region);
     operands_.push_back({range, names.operands[name], access, size});
-    readable_.push_back(withPadding(range));
+    owned_.push_back(range);
     if (access != Access::Input) writable_.push_back(range);
   }
+  std::ranges::transform(owned_, std::back_inserter(readable_), withPadding);
+  owned_.push_back({tile_.stackOf(0), kMemoryBase + tile_.memoryBytes});
+  readable_.push_back(owned_.back());
+  merge(owned_);
   merge(readable_);
   merge(writable_);
 }
@@ -91,9 +109,16 @@ Interval VertexMemory::scratchOf(unsigned worker) const {
   return {tile_.stackOf(worker), tile_.scratchOf(worker) + kWorkerScratchBytes};
 }
 
+bool VertexMemory::owns(Address address, unsigned bytes) const {
+  return covers(owned_, address, bytes);
+}
+
 bool VertexMemory::mayLoad(Address address, unsigned bytes) const {
-  const auto range = firstEndingAfter(readable_, address);
-  return range != readable_.end() && range->begin <= address && address + bytes <= range->end;
+  return covers(readable_, address, bytes);
+}
+
+bool VertexMemory::isPadding(Address word) const {
+  return mayLoad(word, kWordBytes) && bytesWithin(word, owned_) == 0;
 }
 
 bool VertexMemory::isScratchOf(unsigned worker, Address address) const {
@@ -106,13 +131,7 @@ bool VertexMemory::isInBuffer(Address address) const {
 }
 
 ByteMask VertexMemory::writableBytes(Address word, ContextId context) const {
-  if (isPrivateScratch(word, context)) return kWholeWord;
-  ByteMask mask = 0;
-  for (auto range = firstEndingAfter(writable_, word);
-       range != writable_.end() && range->begin < word + kWordBytes; ++range) {
-    mask |= bytesWithin(word, *range);
-  }
-  return mask;
+  return isPrivateScratch(word, context) ? kWholeWord : bytesWithin(word, writable_);
 }
 
 std::string VertexMemory::describe(Address address) const {

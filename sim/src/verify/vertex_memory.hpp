@@ -39,7 +39,13 @@ class VertexMemory {
   bool isCalled() const { return isCalled_; }
   std::span<const Operand> operands() const { return operands_; }
 
+  /// Whether all the bytes are in its state, its buffers, the code's data, the stacks or scratch.
+  bool owns(Address address, unsigned bytes) const;
+  /// It may also read ahead, into the padding beside those.
   bool mayLoad(Address address, unsigned bytes) const;
+  /// Only if all of the word is. Code merges parts of words by shifts and masks that are too
+  /// various to follow.
+  bool isPadding(Address word) const;
   /// Of the scratch and the stacks, the part that the context may use.
   bool isScratch(Address address, ContextId context) const {
     if (address < scratch_.begin || address >= scratch_.end) return false;
@@ -68,6 +74,7 @@ class VertexMemory {
   Interval scratch_;  // Every context's, with the stacks.
   std::vector<Operand> operands_;
   // Sorted, and apart.
+  std::vector<Interval> owned_;
   std::vector<Interval> readable_;
   std::vector<Interval> writable_;
 };
