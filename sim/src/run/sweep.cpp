@@ -262,6 +262,14 @@ SweepRow Sweep::runPoint(std::size_t index, unsigned threads) {
     add(namesOf(result.notes, harmless), kHolds);
     add(result.idleNotes, kHolds);
     add(result.refutedNotes, kRefuted);
+    // A seed that one run ignores is harmless, but equal rows would look like a small variance.
+    for (const char* option : {"seed", "modifier", "seeding", "rng-state"}) {
+      if (!varied_.contains(option) || job.settings.isStrict) continue;
+      add({fmt::format("{} changed nothing, since nothing used random bits; use a random "
+                       "operation, or stochastic rounding",
+                       option)},
+          result.isRandom ? kRefuted : kHolds);
+    }
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {

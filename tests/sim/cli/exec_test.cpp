@@ -79,6 +79,14 @@ class Exec : public CommandLine {
   const std::string addTen = add + "--state ptr:in,span:out,u32:10 ";
 };
 
+TEST_F(Exec, StrictNamesTheBufferThatWasOverrun) {
+  directory.write("over.S", "over: ld32 $m0, $mvertex_base, 1; st32 $mzero, $m0, 2; exitz $mzero");
+  const std::string job = "exec over.S --buffer 'a=int32[2]' --strict --state ptr:a,ptr:b ";
+  EXPECT_THAT(tilesim(job + "--buffer 'b=int32[2]'").err,
+              HasSubstr("byte 1 after 'b' was changed"));
+  EXPECT_THAT(outputOf(job + "--buffer 'b=int32[3]'"), HasSubstr("the result was not compared"));
+}
+
 TEST_F(Exec, RunsTheEntryAsAStepOfItsOwnAfterSetSeed) {
   const json summary = summaryOf("exec " + addTen + "--repeat 2");
   EXPECT_EQ(summary["outputs"][1]["values"], json({11, 12, 13}));

@@ -73,6 +73,8 @@ TEST_F(Notes, ASweepNamesOnlyWhatChangedNothingAtEveryPoint) {
   expectNone(
       "sweep cast --to half --values 1.3 --vary rounding.bits=1,13 "
       "--vary stochastic-rounding=off,on");
+  expectOne("sweep quantise --format e4m3fn --values 1.3 --vary seed=1,2", "seed changed nothing");
+  expectNone("sweep quantise --format e4m3fn --values 1.3 --vary seed=1,2 --vary round=rn,sr");
 }
 
 TEST_F(Notes, NameAValueThatItsTypeCannotHold) {

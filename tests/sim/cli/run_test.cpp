@@ -282,6 +282,7 @@ TEST_F(BadRun, BadValuesNameTheirOption) {
   expectHarmless("uniform --shape 4 --trace-cycles 9-3", "--trace-cycles: '3'");
   expectHarmless("uniform --shape 4 --trace t.txt", "must end in .json, .vcd or .log");
   expectHarmless("uniform --shape 4 --type float64", "no float64");
+  expectHarmless("cast --values 1 --to bfloat16", "quantise rounds to that format");
   expectHarmless("uniform --shape 4 --type bool", "uniform takes .*, not bool");
   expectHarmless("uniform --shape 1e9,1e9", "--shape: .*too large");
   expectHarmless("uniform --shape 8 128", "unexpected '128'");
