@@ -79,7 +79,8 @@ def test_every_operation_is_a_function_that_matches_the_golden_model(name):
     function = getattr(tilesim, name.replace("-", "_"))
     needs = {"format": "e5m2fnuz", "to": "float16"}
     options = {k: v for k, v in needs.items() if k in inspect.signature(function).parameters}
-    assert function(shape=(10, 10), tiles=2, verify=True, **options).summary["verified"]
+    result = function(shape=(10, 10), target="c600", tiles=2, verify=True, **options)
+    assert result.summary["verified"]
     assert "--" not in function.__doc__
 
 
