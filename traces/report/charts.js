@@ -15,7 +15,15 @@ const themed = (name) => getComputedStyle(page).getPropertyValue(`--${name}`).tr
 function followScheme() {
   Chart.defaults.color = themed("faint");
   Chart.defaults.borderColor = themed("rule");
-  for (const chart of Object.values(Chart.instances)) chart.update();
+  // A chart has copied the defaults that it was made with.
+  for (const chart of Object.values(Chart.instances)) {
+    for (const { ticks, title, grid } of Object.values(chart.config.options.scales)) {
+      ticks.color = title.color = themed("faint");
+      grid.borderColor = grid.tickColor = themed("rule");
+      if (typeof grid.color === "string") grid.color = themed("rule");
+    }
+    chart.update();
+  }
 }
 
 Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, locale: "en-GB" });
@@ -40,14 +48,15 @@ function tickText(value, _, ticks) {
 
 const titled = (text) => ({ display: true, text });
 
-// On a narrow range, Chart.js may give the last tick twice.
-function dropRepeats(scale) {
-  scale.ticks = distinct(scale.ticks.map(({ value }) => value)).map((value) => ({ value }));
+// On a narrow range, Chart.js may give the last tick twice. Where it must leave ticks out, it keeps
+// the major one.
+function tidyTicks(scale) {
+  scale.ticks = distinct(scale.ticks.map(({ value }) => value)).map((value) => ({ value, major: value === 0 }));
 }
 
 const linearAxis = (title, { ticks, ...options } = {}) => ({
-  type: "linear", title: titled(title), afterBuildTicks: dropRepeats, ...options,
-  ticks: { callback: tickText, maxRotation: 0, autoSkipPadding: 14, includeBounds: false, ...ticks },
+  type: "linear", title: titled(title), afterBuildTicks: tidyTicks, ...options,
+  ticks: { callback: tickText, maxRotation: 0, autoSkipPadding: 14, includeBounds: false, major: { enabled: true }, ...ticks },
 });
 
 // Returns the axis, and `place`, which says where a number goes. Zero has no logarithm, so it gets a

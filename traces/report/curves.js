@@ -1,7 +1,7 @@
 // The page about many runs: each figure against one setting, or against a cost.
 
 // Beyond these a chart could not be read, or a browser would take long over the table.
-const [MOST_DOTS, MOST_LINES, MOST_NAMES, MOST_LISTED, MOST_ROWS] = [40, 64, 100, 5, 2000];
+const [MOST_DOTS, MOST_LINES, MOST_NAMES, MOST_LISTED, MOST_ROWS] = [30, 64, 100, 5, 2000];
 const COSTS = ["cycles_total", "random_bits_used"];
 const BIASES = ["mean_error_ulp", "magnitude_bias_ulp"];
 const STANDARD_ERRORS = 3; // As on the page of one run.
@@ -76,7 +76,7 @@ function linesOf(rows, along, column, across) {
     const telling = others.filter((setting) => groupsOf(firsts, (row) => nameOf(row, others.filter((each) => each !== setting)))
       .some((group) => group.length < valuesOf(setting, rows).length));
     const names = telling.length === 1
-      ? `${columns[telling[0]]} = ${listed(valuesOf(telling[0], firsts), ", ")}`
+      ? `${columns[telling[0]]} = ${listed(valuesOf(telling[0], firsts), "; ")}`
       : listed(distinct(firsts.map((row) => nameOf(row, telling))), "; ");
     const rest = others.filter((setting) => !telling.includes(setting) && valuesOf(setting, rows).length > 1);
     const name = [names, ...rest.map((setting) => `every ${columns[setting]}`)].filter(Boolean).join(", ");
@@ -103,7 +103,7 @@ function figureSection(rows, column, across) {
 
   const ends = shown.flatMap((row) => intervalOf(row, column) ?? []);
   const isBias = BIASES.includes(title) || ends.length > 0;
-  const unit = UNITS.find(([pattern]) => pattern.test(title))?.[1] ?? title;
+  const unit = UNITS.find(([pattern]) => pattern.test(title))?.[1] ?? (title.length > 20 ? "value" : title);
   const value = axisFor(unit, [...numbers, ...ends], 0.05, isBias ? { beginAtZero: true, grid: STRONG_ZERO } : {});
   const position = isNamed
     ? { axis: namedAxis(columns[across], names.slice(0, MOST_NAMES)), place: (index) => names[index] }

@@ -76,8 +76,9 @@ std::vector<MemoryRegion> regionsOf(const Executable& executable, TileId tile) {
                    executable.bufferBytes[static_cast<std::size_t>(part->id)]});
   }
   std::erase_if(all, [](const MemoryRegion& region) { return region.bytes == 0; });
-  std::ranges::stable_sort(
-      all, {}, [](const MemoryRegion& region) { return std::tie(region.begin, region.bytes); });
+  std::ranges::sort(all, {}, [](const MemoryRegion& region) {
+    return std::tie(region.begin, region.bytes, region.kind, region.name);
+  });
   return joined(std::move(all));
 }
 

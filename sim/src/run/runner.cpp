@@ -217,15 +217,16 @@ std::optional<RoundingReport> measureRounding(const Job& job, const Result& resu
   const RunSettings& settings = job.settings;
   std::vector<SharedArray> shares;
   // The array is output `index`, or has as many elements.
-  const auto part = [&](const HostArray& all, std::size_t index) -> const HostArray& {
-    if (!replica) return all;
+  const auto part = [&](const HostArray* all, std::size_t index) -> const HostArray& {
+    if (!replica) return *all;
     const Shape shape = shapeOnOneReplica(result.outputs[index], settings.replicas);
-    return *shares.emplace_back(shareOf(all, shape, *replica));
+    return *shares.emplace_back(shareOf(*all, shape, *replica));
   };
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     if (const SharedArray& exact = job.outputs[i].exact) {
       RoundingReport report{
-          .errors = reportCast({part(*exact, i)}, {part(result.outputs[i], i)}, {}).value().errors,
+          .errors =
+              reportCast({part(exact.get(), i)}, {part(&result.outputs[i], i)}, {}).value().errors,
           .output = i};
       if (!replica && repeats(*exact, settings.replicas) &&
           repeats(result.outputs[i], settings.replicas))
@@ -235,7 +236,7 @@ std::optional<RoundingReport> measureRounding(const Job& job, const Result& resu
   }
   if (!rounded) return std::nullopt;
   const std::size_t index = rounded->index;
-  const HostArray& output = part(result.outputs[index], index);
+  const HostArray& output = part(&result.outputs[index], index);
   std::vector<SharedArray> inputs;
   for (const auto& [input, shape] : rounded->inputs) {
     inputs.push_back(replica ? shareOf(*input, shape, *replica)
@@ -246,7 +247,7 @@ std::optional<RoundingReport> measureRounding(const Job& job, const Result& resu
   for (const SharedArray& input : inputs) call.inputs.push_back(input.get());
   for (const auto& [input, shape] : rounded->inputs) call.shapes.push_back(shape);
   call.generation = settings.target.generation;
-  if (rounded->hasSideOutput) call.sideOutput = &part(result.outputs[index + 1], index + 1);
+  if (rounded->hasSideOutput) call.sideOutput = &part(&result.outputs[index + 1], index + 1);
   if (!replica && repeats(call.input, settings.replicas) && repeats(output, settings.replicas)) {
     call.copies = settings.replicas;
   }

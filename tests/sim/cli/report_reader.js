@@ -15,7 +15,8 @@ window.see = (() => {
   pen.fillText = function (text, x, y) {
     const { actualBoundingBoxLeft: before, actualBoundingBoxRight: after } = this.measureText(text);
     const [start, end] = [x - before, x + after].map((at) => this.getTransform().transformPoint({ x: at, y }));
-    this.canvas.written.push({ text: `${text}`, left: start.x, right: end.x, y: start.y, size: parseFloat(this.font.match(/[\d.]+px/)) });
+    this.canvas.written.push({ text: `${text}`, left: start.x, right: end.x, y: start.y,
+      colour: this.fillStyle, size: parseFloat(this.font.match(/[\d.]+px/)) });
     fillText.call(this, text, x, y);
   };
 
@@ -55,6 +56,9 @@ window.see = (() => {
       if (Math.min(box.left, box.right) < -1 || Math.max(box.left, box.right) > canvas.width + 1) faults.push(`'${text}' is cut off`);
       if (/NaN|undefined|Infinity/.test(text)) faults.push(`it says '${text}'`);
     }
+    const { color } = getComputedStyle(all("footer")[0]);
+    const faint = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { fillStyle: color }).fillStyle;
+    if (canvas.written.some((text) => text.y > bottom && text.colour !== faint)) faults.push("its text is of another scheme");
     const below = canvas.written.filter(({ y }) => y > bottom);
     if (below.some((a, i) => i > 0 && a.y === below[i - 1].y && a.left < below[i - 1].right)) faults.push("its ticks overlap");
     for (const axis of [chart.scales.x, chart.scales.y]) {

@@ -285,10 +285,12 @@ TEST_F(ReportPage, ShowsTheTileThatIsChosenEvenAfterBack) {
 
 TEST_F(ReportPage, BusyTilesStandOutMostInBothSchemes) {
   outputOf("run truncated-normal --shape 9000 --tiles 8 --report r.html");
-  for (const char* scheme : {"light", "dark"}) {
+  askAt(kDesktop, "");
+  for (const char* scheme : {"dark", "light"}) {
     browser->call("Emulation.setEmulatedMedia",
                   {{"features", {{{"name", "prefers-color-scheme"}, {"value", scheme}}}}});
-    const Json page = askAt(kDesktop, R"(
+    const Json page = browser->evaluate(R"(
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
       const pen = new OffscreenCanvas(1, 1).getContext("2d");
       const brightness = (...layers) => {
         for (const layer of layers) {
@@ -299,7 +301,9 @@ TEST_F(ReportPage, BusyTilesStandOutMostInBothSchemes) {
       };
       const card = see.card("Tiles");
       const contrast = (tile) => Math.abs(brightness(card, see.all(".tile")[tile]) - brightness(card));
-      return {isDark: brightness(card) < 128, busy: contrast(see.all("#tile")[0].value), light: contrast(data.tileCycles.indexOf(least(data.tileCycles.filter(Boolean))))};)");
+      return {faults: see.faults(),
+              isDark: brightness(card) < 128, busy: contrast(see.all("#tile")[0].value), light: contrast(data.tileCycles.indexOf(least(data.tileCycles.filter(Boolean))))};)");
+    EXPECT_EQ(page["faults"], Json::array());
     EXPECT_EQ(page["isDark"], scheme == std::string("dark"));
     EXPECT_GT(page["busy"], 3 * page["light"].get<double>());
   }
@@ -334,15 +338,17 @@ class SweepPage : public ReportPage {
 };
 
 TEST_F(SweepPage, MarksCountsAndExplainsFailedPoints) {
-  sweep("dropout --values 1 --shape 64 --tiles 1 --vary workers=1,2,9,3");
+  sweep("dropout --values 1 --shape 64 --tiles 1 --vary workers=1,2,2.5,3,4");
   Json page = ask(R"(
     const [line, , failed] = see.series("cycles_total");
     return {verdict: see.texts(".verdict")[0], line: line.map((point) => point && point[0]),
+            pieces: see.chartIn("cycles_total").getDatasetMeta(0).dataset.segments.length,
             failed: failed.map(([x]) => x), legend: see.texts(".legend")[0]};)");
-  EXPECT_THAT(textOf(page["verdict"]), AllOf(StartsWith("1 of 4 points failed"),
-                                             HasSubstr("from 1 to 8"), HasSubstr("workers = 9")));
-  EXPECT_EQ(page["line"], Json({1, 2, 3, nullptr}));
-  EXPECT_EQ(page["failed"], Json({9}));
+  EXPECT_THAT(textOf(page["verdict"]), AllOf(StartsWith("1 of 5 points failed"),
+                                             HasSubstr("from 1 to 8"), HasSubstr("workers = 2.5")));
+  EXPECT_EQ(page["line"], Json({1, 2, nullptr, 3, 4}));
+  EXPECT_EQ(page["pieces"], 2);
+  EXPECT_EQ(page["failed"], Json({2.5}));
   EXPECT_THAT(textOf(page["legend"]), HasSubstr("failed"));
 
   // With one good point nothing varies, and there is still a chart.
