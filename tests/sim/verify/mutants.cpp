@@ -41,17 +41,29 @@ const Instruction& noOperation(Pipe pipe) {
   return pipe == Pipe::Main ? *both.main : *both.aux;
 }
 
-bool isLabel(const Instruction& instruction, std::size_t operand) {
-  return (*instruction.form)[operand].shapes.front().kind == OperandShape::Kind::Label;
+/// A branch target, or the address at which a supervisor will launch its workers.
+bool isLabel(const Program& program, const Instruction& instruction, std::size_t index) {
+  const Operand& operand = instruction.operands[index];
+  if (instruction.opcode->mnemonic == "setzi" && !operand.isRegister()) {
+    return operand.value >= kMemoryBase && operand.value < program.bundles.back().end();
+  }
+  return (*instruction.form)[index].shapes.front().kind == OperandShape::Kind::Label;
 }
 
-/// Branch targets count from a label, since the code will move.
-std::string movableText(const Instruction& instruction) {
+/// Addresses in the code count from a label, since the code will move.
+std::string movableText(const Program& program, const Instruction& instruction) {
   std::string text = disassemble(instruction);
   const std::size_t operands = instruction.form->size();
-  if (operands == 0 || !isLabel(instruction, operands - 1)) return text;
+  if (operands == 0 || !isLabel(program, instruction, operands - 1)) return text;
   return fmt::format("{} .Lstart + {}", text.substr(0, text.rfind(' ')),
                      instruction.operands[operands - 1].value - kMemoryBase);
+}
+
+/// In a supervisor vertex, any label but an entry starts code for the workers.
+bool isForSupervisor(const Codelet& codelet, const std::string& label) {
+  return codelet.kind == VertexKind::SupervisorVertex &&
+         (label == codelet.entry ||
+          (codelet.separation && label == codelet.separation->fallbackEntry));
 }
 
 Codelet withCode(Codelet codelet, const Program& program) {
@@ -60,11 +72,12 @@ Codelet withCode(Codelet codelet, const Program& program) {
   std::string text = ".align 8\n.Lstart:\n";
   for (const Bundle& bundle : program.bundles) {
     for (auto [label, end] = labels.equal_range(bundle.address); label != end; ++label) {
-      text += label->second + ": ";
+      text += isForSupervisor(codelet, label->second) ? ".supervisor\n" : ".worker\n";
+      text += label->second + ":\n";
     }
-    text += bundle.isDual()
-                ? fmt::format("{{ {}; {} }}\n", movableText(*bundle.main), movableText(*bundle.aux))
-                : movableText(bundle.first()) + '\n';
+    text += bundle.isDual() ? fmt::format("{{ {}; {} }}\n", movableText(program, *bundle.main),
+                                          movableText(program, *bundle.aux))
+                            : movableText(program, bundle.first()) + '\n';
   }
   codelet.source = {"flat.S", text};
   return codelet;
@@ -80,12 +93,12 @@ const Opcode* siblingOf(const Opcode* opcode) {
   }
 }
 
-Instruction withNextOperand(Instruction instruction, std::size_t index) {
+Instruction withNextOperand(const Program& program, Instruction instruction, std::size_t index) {
   constexpr unsigned kOrdinaryMainRegisters = 12;
   constexpr unsigned kOrdinaryAuxRegisters = 8;
   Operand& operand = instruction.operands[index];
   if (!operand.isRegister()) {
-    operand.value += isLabel(instruction, index) ? kInstructionBytes : 1;
+    operand.value += isLabel(program, instruction, index) ? kInstructionBytes : 1;
   } else if (operand.value < reg::a(0)) {
     operand.value = (operand.value + operand.registers) % kOrdinaryMainRegisters;
   } else {
@@ -94,7 +107,7 @@ Instruction withNextOperand(Instruction instruction, std::size_t index) {
   return instruction;
 }
 
-std::vector<Instruction> replacementsFor(const Instruction& instruction) {
+std::vector<Instruction> replacementsFor(const Program& program, const Instruction& instruction) {
   const Instruction& idle = noOperation(instruction.opcode->pipe);
   if (disassemble(instruction) == disassemble(idle)) return {};
   std::vector<Instruction> all = {idle};
@@ -102,7 +115,7 @@ std::vector<Instruction> replacementsFor(const Instruction& instruction) {
     all.emplace_back(instruction).opcode = sibling;
   }
   for (std::size_t i = 0; i < instruction.form->size(); ++i) {
-    all.push_back(withNextOperand(instruction, i));
+    all.push_back(withNextOperand(program, instruction, i));
   }
   return all;
 }
@@ -141,7 +154,7 @@ void addCandidates(Candidates& candidates, const Codelet& codelet, const Program
       const std::string site = fmt::format("{} {}", program.describe(instruction->location),
                                            instruction->opcode->mnemonic);
       const unsigned occurrence = ++occurrences[disassemble(*instruction)];
-      for (const Instruction& replacement : replacementsFor(*instruction)) {
+      for (const Instruction& replacement : replacementsFor(program, *instruction)) {
         const Change change{&codelet, &program, i, slot, replacement, occurrence};
         candidates[site].emplace(lotOf(nameOf(change)), change);
       }
@@ -160,7 +173,10 @@ std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn, un
   programs.reserve(builtinCodelets().size());
   Candidates candidates;
   for (const Codelet& codelet : builtinCodelets()) {
-    addCandidates(candidates, codelet, programs.emplace_back(programOf(codelet, target)));
+    const Program& program = programs.emplace_back(programOf(codelet, target));
+    // If this did not assemble, no mutant would, and the codelet would be left out unnoticed.
+    programOf(withCode(codelet, program), target);
+    addCandidates(candidates, codelet, program);
   }
 
   std::vector<Mutant> mutants;

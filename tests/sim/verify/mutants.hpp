@@ -24,6 +24,6 @@ Codelet flattened(const Codelet& codelet, const Target& target);
 /// The instruction is removed, becomes the next with the same operands, or has one operand moved
 /// on by one. Where several codelets share it, the mutant is in one of them. All of them assemble.
 /// No mutant is in two sets, so an instruction with few possible changes is in only the first few.
-std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn, unsigned set = 0);
+std::vector<Mutant> builtinMutants(const Target& target, std::uint32_t oneIn, unsigned set);
 
 }  // namespace tilesim::test

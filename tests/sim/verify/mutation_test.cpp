@@ -1,5 +1,6 @@
 // Does `verify` notice when one instruction of a built-in codelet is wrong?
 
+#include <algorithm>
 #include <fstream>
 #include <set>
 
@@ -14,6 +15,9 @@ namespace tilesim::test {
 namespace {
 
 constexpr Target kFiveTiles = {.tiles = 5};
+/// The set that the docs report, and whose equivalent mutants are listed. Cases were added to catch
+/// survivors of set 0. If any are added for this one, the next set must take its place.
+constexpr unsigned kReportedSet = 1;
 
 bool passes(const Codelet& codelet) {
   const VerifyOptions options = {
@@ -38,7 +42,7 @@ void expectFlatteningToBeHarmless(const std::vector<Mutant>& mutants) {
   }
 }
 
-void expectNearlyAllCaught(const std::vector<Mutant>& mutants) {
+void expectCaught(const std::vector<Mutant>& mutants, unsigned leastPercent) {
   const std::set<std::string> equivalent = equivalentMutants();
   std::size_t caught = 0;
   std::size_t missed = 0;
@@ -55,28 +59,29 @@ void expectNearlyAllCaught(const std::vector<Mutant>& mutants) {
   fmt::print("{} mutants: {} caught, {} missed, {} equivalent\n", mutants.size(), caught, missed,
              mutants.size() - caught - missed);
   EXPECT_GT(caught, 50U) << "too few to judge by";
-  EXPECT_GE(100 * caught, 95 * (caught + missed));
+  EXPECT_GE(100 * caught, leastPercent * (caught + missed));
 }
 
 TEST(Mutants, OfASampleOfInstructionsAreCaught) {
-  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 10);
+  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 10, kReportedSet);
   expectFlatteningToBeHarmless({mutants.front(), mutants.back()});
-  expectNearlyAllCaught(mutants);
+  expectCaught(mutants, 95);  // In a sample, each survivor weighs almost 1%.
 }
 
 // A new kind of finding can make that list wrong, and this is the quick way to see.
 TEST(Mutants, DISABLED_ThatAreListedAsEquivalentSurvive) {
   const std::set<std::string> equivalent = equivalentMutants();
-  for (const Mutant& mutant : builtinMutants(kFiveTiles, 1)) {
+  for (const Mutant& mutant : builtinMutants(kFiveTiles, 1, kReportedSet)) {
     EXPECT_TRUE(!equivalent.contains(mutant.name) || passes(mutant.codelet)) << mutant.name;
   }
 }
 
-// --gtest_random_seed chooses the set. It takes minutes: see docs/reference/verification.md.
+// --gtest_random_seed=N chooses a later set. It takes minutes: see docs/reference/verification.md.
 TEST(Mutants, DISABLED_OfEveryInstructionAreCaught) {
-  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1, GTEST_FLAG_GET(random_seed));
+  const auto set = std::max<unsigned>(GTEST_FLAG_GET(random_seed), kReportedSet);
+  const std::vector<Mutant> mutants = builtinMutants(kFiveTiles, 1, set);
   expectFlatteningToBeHarmless(mutants);
-  expectNearlyAllCaught(mutants);
+  expectCaught(mutants, 97);
 }
 
 }  // namespace
