@@ -16,7 +16,7 @@ tilesim_install_headers(model model
 tilesim_install_headers(codelets codelets
   builtins code_image codelet copy quantise variants)
 tilesim_install_headers(codelets/golden golden
-  accumulate array chip elementwise generator generic_format layout matmul mx quantise random
+  array chip elementwise generator generic_format layout mx quantise random
   random_parameters)
 tilesim_install_headers(traces traces
   annotated_source instruction_log report timeline trace waveform)

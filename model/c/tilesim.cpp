@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -73,13 +74,15 @@ struct tilesim_tile {
 
   void record(const Step& step) {
     effects = listEffects(step.effects);
-    issuer = !step.issuer ? TILESIM_NO_CONTEXT : step.issuer == ContextId::Supervisor ? TILESIM_SUPERVISOR : static_cast<int>(*step.issuer);
+    issuer = !step.issuer                           ? TILESIM_NO_CONTEXT
+             : step.issuer == ContextId::Supervisor ? TILESIM_SUPERVISOR
+                                                    : static_cast<int>(*step.issuer);
     pc = step.pc;
     bundle = step.bundle;
   }
 
   bool has(int context) const {
-    return context >= TILESIM_SUPERVISOR && context < static_cast<int>(stepper->target().workers);
+    return context >= TILESIM_SUPERVISOR && std::cmp_less(context, stepper->target().workers);
   }
   ContextId contextId(int context) const {
     if (!has(context)) throw Error(fmt::format("the tile has no context {}", context));
@@ -309,7 +312,8 @@ int tilesim_inject_draw(tilesim_tile* tile, int worker, uint64_t r0, uint64_t r1
       tile, [&](Stepper& stepper) { stepper.injectDraw(tile->withGenerator(worker), {r0, r1}); });
 }
 
-void tilesim_issued(tilesim_tile* tile, int* context, uint32_t* pc, const char** text, const char** source) {
+void tilesim_issued(tilesim_tile* tile, int* context, uint32_t* pc, const char** text,
+                    const char** source) {
   give(text, "");
   give(source, "");
   attempt(tile, [&](const Stepper& stepper) {

@@ -11,6 +11,7 @@ std::string_view nameOf(ContextActivity activity) {
 
 std::vector<RegisterSignal> registerSignals(ContextKind context) {
   std::vector<RegisterSignal> signals;
+  signals.reserve(reg::kCount);
   for (Register r = 0; r < reg::kWorkerBase; ++r) signals.push_back({r, "m" + std::to_string(r)});
   if (context == ContextKind::Supervisor) {
     signals.push_back({reg::kFpControl, "FP_ICTL"});

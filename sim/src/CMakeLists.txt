@@ -36,6 +36,7 @@ add_library(tilesim_jobs STATIC
   ops/sum_entry.cpp
   run/codelet_plan.cpp
   run/harness.cpp
+  run/measures.cpp
   run/model_plan.cpp
   run/notes.cpp
   run/runner.cpp

@@ -31,7 +31,7 @@ TEST(MatrixUnit, SeesEachChangeOfWeights) {
     EXPECT_EQ(std::bit_cast<float>(chip.tile(1).reg(workerId(5), reg::accumulator(0))), 4 + 10 + 0)
         << way.name;
     // Three launches of six workers on two tiles, each with one engine.
-    EXPECT_TRUE(chip.statistics.matrix == (MatrixActivity{36, 36 * 2, 36 * 8})) << way.name;
+    EXPECT_TRUE(chip.statistics.matrix == (MatrixActivity{36, 36UL * 2, 36UL * 8})) << way.name;
   }
 }
 

@@ -3,6 +3,7 @@
 #include "semantics/elementary.hpp"
 #include "semantics/float_formats.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes an enum template argument for a cast
 namespace tilesim::semantics {
 
 /// An infinity from a zero is a pole, not an overflow.
@@ -80,3 +81,4 @@ inline constexpr auto kFunctionRows = std::to_array<Row<B>>({
 // clang-format on
 
 }  // namespace tilesim::semantics
+// NOLINTEND(modernize-avoid-c-style-cast)

@@ -5,6 +5,7 @@
 
 // The instructions of the matrix unit. Partial sums enter a set at its highest engine in use, move
 // down an engine at a time, and leave at engine 0.
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes an enum template argument for a cast
 namespace tilesim::semantics {
 
 // A unit's two accumulators: the sum that it is adding to, and a stage that holds one in transit.
@@ -176,3 +177,4 @@ inline constexpr auto kMatrixRows = std::to_array<Row<B>>({
 // clang-format on
 
 }  // namespace tilesim::semantics
+// NOLINTEND(modernize-avoid-c-style-cast)

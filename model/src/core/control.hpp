@@ -72,8 +72,8 @@ struct SlotCounts {
 struct Assignment {
   Address entry = 0;
   Cycles firstSlot = 0;
-  SlotCounts slots;                  // So far, but for the next.
-  std::uint64_t generatorWaits = 0;  // They are apart so that the usual issue need not add them.
+  SlotCounts slots;                  // So far, without the waits for the generator.
+  std::uint64_t generatorWaits = 0;  // Kept apart, so that the usual issue need not add them.
 };
 
 /// The supervisor's work since it last waited for the workers. It had `cycles` of [begin, end).

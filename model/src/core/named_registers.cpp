@@ -26,6 +26,7 @@ std::uint32_t NamedRegister::read(const Stepper& tile, ContextId context) const 
 void NamedRegister::write(Stepper& tile, ContextId context, std::uint32_t value) const {
   if (kind == Kind::Shared) {
     tile.view().reg(static_cast<TileRegister>(index)) = value;
+    ++tile.view().reg(TileRegister::WeightVersion);
   } else if (kind == Kind::Own && reg::isWritable(static_cast<Register>(index))) {
     tile.view().reg(context, static_cast<Register>(index)) = value;
   } else if (kind == Kind::Own || !tile.writeCsr(context, index, value)) {
@@ -37,8 +38,12 @@ std::vector<NamedRegister> namedRegisters(const Stepper& tile, ContextKind conte
   using Kind = NamedRegister::Kind;
   const bool isWorker = context == ContextKind::Worker;
   std::vector<NamedRegister> registers;
+  registers.reserve(reg::kCount + kWeightRegisters);
   for (Register r = 0; r < (isWorker ? reg::accumulator(reg::kAccumulators) : reg::a(0)); ++r) {
     registers.push_back({reg::nameOf(r), Kind::Own, r});
+  }
+  for (unsigned i = 0; i < kWeightRegisters; ++i) {
+    registers.push_back({nameOf(weightRegister(i)), Kind::Shared, indexOf(weightRegister(i))});
   }
   for (const csr::Name& known : csr::names()) {
     if (known.onlyIn.value_or(context) == context && !isWriteOnly(context, known.index) &&
@@ -71,6 +76,9 @@ std::optional<Operand> parseRegisters(std::string_view name) {
 }
 
 std::string nameOf(TileRegister r) {
+  if (r >= TileRegister::FirstWeight) {
+    return fmt::format("$CWEI[{}]", indexOf(r) - indexOf(TileRegister::FirstWeight));
+  }
   switch (r) {
     case TileRegister::DebugData: return "$DBG_DATA";
     case TileRegister::WeightPointer: return "$CCCSLOAD";

@@ -14,7 +14,7 @@ struct NamedRegister {
 
   std::string name;  // With its dollar sign.
   Kind kind;
-  unsigned index;  // A `Register`, a `TileRegister`, or that of the CSR.
+  unsigned index;  // A `Register`, the `TileRegister` of a weight, or that of the CSR.
 
   std::uint32_t read(const Stepper& tile, ContextId context) const;
   /// Throws an `Error` if it is read-only.

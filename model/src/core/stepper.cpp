@@ -26,6 +26,8 @@ std::optional<Register> storageOfWorkerCsr(unsigned index) {
     case csr::kFpStatus: return reg::kFpStatus;
     case csr::kFpControl: return reg::kFpControl;
     case csr::kTas: return reg::kTas;
+    case csr::kFpFormats: return reg::kFpFormats;
+    case csr::kFpScale: return reg::kFpScale;
     default: return std::nullopt;
   }
 }
@@ -128,11 +130,6 @@ Step Stepper::step() {
   return {now, issuer, address, code_->at(address).bundle, issue()};
 }
 
-ContextId Stepper::awaitIssuer() {
-  requireRunning();
-  return core_.control().nextIssuer();
-}
-
 Step Stepper::stepOutOfTurn(ContextId context) {
   requireActive(context);
   if (!core_.control().giveTurnTo(context)) {
@@ -164,6 +161,7 @@ std::optional<std::uint32_t> Stepper::readCsr(ContextId context, unsigned index)
   if (context == ContextId::Supervisor) return std::nullopt;
   if (index - csr::kPrng < 4) return view().generator(context).word(index - csr::kPrng);
   if (index == csr::kFpClear || index == csr::kPrngSeed) return 0;
+  if (index >= csr::kFpFormats && target().generation == Generation::Ipu2) return std::nullopt;
   const std::optional<Register> storage = storageOfWorkerCsr(index);
   return storage ? std::optional(view().reg(context, *storage)) : std::nullopt;
 }

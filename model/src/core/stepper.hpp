@@ -56,8 +56,6 @@ class Stepper {
 
   /// Takes one cycle.
   Step step();
-  /// Lets idle cycles pass, and returns the context that issues in the next `step`.
-  ContextId awaitIssuer();
   /// Issues the context's next bundle now, whoever's turn it is. This follows a design that has
   /// another timing, so cycle counts are no longer the chip's.
   Step stepOutOfTurn(ContextId context);

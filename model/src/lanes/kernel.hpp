@@ -50,7 +50,7 @@ struct Frame {
   /// An aligned access in [firstSafe, firstSafe + safeBytes) cannot fault by itself.
   Address firstSafe;
   std::uint32_t safeBytes;
-  /// The same for the usual way to memory, which a log closes.
+  /// As `safeBytes`, or zero while accesses are logged, so that none takes the quick path.
   std::uint32_t unloggedBytes;
 
   Generation generation;

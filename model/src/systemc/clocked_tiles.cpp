@@ -12,7 +12,7 @@ constexpr std::size_t kBytesForEach = std::size_t{24} * 1024;
 constexpr std::ptrdiff_t kPrefetchDistance = 3;  // In tiles.
 constexpr std::size_t kTilesInCache = 128;       // So few need no prefetching.
 
-/// More than a tile has.
+/// More signals than one tile has. The destructor says what they are for.
 constexpr std::size_t kSpareSignals = 128;
 
 }  // namespace

@@ -24,7 +24,7 @@ void Context::showPlace(const Control& control, bool tileIsRunning) {
 
 void Context::showRegisters(TileView tile) {
   const StridedWords own{&tile.reg(id_, 0), kLanes};
-  Bus<std::uint32_t, reg::kCount> values;
+  ProbeArray<std::uint32_t, reg::kCount> values;
   for (unsigned r = 0; r < reg::kCount; ++r) values[r] = own[r];
   registers = values;
 }
@@ -38,8 +38,9 @@ void Worker::end_of_elaboration() {
 void sc_trace(sc_core::sc_trace_file* file, const Context& context, const std::string& name) {
   sc_trace(file, context.activity, name + ".activity");
   sc_trace(file, context.pc, name + ".pc");
+  const std::string scope = name + '.';
   for (const auto& [r, signal] : registerSignals(kindOf(context.id()))) {
-    sc_core::sc_trace(file, context.registers.read()[r], name + '.' + signal);
+    sc_core::sc_trace(file, context.registers.read()[r], scope + signal);
   }
 }
 

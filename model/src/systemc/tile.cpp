@@ -9,10 +9,9 @@
 namespace tilesim {
 namespace {
 
-const Target& validated(const Target& target) {
-  Target oneTile = target;
-  oneTile.tiles = 1;
-  oneTile.validate();
+Target validated(Target target) {
+  target.tiles = 1;
+  target.validate();
   return target;
 }
 

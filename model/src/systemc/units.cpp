@@ -40,7 +40,7 @@ namespace {
 [[gnu::noinline]] void show(RmaskUnit& unit, const MaskRequest& request, const Draw& draw,
                             std::uint64_t lanes) {
   const auto split = [&](std::uint64_t bits, unsigned width) {
-    Bus<std::uint32_t, 4> bus{};
+    ProbeArray<std::uint32_t, 4> bus{};
     for (unsigned lane = 0; lane < laneCountOf(request); ++lane) {
       bus[lane] =
           static_cast<std::uint32_t>(bits >> lane * request.laneBits & ((1ULL << width) - 1));
@@ -71,9 +71,9 @@ RoundingResult RoundingUnit::round(const RoundingRequest& request, const Draw& d
   roundedUp_ += up;
   roundedDown_ += down;
   if (isProbing()) {
-    Bus<float, 4> values{};
-    Bus<std::uint32_t, 4> added{};
-    Bus<std::uint32_t, 4> halves{};
+    ProbeArray<float, 4> values{};
+    ProbeArray<std::uint32_t, 4> added{};
+    ProbeArray<std::uint32_t, 4> halves{};
     for (unsigned lane = 0; lane < request.lanes; ++lane) {
       values[lane] = request.values[lane];
       if (request.stochastic)

@@ -31,3 +31,6 @@ __version__: str = _core.version
 for _name, _public in globals().copy().items():
     if not _name.startswith("_"):
         _public.__module__ = __name__
+
+# `from tilesim import *` leaves Python's own max alone.
+globals()["__all__"] = [_name for _name in globals() if _name[0] != "_" and _name != "max"]

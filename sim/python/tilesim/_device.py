@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import os
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -58,6 +59,8 @@ class Device(_Methods):
 
     def __init__(self, **options: Any) -> None:
         _check_keywords("Device", options, _FIXED | _DEFAULTS)
+        if options.get("load_rng") is not None and options.keys() & {"seed", "modifier"}:
+            raise TypeError("Device() takes its generators from a seed or from load_rng, not both")
         self._open(options, None)
 
     def _open(self, options: Mapping[str, Any], states: tuple[bytes, bytes] | None) -> None:
@@ -86,6 +89,8 @@ class Device(_Methods):
             if name in request.options or named[name] is not None:
                 advice = "give it to Device()" if name in _FIXED else "a device is one chip"
                 raise TypeError(f"Device.{operation.name}() takes no {name}=; {advice}")
+        if "modifier" in request.options and "seed" not in request.options:
+            raise TypeError(f"Device.{operation.name}() takes a modifier only with its own seed=")
         with self._lock:
             return simulate(request, as_result, self._chip)
 
@@ -102,13 +107,18 @@ class Device(_Methods):
     def _restore(self, name: bytes, text: bytes, options: Mapping[str, Any]) -> None:
         try:
             device = json.loads(text)["device"]
-            saved = {key: value for key, value in device["options"].items() if key in _SAVED}
-            self._open({**saved, "target": {**device["target"]}, **options}, (name, text))
+            for key in sorted(device["options"].keys() - set(_SAVED)):
+                raise InputError(f"{os.fsdecode(name)} has an unknown option {key!r}")
+            saved = {**device["options"], "target": {**device["target"]}}
+            if "target" in options:
+                saved["tiles"] = device["target"]["tiles"]  # The generators are for so many.
+            self._open({**saved, **options}, (name, text))
             self._chip.cycles = device["cycles"]
         except InputError:
             raise
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
-            raise InputError(f"{name.decode(errors='replace')} is not a saved device") from error
+            cause = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
+            raise InputError(f"{os.fsdecode(name)} is not a saved device{cause}") from error
 
     def save(self, file: FileName) -> None:
         """Writes its settings, generators and cycles. It can also be pickled or copied."""

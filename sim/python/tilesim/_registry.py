@@ -12,6 +12,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import PerReplica, as_array, as_codes, is_narrow, typed, widened
+from ._errors import InputError
 from ._options import encoded, identifier, keywords
 from ._request import Request
 from ._results import Array, as_result, simulate
@@ -29,6 +30,16 @@ def _default_of(option: _core.Option) -> object:
         with contextlib.suppress(ValueError):
             return convert(option.default)
     return option.default or None
+
+
+def _set_format(options: dict[str, object], keyword: str, dtype: np.dtype[Any]) -> None:
+    """An array of FP8 values has a format of its own."""
+    given = options.get(keyword)
+    if given is not None and not dtype.name.endswith(
+        "_" + encoded(given).decode().lower().removeprefix("float8_")
+    ):
+        raise InputError(f"{keyword}={given!r} conflicts with the array's type, {dtype}")
+    options[keyword] = dtype
 
 
 class Operation:
@@ -91,6 +102,7 @@ class Operation:
             None if "int" in self.entry.types else "float32",
         ]
         wanted = next((each for each in types if each is not None), "")
+        is_product = "y_format" in self.keywords
         for name, value in inputs.items():
             if name not in arrays:
                 request.add_number(self.inputs[name], value)
@@ -102,11 +114,11 @@ class Operation:
                 if options.get("format") is None:
                     options["format"] = array.dtype
                 array = as_codes(array)
-            elif "y_format" in self.keywords and array.dtype.name in _MATRIX_UNIT_FORMATS:
-                options["format" if name == "x" else "y_format"] = array.dtype
+            elif is_product and array.dtype.name in _MATRIX_UNIT_FORMATS:
+                _set_format(options, "format" if name == "x" else "y_format", array.dtype)
                 array = as_codes(array)
             elif (
-                not self.entry.rounds
+                (not self.entry.rounds or (is_product and options.get("format") is None))
                 and is_narrow(array.dtype)
                 and widened(np.empty(0, array.dtype)).dtype.kind == "f"
             ):

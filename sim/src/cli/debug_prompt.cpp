@@ -102,12 +102,15 @@ std::optional<std::string> readScriptLine() {
     throwIfSet(&interruptFlag());
   }
   throwIfSet(&interruptFlag());
+  if (line.find('\r') < line.find_last_not_of('\r') && line.find_last_not_of('\r') != line.npos) {
+    throw Error("standard input: its lines end in CR alone; save it with LF or CRLF");
+  }
   return c == EOF && line.empty() ? std::nullopt : std::optional(line);
 }
 
-class Conversation {
+class CommandLoop {
  public:
-  Conversation(debug::Debugger& debugger, const std::function<void()>& atEnd)
+  CommandLoop(debug::Debugger& debugger, const std::function<void()>& atEnd)
       : commands_(debugger), atEnd_(atEnd) {
     execute("frame");
   }
@@ -165,9 +168,9 @@ class Conversation {
 
 }  // namespace
 
-ExitStatus converse(debug::Debugger& debugger, const std::function<void()>& atEnd) {
-  Conversation conversation(debugger, atEnd);
-  return isatty(STDIN_FILENO) == 1 ? conversation.atPrompt() : conversation.followScript();
+ExitStatus runCommandLoop(debug::Debugger& debugger, const std::function<void()>& atEnd) {
+  CommandLoop loop(debugger, atEnd);
+  return isatty(STDIN_FILENO) == 1 ? loop.atPrompt() : loop.followScript();
 }
 
 }  // namespace tilesim::cli

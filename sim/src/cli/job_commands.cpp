@@ -244,7 +244,7 @@ ExitStatus debugCommand(Words words, const Caller& caller) {
   const bool isRecorded =
       arguments.has("json") || request.exact || asksForSummary(request.recording);
   std::optional<std::uint64_t> saved;
-  const ExitStatus status = converse(debugger, [&] {
+  const ExitStatus status = runCommandLoop(debugger, [&] {
     if (!isRecorded || saved == debugger.revision()) return;
     const std::size_t known = job.notes.size();
     notes.clear();

@@ -177,7 +177,7 @@ IncludeFinder finderIn(const AssemblyFiles& files) {
   };
 }
 
-/// Code that does not cannot find a stack, so it keeps that memory for its buffers.
+/// Only code that reads $mworker_base can find a stack. Other code keeps that memory for buffers.
 bool readsWorkerBase(const Program& program) {
   return std::ranges::any_of(program.bundles, [](const Bundle& bundle) {
     return bundle.main && (bundle.main->reads() >> reg::kWorkerBase & 1) != 0;

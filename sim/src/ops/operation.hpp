@@ -131,7 +131,7 @@ struct ReportCall {
   unsigned copies = 1;
   /// Of the inputs, as the operation sees them on one replica.
   std::vector<Shape> shapes;
-  Generation generation = Generation::Ipu2;
+  Target target = {};
 };
 
 golden::Type toGolden(Type type);

@@ -49,7 +49,7 @@ void forEachPiece(const Numbers& inputs, const Numbers& results, const auto& vis
   }
 }
 
-/// Of a number that is not negative. Unlike std::floor, it needs no call on any host.
+/// The number must not be negative. Unlike std::floor, this needs no call on any host.
 double wholePart(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
 
 double cutToWhole(double steps, RoundingScheme scheme) {

@@ -46,7 +46,8 @@ IdealRounding idealFor(RoundMode mode) {
   return isRandom(mode) ? IdealRounding::Stochastic : IdealRounding::Nearest;
 }
 
-/// There is none for a noise density, whose probabilities are known only for the ideal law.
+/// There is none for a noise density, whose probabilities are known only for the ideal
+/// distribution.
 std::optional<StochasticRule> stochasticRuleOf(const GfloatCast& cast) {
   const golden::Rounding rounding = toGolden(cast.rounding());
   const FloatFormat& format = cast.format();

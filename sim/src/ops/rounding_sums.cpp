@@ -14,7 +14,7 @@ namespace {
 constexpr double kConfidence = 0.95;
 
 /// Keeps what each addition loses, and so has about 106 bits (Knuth's two-sum).
-class ExactSum {
+class CompensatedSum {
  public:
   void add(double term) {
     const double sum = high_ + term;
@@ -66,7 +66,7 @@ class ExactRows {
   std::size_t rowsAFactor_ = 1;
   std::size_t row_ = 0;
   std::size_t done_ = 0;
-  ExactSum sum_;
+  CompensatedSum sum_;
   std::vector<double> x_;
   std::vector<double> y_;
 };
@@ -78,11 +78,11 @@ class SumMeter {
     const double error = sum - exact;
     if (!std::isfinite(error)) return;
     const auto rows = static_cast<double>(++errors_.rows);
-    const double surprise = error - errors_.meanError;
+    const double deviation = error - errors_.meanError;
     errors_.meanExact += (exact - errors_.meanExact) / rows;
     errors_.meanSum += (sum - errors_.meanSum) / rows;
-    errors_.meanError += surprise / rows;
-    squaredDeviations_ += surprise * (error - errors_.meanError);
+    errors_.meanError += deviation / rows;
+    squaredDeviations_ += deviation * (error - errors_.meanError);
   }
 
   SumErrors errors(std::size_t terms, unsigned copies) const {

@@ -216,7 +216,7 @@ std::string asJson(const Summary& summary) {
                       {"share_of_peak", shareOfMatrixPeak(statistics, job.target)}};
   }
   json["random"] = summary.isRandom;
-  if (!summary.job.authority().empty()) json["verified"] = !summary.mismatch;
+  if (summary.job.authority()) json["verified"] = !summary.mismatch;
   if (job.tolerance) {
     json["rtol"] = valueAsJson(job.tolerance->relative);
     json["atol"] = valueAsJson(job.tolerance->absolute);

@@ -12,13 +12,14 @@ namespace {
 
 void addChecks(std::vector<ReportVerdict>& verdicts, const Summary& summary) {
   using enum ReportVerdict::Kind;
-  const std::string_view authority = summary.job.authority();
-  const std::string_view against = authority == "expected" ? "expected values" : authority;
+  const std::optional<Authority> authority = summary.job.authority();
   if (summary.mismatch) {
     verdicts.push_back({Failure, "Mismatch", {*summary.mismatch}});
-  } else if (authority == "guard bytes") {
+  } else if (authority == Authority::GuardBytes) {
     verdicts.push_back({Success, "The guard bytes are intact"});
-  } else if (!authority.empty()) {
+  } else if (authority) {
+    const std::string_view against =
+        authority == Authority::Expected ? "expected values" : nameOf(*authority);
     const RunSettings& settings = summary.job.settings;
     const auto tolerance = settings.verifies ? std::nullopt : settings.tolerance;
     verdicts.push_back(

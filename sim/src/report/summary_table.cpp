@@ -140,7 +140,7 @@ std::string hostTime(const Summary& summary) {
   const HostSeconds& seconds = summary.seconds;
   std::string text = fmt::format("{:.3f} s: compile {:.3f}, simulate {:.3f}", summary.totalSeconds,
                                  seconds.compile, seconds.simulate);
-  if (!summary.job.authority().empty()) {
+  if (summary.job.authority()) {
     text += fmt::format(", verify {:.3f}", seconds.verify);
   }
   return text;
@@ -166,7 +166,7 @@ std::string countFindings(std::size_t count, std::size_t ignored) {
 }
 
 std::string describeMatch(const Job& job) {
-  if (job.authority() == "guard bytes") return "intact; the result was not compared";
+  if (job.authority() == Authority::GuardBytes) return "intact; the result was not compared";
   const std::optional<Tolerance>& tolerance = job.settings.tolerance;
   if (!tolerance || job.settings.verifies) return "matches, bit for bit";
   return fmt::format("matches, within rtol {} and atol {}", tolerance->relative,
@@ -216,8 +216,8 @@ Table factsOf(const Summary& summary) {
   table.add({"simulated time",
              duration(simulatedSeconds(summary.statistics, summary.job.settings.target))});
   table.add({"host time", hostTime(summary)});
-  if (!summary.job.authority().empty()) {
-    table.add({std::string(summary.job.authority()),
+  if (summary.job.authority()) {
+    table.add({std::string(nameOf(*summary.job.authority())),
                summary.mismatch ? "MISMATCH" : describeMatch(summary.job)});
   }
   if (summary.rounding) addErrors(table, *summary.rounding);

@@ -12,7 +12,8 @@
 namespace tilesim {
 namespace {
 
-/// No one call need use a device's settings, but a loop should have by then.
+/// One call may have no use for a setting of the device. So a setting gets a note only if it has
+/// changed nothing in this many.
 constexpr std::uint64_t kRunsBeforeIdleNotes = 100;
 
 /// Jobs with equal keys have the same program. It is empty for one that is watched or checked,
@@ -20,7 +21,7 @@ constexpr std::uint64_t kRunsBeforeIdleNotes = 100;
 std::string keyOf(const Job& job, const Watchers& watchers) {
   const RunSettings& settings = job.settings;
   if (!watchers.observers.empty() || watchers.findings != nullptr || settings.simulation.profile ||
-      !job.authority().empty()) {
+      job.authority()) {
     return "";
   }
   std::string key =
@@ -89,7 +90,8 @@ void Device::keep(LoadedProgram program) {
   std::size_t count = 0;
   std::erase_if(programs_, [&](const LoadedProgram& each) {
     bytes += each.bytes;
-    return ++count > kMostPrograms || (count > 1 && bytes > kMostProgramBytes);
+    ++count;
+    return count > kMostPrograms || (count > 1 && bytes > kMostProgramBytes);
   });
 }
 
@@ -97,7 +99,7 @@ Result Device::run(const std::shared_ptr<Job>& job, const Watchers& watchers) {
   if (!job->settings.isOnOpenChip) {
     Result result = runJob(*job, watchers);
     cycles += result.statistics.cycles();
-    noteIdleSettings(result);
+    noteIdleSettings(*job, result);
     return result;
   }
 
@@ -127,16 +129,21 @@ Result Device::run(const std::shared_ptr<Job>& job, const Watchers& watchers) {
   }
   program.draws = draws_;
   if (!program.key.empty()) keep(std::move(program));
-  noteIdleSettings(result);
+  noteIdleSettings(*job, result);
   return result;
 }
 
-void Device::noteIdleSettings(Result& result) {
+void Device::noteIdleSettings(const Job& job, Result& result) {
+  // A mode that a call turns on for itself is meant for that call.
+  const FloatMode& mode = job.settings.floatMode;
+  if (mode.stochasticRounding > settings_.floatMode.stochasticRounding ||
+      mode.nanOnOverflow > settings_.floatMode.nanOnOverflow)
+    return;
   if (++runs_ > kRunsBeforeIdleNotes) return result.idleNotes.clear();
-  for (const std::string& note : result.refutedNotes) wasFelt_[note] = true;
-  for (const std::string& note : std::exchange(result.idleNotes, {})) wasFelt_.try_emplace(note);
-  for (const auto& [note, wasFelt] : wasFelt_) {
-    if (runs_ < kRunsBeforeIdleNotes || wasFelt) continue;
+  for (const std::string& note : result.refutedNotes) hadEffect_[note] = true;
+  for (const std::string& note : std::exchange(result.idleNotes, {})) hadEffect_.try_emplace(note);
+  for (const auto& [note, hadEffect] : hadEffect_) {
+    if (runs_ < kRunsBeforeIdleNotes || hadEffect) continue;
     result.notes.push_back(fmt::format("in this device's first {} calls, {}", runs_, note));
   }
 }

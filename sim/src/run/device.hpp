@@ -32,7 +32,7 @@ class Device {
   ir::RandomState randomState() const;
 
   Cycles cycles = 0;
-  /// The programs that it keeps must all look at one flag.
+  /// Set it to interrupt a call. The device owns it, since its programs outlive their calls.
   std::atomic<bool> stop = false;
 
  private:
@@ -47,14 +47,14 @@ class Device {
 
   LoadedProgram load(const std::shared_ptr<Job>& job, std::string key) const;
   void keep(LoadedProgram program);
-  void noteIdleSettings(Result& result);
+  void noteIdleSettings(const Job& job, Result& result);
 
   RunSettings settings_;
   std::vector<std::uint32_t> generators_;
   std::uint64_t draws_ = 0;            // The runs that have advanced them.
   std::list<LoadedProgram> programs_;  // The most recent is first.
   std::uint64_t runs_ = 0;
-  std::map<std::string, bool> wasFelt_;  // By the note that a setting changed nothing.
+  std::map<std::string, bool> hadEffect_;  // For each setting, by the text of its note.
 };
 
 }  // namespace tilesim

@@ -21,7 +21,7 @@ constexpr std::size_t kMediumLength = 1001;
 constexpr std::size_t kUnevenness = 128;
 
 /// No kernel needs this long, so an endless loop fails at once and not after 10^9 cycles.
-Cycles patienceFor(std::size_t elements) { return 100'000 * (elements + 10); }
+Cycles cycleLimitFor(std::size_t elements) { return 100'000 * (elements + 10); }
 
 std::vector<CaseSize> awkwardSizes(const Target& target, std::size_t maxElements) {
   // Each worker in turn gets each tail, after no whole grain, after one, and after two.
@@ -170,7 +170,7 @@ class Harness {
       settings.target.memoryBytes = kAddressLimit - kMemoryBase;
     }
     SimulationOptions& simulation = settings.simulation;
-    simulation.maxCycles = std::min(simulation.maxCycles, patienceFor(size.elements));
+    simulation.maxCycles = std::min(simulation.maxCycles, cycleLimitFor(size.elements));
     std::erase_if(simulation.clocked, [&](TileId tile) { return indexOf(tile) >= size.tiles; });
 
     const Shape shape = {size.elements};

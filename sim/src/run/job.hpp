@@ -85,6 +85,11 @@ struct CodeletWork {
 /// If its shape is [tiles, ...], each gets a row; otherwise it is mapped linearly.
 std::vector<Interval> splitOverTiles(std::span<const CodeletBuffer> buffers, const Target& target);
 
+enum class Authority : std::uint8_t { GoldenModel, Expected, GuardBytes };
+
+/// "golden model", "expected" or "guard bytes".
+std::string_view nameOf(Authority authority);
+
 struct Job {
   /// A model's outputs, or every buffer of a codelet.
   struct Output {
@@ -112,8 +117,8 @@ struct Job {
 
   /// The `Error` for a wrong name lists the near ones.
   std::size_t outputIndex(std::string_view name) const;
-  /// What its outputs are compared with: "golden model", "expected", "guard bytes" or nothing.
-  std::string_view authority() const;
+  /// What its outputs are compared with, if anything.
+  std::optional<Authority> authority() const;
 };
 
 /// An input of an operation.
@@ -123,9 +128,8 @@ struct Argument {
 };
 
 /// `reference` describes the first operand on one replica or, without any, the result.
-Job operationJob(const RunSettings& settings, const Operation& operation,
-                 const OptionValues& options, const TensorType& reference,
-                 std::span<const Argument> operands);
+Job operationJob(const RunSettings& settings, const Operation& given, const OptionValues& options,
+                 const TensorType& reference, std::span<const Argument> operands);
 
 /// Throws unless an array with elements for each replica has their axis. Returns the shape without
 /// it.
@@ -147,7 +151,7 @@ struct BufferPlace {
   std::vector<unsigned> elements() const;
 };
 
-/// Only rank 0 gets one that is not empty.
+/// What a run gave. Under MPI it is empty, except on rank 0.
 struct Result {
   /// One for each of the job's. With several replicas, their axis is first. The elements stay on
   /// the tiles until they are wanted, so they can go straight to a file.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/chip_state.hpp"
+#include "graph/graph_data.hpp"
 #include "ir/execution.hpp"
 #include "run/plan.hpp"
 #include "verify/golden_run.hpp"
@@ -29,6 +30,16 @@ const ir::Node* producerOf(const ir::ModelData& model, const ir::Value& value) {
   return array.size == value.size() ? writerOf(model, array) : nullptr;
 }
 
+/// A product may stay inside a larger variable, whose padding its codelets write.
+bool fillsItsVariable(const Graph& graph, const Tensor& tensor) {
+  bool fills = true;
+  Views::forEachRun(
+      tensor, {0, std::min<std::size_t>(tensor.numElements(), 1)}, [&](const Run& run) {
+        fills = GraphData::of(graph).variables[run.variable].elements == tensor.numElements();
+      });
+  return fills;
+}
+
 class ModelPlan final : public Plan {
  public:
   ModelPlan(const Job& job, const RunSettings& settings, const ModelWork& work)
@@ -50,8 +61,10 @@ class ModelPlan final : public Plan {
       inputs.push_back({execution_.tensorOf(value), array});
     }
     for (const auto& [name, value] : execution_.model.outputs) {
-      const bool isComputed = settings.isStrict && producerOf(execution_.model, value) != nullptr;
-      outputs.push_back({execution_.tensorOf(value), isComputed, isComputed});
+      const Tensor tensor = execution_.tensorOf(value);
+      const bool isGuarded = settings.isStrict && producerOf(execution_.model, value) != nullptr &&
+                             fillsItsVariable(execution_.lowering.graph(), tensor);
+      outputs.push_back({tensor, isGuarded, isGuarded});
     }
     if (work.randomStates) session_.setRandomStates(*work.randomStates);
     if (settings.isOnOpenChip) {

@@ -20,7 +20,8 @@ bool drawsBesideSeeding(const Program& code) {
   });
 }
 
-/// As do the codelets that round to any format, which alone need its parameters.
+/// The codelets that round to any format set their own float mode. Only they need the codelet that
+/// makes a format's parameters, so that shows whether they are in the code.
 bool setsOwnFloatMode(const Job& job, const Program& code) {
   return job.operation != "model" && code.globals.contains(std::string(kFormatParametersCodelet));
 }
@@ -40,13 +41,13 @@ struct Activity : Usage {
 
   bool draws;
   bool mayOverflowHalves;
-  bool bypassesUnit;  // Though it could have used it.
+  bool bypassesUnit;  // It summed without the rounding unit, which `--round unit` would use.
   bool exchanges;
 };
 
 /// Whether a setting governed anything in a run, and if not, why not and what to do.
 struct Effect {
-  bool isFelt;
+  bool hadEffect;
   std::string reason;
 };
 
@@ -88,7 +89,7 @@ std::optional<Effect> effectOf(const TargetParameter& parameter, const RunSettin
   parameter.assign(reset, parameter.valueIn({}));
   const auto latency =
       std::ranges::mismatch(reset.slots, settings.target.slots).in1 - reset.slots.begin();
-  if (latency == kLatencyClasses) return std::nullopt;
+  if (std::cmp_equal(latency, kLatencyClasses)) return std::nullopt;
   return {{run.has(static_cast<LatencyClass>(latency)),
            "none of its instructions ran; 'tilesim info target' names them"}};
 }
@@ -101,7 +102,7 @@ void noteIdleSettings(Result& result, const RunSettings& settings, const Activit
       effect.reason = fmt::format("accumulate uses the chip's rounding unit only with {}",
                                   spell(settings.dialect, "round", "unit"));
     }
-    (effect.isFelt ? result.refutedNotes : result.idleNotes)
+    (effect.hadEffect ? result.refutedNotes : result.idleNotes)
         .push_back(fmt::format("{} changed nothing, since {}", name, effect.reason));
   };
   const Dialect dialect = settings.dialect;

@@ -64,4 +64,9 @@ struct RoundedOutput {
 };
 std::optional<RoundedOutput> findRoundedOutput(const ModelWork& work);
 
+/// Of one replica, or else of all together.
+std::optional<RoundingReport> measureRounding(const Job& job, const Result& result,
+                                              const std::optional<RoundedOutput>& rounded,
+                                              std::optional<unsigned> replica = {});
+
 }  // namespace tilesim

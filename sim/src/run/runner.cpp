@@ -8,7 +8,6 @@
 #include "compiler/compiler.hpp"
 #include "graph/capacity.hpp"
 #include "ir/execution.hpp"
-#include "ops/rounding_errors.hpp"
 #include "run/notes.hpp"
 #include "run/plan.hpp"
 #include "support/text.hpp"
@@ -66,9 +65,10 @@ HostArray readOutput(const std::shared_ptr<Plan>& plan, const Tensor& tensor) {
     return array;
   }
   return {tensor.elementType(), shape, [plan, tensor](std::size_t first, std::span<std::byte> all) {
-            splitByReplica(tensor, first, all, [&](std::size_t replica, auto piece, auto bytes) {
-              plan->chips()[replica].readTensor(piece, bytes);
-            });
+            splitByReplica(tensor, first, all,
+                           [&](std::size_t replica, const Tensor& piece, auto bytes) {
+                             plan->chips()[replica].readTensor(piece, bytes);
+                           });
           }};
 }
 
@@ -119,7 +119,7 @@ struct LoadedJob {
   double compileSeconds;
 };
 
-/// So that no run is wasted.
+/// Refuses expected or exact values that do not suit their outputs, before any time is spent.
 void checkOutputs(const Job& job, const Plan& plan) {
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
@@ -150,8 +150,8 @@ void checkOutputs(const Job& job, const Plan& plan) {
 }
 
 /// Leaves out those that the job ignores, and tells the result of that.
-std::vector<Finding> sift(std::vector<Finding> findings, const RunSettings& settings,
-                          Result& result) {
+std::vector<Finding> withoutIgnored(std::vector<Finding> findings, const RunSettings& settings,
+                                    Result& result) {
   for (const IgnoredFinding& ignored : settings.ignored) {
     const auto isCovered = [&](const Finding& finding) { return ignored.covers(finding); };
     (std::ranges::any_of(findings, isCovered) ? result.refutedNotes : result.notes)
@@ -173,89 +173,11 @@ Result runWatched(const Job& job, Plan& plan, const Watchers& watchers) {
   try {
     result = plan.run();
   } catch (const Error&) {
-    *watchers.findings = sift(checker.findings(), job.settings, result);
+    *watchers.findings = withoutIgnored(checker.findings(), job.settings, result);
     throw;
   }
-  *watchers.findings = sift(checker.findings(), job.settings, result);
+  *watchers.findings = withoutIgnored(checker.findings(), job.settings, result);
   return result;
-}
-
-/// The input as every replica had it in turn.
-SharedArray onEachReplica(const SharedArray& input, Shape shape, unsigned replicas) {
-  if (replicas > 1) shape.insert(shape.begin(), replicas);
-  if (input->size() == countElements(shape)) return input;
-  const auto all = std::make_shared<HostArray>(input->type(), shape);
-  all->originals = input->originals;
-  for (std::size_t done = 0; done < all->bytes().size(); done += input->bytes().size()) {
-    std::ranges::copy(input->bytes(), &all->bytes()[done]);
-  }
-  return all;
-}
-
-/// Whether every replica has the same elements.
-bool repeats(const HostArray& array, unsigned replicas) {
-  const std::span<const std::byte> bytes = array.bytes();
-  const std::size_t share = bytes.size() / replicas;
-  return std::ranges::equal(bytes.subspan(share), bytes.first(bytes.size() - share));
-}
-
-/// One replica's share of an array that has its elements once, or for each replica in turn.
-SharedArray shareOf(const HostArray& all, Shape shape, unsigned replica) {
-  const auto share = std::make_shared<HostArray>(all.type(), std::move(shape));
-  const std::size_t first = all.size() == share->size() ? 0 : replica * share->size();
-  std::ranges::copy(all.bytes().subspan(first * sizeOf(all.type()), share->bytes().size()),
-                    share->bytes().begin());
-  for (std::size_t i = 0; !all.originals.empty() && i < share->size(); ++i)
-    share->originals.push_back(all.originals[(first + i) % all.originals.size()]);
-  return share;
-}
-
-/// Of one replica, or else of all together.
-std::optional<RoundingReport> measureRounding(const Job& job, const Result& result,
-                                              const std::optional<RoundedOutput>& rounded,
-                                              std::optional<unsigned> replica = {}) {
-  const RunSettings& settings = job.settings;
-  std::vector<SharedArray> shares;
-  // The array is output `index`, or has as many elements.
-  const auto part = [&](const HostArray* all, std::size_t index) -> const HostArray& {
-    if (!replica) return *all;
-    const Shape shape = shapeOnOneReplica(result.outputs[index], settings.replicas);
-    return *shares.emplace_back(shareOf(*all, shape, *replica));
-  };
-  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-    if (const SharedArray& exact = job.outputs[i].exact) {
-      RoundingReport report{
-          .errors =
-              reportCast({part(exact.get(), i)}, {part(&result.outputs[i], i)}, {}).value().errors,
-          .output = i};
-      if (!replica && repeats(*exact, settings.replicas) &&
-          repeats(result.outputs[i], settings.replicas))
-        report.errors.discountCopies(settings.replicas);
-      return report;
-    }
-  }
-  if (!rounded) return std::nullopt;
-  const std::size_t index = rounded->index;
-  const HostArray& output = part(&result.outputs[index], index);
-  std::vector<SharedArray> inputs;
-  for (const auto& [input, shape] : rounded->inputs) {
-    inputs.push_back(replica ? shareOf(*input, shape, *replica)
-                             : onEachReplica(input, shape, settings.replicas));
-  }
-  ReportCall call{*rounded->options, *inputs.front(), output};
-  if (settings.floatMode.stochasticRounding) call.stochastic = settings.target.units.rounding;
-  for (const SharedArray& input : inputs) call.inputs.push_back(input.get());
-  for (const auto& [input, shape] : rounded->inputs) call.shapes.push_back(shape);
-  call.generation = settings.target.generation;
-  if (rounded->hasSideOutput) call.sideOutput = &part(&result.outputs[index + 1], index + 1);
-  if (!replica && repeats(call.input, settings.replicas) && repeats(output, settings.replicas)) {
-    call.copies = settings.replicas;
-  }
-  std::optional<RoundingReport> report = rounded->operation->report(call);
-  if (!report) return std::nullopt;
-  report->errors.discountCopies(call.copies);
-  report->output = index;
-  return report;
 }
 
 std::optional<Mismatch> findMismatch(const Job& job, const LoadedJob& loaded,
@@ -288,7 +210,7 @@ std::string explain(const Job& job, const Mismatch& mismatch) {
                      findLastStore(mismatch, again.plan->chips()[mismatch.replica], run));
 }
 
-/// Likewise, the checker runs only if there is an ending to explain.
+/// Does the job again under the checker, to find where a vertex failed or went to the barrier.
 std::vector<Finding> findBadEndings(const Job& job) {
   const LoadedJob again(job, job.settings);
   again.writeInputs(false);
@@ -320,7 +242,7 @@ Result runJob(const Job& job, const Watchers& watchers, std::shared_ptr<Plan> co
   checkOutputs(job, plan);
   for (std::size_t i = 0; rounded && i < rounded->inputs.size(); ++i)
     rounded->inputs[i].first->load();
-  loaded->writeInputs(!job.authority().empty());
+  loaded->writeInputs(job.authority().has_value());
 
   // A rank that could not get this far says so now, and not after the others have simulated.
   Network& network = plan.chips().network();
@@ -348,16 +270,11 @@ Result runJob(const Job& job, const Watchers& watchers, std::shared_ptr<Plan> co
     result.mismatch = watchers.mismatch != nullptr ? mismatch->text : explain(job, *mismatch);
   }
   if (watchers.findings == nullptr) {
-    result.badEndings = sift(result.endedBadly ? findBadEndings(job) : std::vector<Finding>(),
-                             job.settings, result);
+    result.badEndings = withoutIgnored(
+        result.endedBadly ? findBadEndings(job) : std::vector<Finding>(), job.settings, result);
   }
   result.seconds.verify = stopwatch.lap();
   return result;
-}
-
-std::optional<RoundingReport> roundingOnReplica(const Job& job, const Result& result,
-                                                unsigned replica) {
-  return measureRounding(job, result, findRoundedOutput(std::get<ModelWork>(job.work)), replica);
 }
 
 std::size_t Job::outputIndex(std::string_view name) const {
@@ -366,31 +283,16 @@ std::size_t Job::outputIndex(std::string_view name) const {
   return found - outputs.begin();
 }
 
-std::string_view Job::authority() const {
-  if (settings.verifies) return "golden model";
+std::string_view nameOf(Authority authority) {
+  constexpr std::array kNames{"golden model", "expected", "guard bytes"};
+  return kNames.at(static_cast<std::size_t>(authority));
+}
+
+std::optional<Authority> Job::authority() const {
+  if (settings.verifies) return Authority::GoldenModel;
   const auto isExpected = [](const Output& output) { return output.expected != nullptr; };
-  if (std::ranges::any_of(outputs, isExpected)) return "expected";
-  return settings.isStrict ? "guard bytes" : "";
-}
-
-double utilisation(const StepStatistics& step, const Target& target) {
-  const double tileCycles = static_cast<double>(step.cycles) * target.tiles;
-  return tileCycles == 0 ? 0 : static_cast<double>(step.busyTileCycles) / tileCycles;
-}
-
-double shareOfMatrixPeak(const RunStatistics& statistics, const Target& target) {
-  const double peak = static_cast<double>(statistics.cycles()) * target.tiles * kMatrixUnits;
-  return peak == 0 ? 0 : static_cast<double>(statistics.matrix.unitIssues) / peak;
-}
-
-StepStatistics totalOf(const RunStatistics& statistics) {
-  StepStatistics total{.cycles = statistics.cycles()};
-  for (const StepStatistics& step : statistics.steps) total.busyTileCycles += step.busyTileCycles;
-  return total;
-}
-
-double simulatedSeconds(const RunStatistics& statistics, const Target& target) {
-  return static_cast<double>(statistics.cycles()) / (target.clockMegahertz * 1e6);
+  if (std::ranges::any_of(outputs, isExpected)) return Authority::Expected;
+  return settings.isStrict ? std::optional(Authority::GuardBytes) : std::nullopt;
 }
 
 }  // namespace tilesim

@@ -128,7 +128,7 @@ SweepRow unpackRow(std::string_view bytes) {
   return row;
 }
 
-/// A point's notes follow its cells, each after one of these.
+/// A packed row has the point's notes after its cells. Each note starts with one of these marks.
 constexpr std::string_view kHolds = "+";
 constexpr std::string_view kRefuted =
     "-";  // The setting that it is about had an effect at this point.

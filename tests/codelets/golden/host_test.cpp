@@ -12,7 +12,7 @@ namespace {
 
 /// One of each way that the work is divided, on enough elements for several threads.
 std::vector<std::function<Array(Chip&)>> largeOperations() {
-  constexpr std::size_t kElements = 3 * 33'335;
+  constexpr std::size_t kElements = 100'005;
   const Layout layout = linearLayout(64, Type::Half, kElements);
   Chip source({.tiles = 64});
   Array x(Type::Half, {3, kElements / 3});

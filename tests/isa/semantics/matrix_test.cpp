@@ -44,10 +44,10 @@ const Form kHihoV4{"f16v4hihov4amp $a4:5, $a0:1, $a2:3", 'h', 'h', 4};
 const Form kFloatSiso{"f32sisoamp $a4:5, $a0, $a2:3", 'f', 'f', 8};
 
 std::string resultsOf(Stream& stream, char type) {
-  std::vector<float> values;
-  for (unsigned i = 0; i < (type == 'h' ? 4 : 2); ++i) {
-    values.push_back(type == 'h' ? halfToFloat(stream.half(i))
-                                 : std::bit_cast<float>(stream.word(i)) + 0.0F);
+  std::vector<float> values(type == 'h' ? 4 : 2);
+  for (unsigned i = 0; i < values.size(); ++i) {
+    values[i] =
+        type == 'h' ? halfToFloat(stream.half(i)) : std::bit_cast<float>(stream.word(i)) + 0.0F;
   }
   return fmt::format("({})", fmt::join(values, " "));
 }
@@ -57,9 +57,9 @@ class Counting {
  public:
   explicit Counting(const Form& form) : form_(form) {
     for (unsigned unit = 0; unit < kMatrixUnits; ++unit) {
-      std::vector<int> weights;
-      for (unsigned j = 0; j < (form.input == 'h' ? 16 : 8); ++j) {
-        weights.push_back(static_cast<int>((3 * unit + j * j) % 7) - 3);
+      std::vector<int> weights(form.input == 'h' ? 16 : 8);
+      for (unsigned j = 0; j < weights.size(); ++j) {
+        weights[j] = static_cast<int>((3 * unit + j * j) % 7) - 3;
       }
       stream_.harness.set(fmt::format("w{}={}:{}", 8 * unit, form.input, fmt::join(weights, ",")));
     }

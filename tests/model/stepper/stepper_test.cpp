@@ -41,7 +41,7 @@ void runToEnd(Stepper& stepper) {
 void startWorkers(Stepper& stepper, const std::string& worker) {
   stepper.load(assembleFor(stepper.target(), onAllWorkers(worker)));
   stepper.start(kMemoryBase, kData);
-  while (stepper.awaitIssuer() != workerId(0)) stepper.step();
+  while (stepper.core().control().nextIssuer() != workerId(0)) stepper.step();
 }
 
 TEST(Stepper, EndsAsAChipsTileDoesAndAgainFromASnapshot) {

@@ -44,6 +44,7 @@ TEST_F(Debug, AScriptCanBeATest) {
   EXPECT_THAT(good.out, testing::EndsWith("after the job\nn[0] = 5\n"));
   EXPECT_EQ(debug(countTo("5"), "run\nquit n[0] != 5\nnever read").status, 0);
   EXPECT_EQ(debug(countTo("6"), "run\nquit n[0] != 5").status, 1);
+  EXPECT_THAT(debug(countTo("5"), "# A comment.\rrun\r").err, HasSubstr("end in CR alone"));
   EXPECT_EQ(debug(countTo("0") + " --max-cycles 500", "run").status, 1);
 
   const Outcome bad = debug(countTo("5"), "step\nprint m\nprint 7");

@@ -340,7 +340,7 @@ TEST_F(Exec, ComparesWithinATolerance) {
   const std::string copy =
       "exec add.S --buffer 'x=float32[4]:1,-100,inf,nan' --state ptr:x,span:x,u32:0 --expect "
       "x=e.npy ";
-  const auto expect = [&](std::vector<double> values) {
+  const auto expect = [&](const std::vector<double>& values) {
     directory.write("e.npy", npyBytes("<f8", "(4,)", bytesOf(values)));
   };
   expect({1.25, -101, INFINITY, -NAN});
@@ -434,12 +434,14 @@ TEST_F(Exec, LeavesOutTheFindingsThatAreIgnored) {
                   "exitz $mzero");
   const std::string job = "exec lib/race.S --buffer 'x=int32[1]' --state ptr:x --check ";
   EXPECT_EQ(tilesim(job + "--ignore write-race").status, 1);
-  for (const std::string place : {"", "@race.S", "@race.S:2", "@lib/race.S:3"}) {
-    const json summary = summaryOf(job + "--ignore 'Write race' --ignore read_race" + place);
+  const std::string ignoring = job + "--ignore 'Write race' --ignore read_race";
+  for (const char* place : {"", "@race.S", "@race.S:2", "@lib/race.S:3"}) {
+    const json summary = summaryOf(ignoring + place);
     EXPECT_EQ(summary["ignored_findings"], 2) << place;
   }
-  for (const std::string place : {"race.S:1", "ace.S"}) {
-    EXPECT_THAT(tilesim(job + "--ignore read-race@" + place).err,
+  const std::string ignoringOne = job + "--ignore read-race@";
+  for (const char* place : {"race.S:1", "ace.S"}) {
+    EXPECT_THAT(tilesim(ignoringOne + place).err,
                 testing::ContainsRegex("read race: .*note: --ignore .* changed nothing"));
   }
 }

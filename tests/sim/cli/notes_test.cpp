@@ -51,9 +51,10 @@ TEST_F(Notes, NameAKeyThatGovernedNothing) {
            {"latency.exponential=9", nearest, "exp --values 1"},
            {"exchange.latency=9", nearest + " --tiles 1", "sum --values 1 --shape 1000"},
            {"link.latency=9", nearest, nearest + " --replicas 2"}}) {
-    expectOne("run " + idle + " --set " + setting,
+    const std::string change = " --set " + setting;
+    expectOne(("run " + idle).append(change),
               setting.substr(0, setting.find('=')) + " changed nothing");
-    expectNone("run " + busy + " --set " + setting);
+    expectNone(("run " + busy).append(change));
   }
 }
 

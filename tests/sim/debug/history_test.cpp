@@ -76,9 +76,9 @@ TEST(History, StepsAreTheChipsOwnIssuesInBothDirections) {
   ASSERT_GT(expected.size(), 40U);
   session("run");
   session("worker supervisor");
-  for (auto issue = expected.rbegin(); issue != expected.rend(); ++issue) {
+  for (const auto& issue : std::vector(expected.rbegin(), expected.rend())) {
     session("reverse-step");
-    ASSERT_EQ(placeOf(session.debugger), *issue);
+    ASSERT_EQ(placeOf(session.debugger), issue);
   }
   EXPECT_THAT(session("reverse-step"), HasSubstr("Nothing earlier"));
   for (const Issue& issue : expected) {
@@ -102,9 +102,9 @@ TEST(History, ABreakpointIsHitOnEveryTileInOrderOfTime) {
     ASSERT_EQ(placeOf(session.debugger), issue);
   }
   EXPECT_THAT(session("continue"), HasSubstr("has ended"));
-  for (auto issue = expected.rbegin(); issue != expected.rend(); ++issue) {
+  for (const auto& issue : std::vector(expected.rbegin(), expected.rend())) {
     session("reverse-continue");
-    ASSERT_EQ(placeOf(session.debugger), *issue);
+    ASSERT_EQ(placeOf(session.debugger), issue);
   }
 }
 

@@ -108,7 +108,7 @@ TEST_F(Seeding, BiasThatTheProbabilitiesExplainGetsNoNote) {
         "quantise --format e5m2 --round sx --noise bernoulli --noise-p 0.9",
         "quantise --format e4m3fn --round sr --replicas 40 --tiles 2",
         "cast --to float16 --stochastic-rounding --set rounding.bits=2",
-        "cast --to float16 --stochastic-rounding --set rounding.bits=1 --set "
+        "cast --to half --stochastic-rounding --set rounding.bits=1 --set "
         "rounding.scheme=half-step"}) {
     EXPECT_EQ(notesOf(job + " --in x.npy"), "") << job;
   }
@@ -120,7 +120,8 @@ TEST_F(Seeding, ReplicaZeroGivesWhatOneChipDoes) {
          {"log-uniform --type float16 --min 1 --max 2", "normal --type float16",
           "cast --values 1.0004 --to float16"}) {
       const std::string job =
-          operation + " --shape 2000 --tiles 3 --stochastic-rounding --verify --seeding " + seeding;
+          fmt::format("{} --shape 2000 --tiles 3 --stochastic-rounding --verify --seeding {}",
+                      operation, seeding);
       const auto alone = resultOf<std::uint16_t>(job);
       for (const char* state : {"managed", "differing"}) {
         auto first = resultOf<std::uint16_t>(job + " --replicas 2 --rng-state " + state);

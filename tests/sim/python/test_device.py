@@ -167,3 +167,18 @@ def test_the_training_example_learns():
     assert losses[-1] < 0.6 * losses[0]
     train["main"]("loss.png", "2")
     assert Path("loss.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_no_seed_or_option_is_dropped_in_silence(tmp_path):
+    chip, file = device(), tmp_path / "chip.json"
+    with pytest.raises(TypeError, match="only with its own seed"):
+        chip.uniform(2, modifier=3)
+    with pytest.warns(tilesim.Note, match="nan_on_overflow changed nothing"):
+        tilesim.Device(tiles=1).add(np.float16([1]), 1, bits=[1], nan_on_overflow=True)
+    chip.save(file)
+    with pytest.raises(TypeError, match="not both"):
+        tilesim.Device(load_rng=file, seed=9, tiles=3)
+    assert tilesim.Device.load(file, target="bow").target["tiles"] == 3
+    file.write_text(file.read_text().replace("stochastic_rounding", "stochastic"))
+    with pytest.raises(tilesim.InputError, match="unknown option 'stochastic'"):
+        tilesim.Device.load(file)

@@ -73,8 +73,39 @@ def test_says_that_the_c600_does_not_round_partials_at_random():
         (np.float16, {"format": "e4m3fn"}, "e4m3fnuz or e5m2fnuz"),
         (np.float16, {"format": "e4m3fnuz", "scale": 20, "y_scale": 12}, "add up to 32"),
         (np.float16, {"parts": 0}, "parts"),
+        (np.float16, {"format": "e4m3fnuz", "partials": "float32", "scale": 9}, "-14 to 8"),
+        (np.float16, {"format": "e5m2fnuz", "partials": "float32", "y_scale": -8}, "-7 to 0"),
+        (ml_dtypes.float8_e4m3fnuz, {"format": "e5m2fnuz"}, "conflicts"),
     ],
 )
 def test_refuses_options_that_do_not_go_together(dtype, options, cause):
     with pytest.raises(tilesim.Error, match=cause):
         tilesim.matmul(np.ones(2, dtype), np.ones(2, dtype), target="c600", tiles=1, **options)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "scales"), [("float8_e4m3fnuz", (-14, 8)), ("float8_e5m2fnuz", (-7, 0))]
+)
+def test_float_partials_lose_no_fp8_value_at_the_scales_that_they_take(dtype, scales):
+    x = np.arange(128, dtype=np.uint8).view(getattr(ml_dtypes, dtype))[:, None]
+    for scale in scales:
+        y = np.ones((1, 1), x.dtype)
+        result = tilesim.matmul(x, y, "float32", scale=scale, tiles=1)
+        assert (result.astype(np.float64) == x.astype(np.float64) * 2.0**scale).all()
+
+
+def test_a_result_that_stays_in_place_passes_a_strict_run():
+    x = np.ones((210, 210), np.float16)
+    assert (tilesim.matmul(x, x, tiles=1, strict=True) == 210).all()
+
+
+def test_notes_what_would_otherwise_surprise():
+    x, y = np.repeat(np.float16([200, -200]), 32), np.full(64, 200, np.float16)
+    with pytest.warns(tilesim.Note, match="partials may have overflowed"):
+        assert tilesim.matmul(x, y, "float16", 1, tiles=1) != 0
+    assert tilesim.matmul(x, y, "float32", 1, tiles=1) == 0
+    with pytest.warns(tilesim.Note, match="parts counts as 2"):
+        tilesim.matmul(x, y, parts=4, tiles=2)
+    other = np.ones(4, ml_dtypes.float8_e4m3fn)
+    with pytest.warns(tilesim.Note, match="computed in float32"):
+        tilesim.matmul(other, other, tiles=1)

@@ -1,3 +1,4 @@
+import builtins
 import inspect
 from pathlib import Path
 
@@ -21,3 +22,10 @@ def test_a_released_name_keeps_its_members_or_parameters(line):
     assert list(parameters)[: len(positional)] == positional
     assert all(parameters[each].kind != inspect.Parameter.KEYWORD_ONLY for each in positional)
     assert set(named) <= set(parameters)
+
+
+def test_importing_everything_hides_no_builtin_that_the_release_left():
+    names = {}
+    exec("from tilesim import *", names)
+    assert names.keys() & vars(builtins).keys() == {"sum"}
+    assert names["Device"] is tilesim.Device

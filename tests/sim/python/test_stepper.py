@@ -86,3 +86,23 @@ def test_errors_are_exceptions():
     ):
         with pytest.raises(tilesim.InputError):
             bad()
+
+
+@pytest.mark.parametrize("name", ["$FP_NFMT", "$FP_SCL"])
+def test_only_a_worker_of_the_c600_has_the_registers_of_fp8(name):
+    tile = tilesim.Stepper("c600")
+    tile.set(2, name, 3)
+    assert (tile.get(2, name), tile.get(1, name)) == (3, 0)
+    assert name not in tilesim.Stepper("mk2").registers(2)
+
+
+def test_the_weights_can_be_read_and_written_and_their_loads_are_effects():
+    tile = tilesim.Stepper()
+    tile.load("w.S", text=".supervisor; entry: ld64putcs $CWEI_1_0; sync 3")
+    tile.write(0x80000, (7).to_bytes(4, "little") + (9).to_bytes(4, "little"))
+    tile.set("supervisor", "$CCCSLOAD", 0x80000)
+    tile.set(3, "$CWEI[127]", 5)
+    tile.start("entry")
+    written = {each.name: each.value for each in tile.step().effects}
+    assert (written["$CWEI[8]"], written["$CWEI[9]"]) == (7, 9)
+    assert [tile.get(0, f"$CWEI[{i}]") for i in (8, 9, 127)] == [7, 9, 5]

@@ -15,7 +15,9 @@ enum class Generation : std::uint8_t { Ipu2, Ipu21 };
 
 /// Those that have an instruction or a register. A bit set.
 using Generations = std::uint8_t;
-constexpr Generations setOf(Generation tile) { return 1U << static_cast<unsigned>(tile); }
+constexpr Generations setOf(Generation tile) {
+  return static_cast<Generations>(1U << static_cast<unsigned>(tile));
+}
 namespace generation {
 inline constexpr Generations kIpu2 = setOf(Generation::Ipu2);
 inline constexpr Generations kIpu21 = setOf(Generation::Ipu21);

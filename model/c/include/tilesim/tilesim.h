@@ -101,7 +101,8 @@ int tilesim_effect(tilesim_tile* tile, int index, int* kind, const char** name, 
 /* ---- State ---- */
 
 /* The names of a context's 32-bit registers, from index 0 on, and then "". Among them are $PC, the
- * accumulators, the CSRs and the generator's four words. */
+ * accumulators, the tile's weights $CWEI[0] to $CWEI[127], the CSRs and the generator's four
+ * words. */
 const char* tilesim_register_name(const tilesim_tile* tile, int context, int index);
 int tilesim_get(tilesim_tile* tile, int context, const char* name, uint32_t* value);
 int tilesim_set(tilesim_tile* tile, int context, const char* name, uint32_t value);

@@ -20,7 +20,7 @@ class Context : public sc_core::sc_module {
   Probe<std::uint32_t> activity{"activity"};  // A `ContextActivity`.
   Probe<Address> pc{"pc"};                    // Of its next bundle.
   /// Indexed by `Register`. They follow each of the context's issues, and each launch.
-  Probe<Bus<std::uint32_t, reg::kCount>> registers{"registers"};
+  Probe<ProbeArray<std::uint32_t, reg::kCount>> registers{"registers"};
 
  protected:
   Context(const sc_core::sc_module_name& name, ContextId id) : sc_module(name), id_(id) {}
@@ -42,7 +42,7 @@ class Supervisor final : public Context {
 
 /// A worker context. Its instructions reach the units through its ports.
 class Worker final : public Context, private Datapath {
-  // What the ports are bound to. Each port is a cache line or two away.
+  // What the ports are bound to is kept here too, since going through a port would miss the cache.
   ContextId worker_;
   PrngInterface* prng_ = nullptr;
   RmaskInterface* rmask_ = nullptr;

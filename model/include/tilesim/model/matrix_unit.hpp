@@ -28,7 +28,7 @@ class MatrixUnit final : public sc_core::sc_module, public MatrixInterface, publ
   Probe<std::uint64_t> weights{"weights"};
   Probe<float> term{"term"};
   /// Of every unit.
-  Probe<Bus<float, kMatrixUnits>> terms{"terms"};
+  Probe<ProbeArray<float, kMatrixUnits>> terms{"terms"};
 };
 
 void sc_trace(sc_core::sc_trace_file* file, const MatrixUnit& unit, const std::string& name);

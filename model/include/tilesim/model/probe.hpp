@@ -14,14 +14,15 @@ using Probe = sc_core::sc_signal<T, sc_core::SC_UNCHECKED_WRITERS>;
 
 /// Several values on one signal. `sc_trace` numbers them from 0.
 template <typename T, std::size_t Size>
-struct Bus : std::array<T, Size> {
-  friend std::ostream& operator<<(std::ostream& out, const Bus& bus) {
-    for (const T& value : bus) out << (&value == bus.data() ? "" : " ") << value;
+struct ProbeArray : std::array<T, Size> {
+  friend std::ostream& operator<<(std::ostream& out, const ProbeArray& values) {
+    for (const T& value : values) out << (&value == values.data() ? "" : " ") << value;
     return out;
   }
-  friend void sc_trace(sc_core::sc_trace_file* file, const Bus& bus, const std::string& name) {
+  friend void sc_trace(sc_core::sc_trace_file* file, const ProbeArray& values,
+                       const std::string& name) {
     for (std::size_t i = 0; i < Size; ++i)
-      sc_core::sc_trace(file, bus[i], name + std::to_string(i));
+      sc_core::sc_trace(file, values[i], name + std::to_string(i));
   }
 };
 

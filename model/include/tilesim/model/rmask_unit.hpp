@@ -32,9 +32,10 @@ class RmaskUnit final : public sc_core::sc_module, public RmaskInterface, public
   Probe<std::uint32_t> kept{"kept"};  // A bit for each lane.
 
   // Each lane of the last request, and zero where it had none.
-  Probe<Bus<std::uint32_t, 4>> inputs{"inputs"};
-  Probe<Bus<std::uint32_t, 4>> randomFields{"random_fields"};  // Compared with the probability.
-  Probe<Bus<std::uint32_t, 4>> results{"results"};
+  Probe<ProbeArray<std::uint32_t, 4>> inputs{"inputs"};
+  /// They are compared with the probability.
+  Probe<ProbeArray<std::uint32_t, 4>> randomFields{"random_fields"};
+  Probe<ProbeArray<std::uint32_t, 4>> results{"results"};
 };
 
 void sc_trace(sc_core::sc_trace_file* file, const RmaskUnit& unit, const std::string& name);

@@ -36,9 +36,9 @@ class RoundingUnit final : public sc_core::sc_module, public RoundingInterface, 
   Probe<std::uint16_t> result{"result"};
 
   // Each lane of it, and zero where it had none.
-  Probe<Bus<float, 4>> inputs{"inputs"};
-  Probe<Bus<std::uint32_t, 4>> noises{"noises"};
-  Probe<Bus<std::uint32_t, 4>> results{"results"};
+  Probe<ProbeArray<float, 4>> inputs{"inputs"};
+  Probe<ProbeArray<std::uint32_t, 4>> noises{"noises"};
+  Probe<ProbeArray<std::uint32_t, 4>> results{"results"};
 };
 
 void sc_trace(sc_core::sc_trace_file* file, const RoundingUnit& unit, const std::string& name);

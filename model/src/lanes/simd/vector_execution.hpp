@@ -275,7 +275,7 @@ class VectorExecution {
 
   /// Only a worker's number is read often enough to be worth having here.
   Words readCsr(unsigned index) {
-    const auto worker = &context_ - frame_.group->contexts.data();
+    const auto worker = static_cast<std::uint32_t>(&context_ - frame_.group->contexts.data());
     if (index != csr::kWorkerStatus || worker == indexOf(ContextId::Supervisor)) declineAll();
     return worker;
   }

@@ -12,7 +12,8 @@ namespace tilesim {
 
 struct MatmulOptions {
   /// The type of the running sums: float or half. Floats take only float. The default is float, but
-  /// half for quarters, whose unit has no other: to give them float, they are first cast to half.
+  /// half for quarters, whose unit has no other: to give them float, they are first cast to half,
+  /// scale and all, and lose what half cannot hold.
   std::optional<Type> partials;
   /// Cuts each sum into this many parts, or as nearly as whole blocks of 32 bytes allow. That fixes
   /// the order of the additions, whatever the chip's memory. By default the planner chooses.

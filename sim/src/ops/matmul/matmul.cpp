@@ -139,12 +139,12 @@ class MatmulBuilder {
     packing.addTo(graph_, program, name_);
 
     const Codelet& codelet = matmulCodelet(plan_.types.input, plan_.types.partials);
-    const std::pair<const char*, std::size_t> counts[] = {
-        {"batches", plan_.batches.size},
-        {"rows", plan_.rows.size / graph_.getTarget().workers},
-        {"depthBlocks", plan_.stageDepth() / plan_.roundDepth()},
-        {"columnBlocks", plan_.columns.size / blockColumns()},
-        {"resumes", stage}};
+    const auto counts = std::to_array<std::pair<const char*, std::size_t>>(
+        {{"batches", plan_.batches.size},
+         {"rows", plan_.rows.size / graph_.getTarget().workers},
+         {"depthBlocks", plan_.stageDepth() / plan_.roundDepth()},
+         {"columnBlocks", plan_.columns.size / blockColumns()},
+         {"resumes", stage}});
     const ComputeSet computeSet = graph_.addComputeSet(name_);
     for (std::size_t i = 0; i < x.size(); ++i) {
       const std::size_t part = i / blocks.size();

@@ -37,6 +37,18 @@ std::uint8_t fp8FormatBit(std::string_view name) {
   throw Error(fmt::format("the matrix unit takes e4m3fnuz or e5m2fnuz, not {}", name));
 }
 
+/// For float partials the operands are cast to half, with their scale.
+void requireFitsHalf(const OptionValues& given, const char* format, const char* scale,
+                     std::int64_t power) {
+  const bool isF143 = given.parse(format, fp8FormatBit) == kF143Bit;
+  const auto [least, most] = isF143 ? std::pair(-14, 8) : std::pair(-7, 0);
+  if (power >= least && power <= most) return;
+  throw Error(
+      fmt::format("for float32 partials the operands are cast to float16, which holds this format "
+                  "only with {} from {} to {}; use float16 partials, or scale the inputs",
+                  given.spelt(scale), least, most));
+}
+
 /// What the options say, for inputs of one type.
 struct MatmulSettings {
   MatmulSettings(const OptionValues& given, Type inputs) : type(inputs) {
@@ -64,6 +76,7 @@ struct MatmulSettings {
       const std::int64_t power =
           given.has(scale) ? wholeNumber(given, scale, kLeastScale, kMostScale) : 0;
       total += power;
+      if (options.partials == Type::Float) requireFitsHalf(given, format, scale, power);
       return static_cast<std::uint8_t>(given.parse(format, fp8FormatBit) | (power & 0x3F));
     };
     metadata = {byteOf("format", "scale"),
@@ -164,9 +177,14 @@ std::optional<RoundingReport> matmulReport(const ReportCall& call) {
     if (side.array.type() == Type::UInt8) side.metadata = settings.metadata[index];
     return numbersOf(side).asGiven();
   };
-  RoundingReport report = reportProduct(shape, operand(0), operand(1), call.output);
-  if (call.stochastic && call.generation == Generation::Ipu21 &&
-      MatmulTypes(settings.type, settings.options).partials == Type::Half) {
+  const Type partials = MatmulTypes(settings.type, settings.options).partials;
+  RoundingReport report = reportProduct(shape, operand(0), operand(1), call.output, partials);
+  if (settings.options.parts > call.target.tiles) {
+    report.notes.push_back(
+        fmt::format("a sum has at most one part for each tile, so {} counts as {}",
+                    call.options.spelt("parts"), call.target.tiles));
+  }
+  if (call.stochastic && call.target.generation == Generation::Ipu21 && partials == Type::Half) {
     report.notes.emplace_back(
         "the ipu21's matrix unit rounds its partials to nearest, even under stochastic rounding; "
         "the mk2's and the bow's draw");

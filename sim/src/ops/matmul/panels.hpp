@@ -14,7 +14,7 @@ namespace tilesim {
 /// need them at once.
 class PanelLayout {
  public:
-  PanelLayout(const MatmulPlan& plan, MatmulSide side);
+  PanelLayout(const MatmulPlan& whole, MatmulSide which);
 
   /// Panels are numbered by stage, part, batch and line, so that the parts follow the tiles.
   std::size_t panelFor(std::size_t block, std::size_t part, std::size_t stage) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tilesim/isa/half.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -11,6 +13,8 @@ constexpr double kMostMacs = 1 << 26;
 constexpr double kMostMeasured = 1 << 20;
 /// They share each row of y that is read.
 constexpr std::size_t kRowsTogether = 16;
+/// A half partial is rounded after so many products.
+constexpr std::size_t kTermsInHalfRound = 16;
 
 /// Evenly spaced. Rows count on through the batches and the replicas.
 std::vector<std::size_t> sampleRows(const MatmulShape& shape, std::size_t rows) {
@@ -21,9 +25,9 @@ std::vector<std::size_t> sampleRows(const MatmulShape& shape, std::size_t rows) 
   return sample;
 }
 
-/// The rows are all of one matrix.
-void addExactRows(const MatmulShape& shape, const Numbers& x, const Numbers& y,
-                  std::span<const std::size_t> rows, std::span<double> sums) {
+/// The rows are all of one matrix. Returns the largest magnitude that a sum had on the way.
+double addExactRows(const MatmulShape& shape, const Numbers& x, const Numbers& y,
+                    std::span<const std::size_t> rows, std::span<double> sums) {
   const std::size_t batch = rows.front() / shape.rows;
   const auto matrixOf = [&](MatmulSide side) {
     return batch / shape.batches * shape.matrices(side) +
@@ -32,6 +36,7 @@ void addExactRows(const MatmulShape& shape, const Numbers& x, const Numbers& y,
   const std::size_t firstOfX = matrixOf(MatmulSide::X) * shape.rows;
   const std::size_t firstOfY = matrixOf(MatmulSide::Y) * shape.depth;
   std::vector<double> line(shape.columns);
+  double largest = 0;
   for (std::size_t k = 0; k < shape.depth; ++k) {
     y.read((firstOfY + k) * shape.columns, line);
     auto sum = sums.begin();
@@ -39,7 +44,11 @@ void addExactRows(const MatmulShape& shape, const Numbers& x, const Numbers& y,
       const double factor = x[(firstOfX + row % shape.rows) * shape.depth + k];
       for (const double other : line) *sum++ += factor * other;
     }
+    if ((k + 1) % kTermsInHalfRound != 0) continue;
+    for (const double each : std::span(sums.begin(), sum))
+      largest = std::max(largest, std::abs(each));
   }
+  return largest;
 }
 
 /// No ulp is less than that of a typical result, since cancellation makes some far smaller than
@@ -61,17 +70,19 @@ Grid gridForProduct(Type type, std::span<const double> exact) {
 }  // namespace
 
 RoundingReport reportProduct(const MatmulShape& shape, const Numbers& x, const Numbers& y,
-                             const HostArray& result) {
+                             const HostArray& result, Type partials) {
   const std::size_t width = shape.columns;
   const std::vector<std::size_t> rows = sampleRows(shape, result.size() / width);
   std::vector<double> exact(rows.size() * width);
+  double largest = 0;
   for (std::size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
     while (end < std::min(rows.size(), begin + kRowsTogether) &&
            rows[end] / shape.rows == rows[begin] / shape.rows) {
       ++end;
     }
-    addExactRows(shape, x, y, std::span(rows).subspan(begin, end - begin),
-                 std::span(exact).subspan(begin * width));
+    largest =
+        std::max(largest, addExactRows(shape, x, y, std::span(rows).subspan(begin, end - begin),
+                                       std::span(exact).subspan(begin * width)));
   }
 
   const Numbers numbers(result);
@@ -88,6 +99,11 @@ RoundingReport reportProduct(const MatmulShape& shape, const Numbers& x, const N
   }
   RoundingReport report{std::move(meter).errors()};
   if (exact.size() < result.size()) report.sampleSize = exact.size();
+  if (partials == Type::Half && largest > kHalfMax && report.errors.overflowed == 0) {
+    report.notes.emplace_back(
+        "some sums pass 65504 on the way to their result, so their float16 partials may have "
+        "overflowed; use float32 partials");
+  }
   return report;
 }
 

@@ -25,11 +25,11 @@ bool isCall(const Step& step, TileView tile) {
 std::optional<ContextId> Replay::awaitIssue(Cycles end) {
   for (Core& core = stepper_.core(); core.isRunning(); core.idle()) {
     const Cycles now = stepper_.cycle();
-    if (now >= nextChore_) {
+    if (now >= nextCheck_) {
       throwIfSet(settings_.simulation.stop);
       const Cycles nextChange = makeChanges(now);
       if (now % kSnapshotInterval == 0) takeSnapshot();
-      nextChore_ = std::min(nextChange, now - now % kSnapshotInterval + kSnapshotInterval);
+      nextCheck_ = std::min(nextChange, now - now % kSnapshotInterval + kSnapshotInterval);
     }
     if (now >= end) return std::nullopt;
     if (const std::optional<ContextId> issuer = core.issuer()) return issuer;
@@ -103,7 +103,7 @@ bool Replay::rewindTo(Cycles cycle) {
   if (reached > cycle || reached < nearest.stepper.cycle()) {
     stepper_.restore(nearest.stepper);
     progress_ = nearest.progress;
-    nextChore_ = 0;
+    nextCheck_ = 0;
   }
   return true;
 }
@@ -140,7 +140,7 @@ bool Replay::catchUpWith(const ChipRun& chip) {
 void Replay::launch(const ChipRun::Stage& stage) {
   stage_ = stage.index;
   progress_ = {};
-  nextChore_ = 0;
+  nextCheck_ = 0;
   if (stage.superstep == nullptr) return;
   const std::vector<TileAddress>& launches = stage.superstep->launches;
   const auto own = std::ranges::lower_bound(launches, stepper_.tile(), {}, &TileAddress::tile);

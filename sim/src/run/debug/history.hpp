@@ -61,7 +61,7 @@ class Replay {
   std::optional<std::size_t> stage_;
   Progress progress_;
   std::vector<Snapshot> snapshots_;  // By cycle.
-  Cycles nextChore_ = 0;             // Before it, there is no snapshot to take or change to make.
+  Cycles nextCheck_ = 0;             // Before it, there is no snapshot to take or change to make.
 };
 
 /// Any tile of a job, at any moment. What it keeps does not grow with the length of the run.

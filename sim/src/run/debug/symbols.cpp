@@ -70,9 +70,6 @@ Symbols::Symbols(const Job& job, Plan& plan, const Code& code, const SourceFinde
   const Stepper anyTile(code.target());
   workerRegisters_ = namedRegisters(anyTile, ContextKind::Worker);
   supervisorRegisters_ = namedRegisters(anyTile, ContextKind::Supervisor);
-  for (unsigned i = 0; i < kWeightRegisters; ++i) {
-    weights_.push_back({"$CWEI", NamedRegister::Kind::Shared, indexOf(weightRegister(i))});
-  }
   addBuffers(job, plan);
 
   const auto* work = std::get_if<CodeletWork>(&job.work);

@@ -48,7 +48,9 @@ class Symbols {
   std::span<const NamedRegister> registers(ContextKind context) const {
     return context == ContextKind::Worker ? workerRegisters_ : supervisorRegisters_;
   }
-  std::span<const NamedRegister> weights() const { return weights_; }
+  std::span<const NamedRegister> weights() const {
+    return {findRegister(workerRegisters_, "$CWEI[0]"), kWeightRegisters};
+  }
 
   /// Whether a job's own work can start there, and not its dispatch, seeding or copies.
   bool canStartWork(const Bundle& bundle) const;
@@ -85,7 +87,6 @@ class Symbols {
   std::vector<NamedBuffer> buffers_;
   std::vector<NamedRegister> workerRegisters_;
   std::vector<NamedRegister> supervisorRegisters_;
-  std::vector<NamedRegister> weights_;
   std::optional<Address> entry_;  // Of the user's own codelet.
   std::span<const SymbolTable> ownLabels_;
 };

@@ -207,7 +207,6 @@ void Value::write(Stepper& tile, ContextId context, std::span<const std::byte> s
     std::uint32_t word = target.read(tile, context);
     std::memcpy(reinterpret_cast<std::byte*>(&word) + within, &source[done], size);
     target.write(tile, context, word);
-    if (target.kind == NamedRegister::Kind::Shared) ++tile.view().reg(TileRegister::WeightVersion);
     done += size;
   }
 }

@@ -98,8 +98,8 @@ std::string showEnding(const Debugger& debugger, const ChipRun::Ending& ending) 
   }
   if (debugger.wasCheckCutShort()) text += line(kCheckCutShort);
   if (!ending.mismatch) {
-    const std::string_view authority = debugger.job().authority();
-    return authority.empty() ? text : text + line("There is no mismatch ({}).", authority);
+    const std::optional<Authority> authority = debugger.job().authority();
+    return authority ? text + line("There is no mismatch ({}).", nameOf(*authority)) : text;
   }
   text += line("Mismatch: {}", ending.mismatch->text);
   if (const std::size_t replica = ending.mismatch->replica; replica != debugger.replica()) {
@@ -300,7 +300,7 @@ std::string showRegisters(Debugger& debugger, Address pc, bool showsAll) {
     const bool isUsual =
         isOwn ? each.index <= reg::kVertexBase || (isAuxiliary(each) && each.index < reg::a(8))
               : std::ranges::count(usualCsrs, each.name) > 0;
-    if (!isUsual && !showsAll) continue;
+    if (!isUsual && (!showsAll || each.kind == NamedRegister::Kind::Shared)) continue;
     std::string names;
     for (const auto& [name, operand] : aliases) {
       if (!isOwn || each.index - operand.value >= operand.registers) continue;
