@@ -104,7 +104,7 @@ def test_notes_what_would_otherwise_surprise():
     with pytest.warns(tilesim.Note, match="partials may have overflowed"):
         assert tilesim.matmul(x, y, "float16", 1, tiles=1) != 0
     assert tilesim.matmul(x, y, "float32", 1, tiles=1) == 0
-    with pytest.warns(tilesim.Note, match="parts counts as 2"):
+    with pytest.warns(tilesim.Note, match="counts as 2"):
         tilesim.matmul(x, y, parts=4, tiles=2)
     other = np.ones(4, ml_dtypes.float8_e4m3fn)
     with pytest.warns(tilesim.Note, match="computed in float32"):
