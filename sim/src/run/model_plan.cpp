@@ -98,7 +98,7 @@ class ModelPlan final : public Plan {
     golden.run();
 
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      const std::vector<std::byte> expected = golden.read(execution_.model.outputs[i].value);
+      const std::span<const std::byte> expected = golden.read(execution_.model.outputs[i].value);
       const Expectation expectation{"the golden model", expected, result.outputs[i].type(),
                                     work_.goldenTolerance};
       if (auto mismatch = compareOutput(job_, *this, result, i, expectation)) return mismatch;

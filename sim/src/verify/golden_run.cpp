@@ -65,15 +65,15 @@ GoldenRun::GoldenRun(const Execution& execution) : execution_(execution), model_
 std::span<std::byte> GoldenRun::bytesOf(const Value& value, std::size_t replica) {
   const auto [id, elements] = ModelData::spanOf(value);
   const Array& array = model_.arrays[id];
-  std::vector<std::byte>& bytes = replicas_[replica].arrays[id];
+  std::optional<golden::Array>& stored = replicas_[replica].arrays[id];
   const std::size_t size = sizeOf(array.type);
-  if (bytes.empty()) {
-    bytes.resize(array.size * size);
+  if (!stored) {
+    const std::span bytes = stored.emplace(golden::Type::UInt8, Shape{array.size * size}).bytes();
     for (std::size_t i = 0; i < bytes.size() && !array.constant.empty(); ++i) {
       bytes[i] = array.constant[i % array.constant.size()];
     }
   }
-  return std::span(bytes).subspan(elements.begin * size, elements.size() * size);
+  return stored->bytes().subspan(elements.begin * size, elements.size() * size);
 }
 
 golden::Array GoldenRun::arrayOf(const Value& value, std::size_t replica) {
@@ -87,13 +87,14 @@ void GoldenRun::write(const Value& value, std::span<const std::byte> bytes, std:
   std::ranges::copy(bytes.first(target.size()), target.begin());
 }
 
-std::vector<std::byte> GoldenRun::read(const Value& value) {
-  std::vector<std::byte> all;
+std::span<const std::byte> GoldenRun::read(const Value& value) {
+  if (replicas_.size() == 1) return bytesOf(value, 0);
+  lastRead_.clear();
   for (std::size_t r = 0; r < replicas_.size(); ++r) {
     const std::span<const std::byte> bytes = bytesOf(value, r);
-    all.insert(all.end(), bytes.begin(), bytes.end());
+    lastRead_.insert(lastRead_.end(), bytes.begin(), bytes.end());
   }
-  return all;
+  return lastRead_;
 }
 
 void GoldenRun::setRandomStates(std::span<const RandomState> states) {
@@ -208,7 +209,7 @@ void GoldenRun::runNode(const Node& node, const Apply& apply, const Active& acti
               apply.seedIsPerReplica ? static_cast<std::uint32_t>(r) : 0};
       inputs.pop_back();
     }
-    const golden::Array result = apply.operation->golden(
+    golden::Array result = apply.operation->golden(
         {chipFor(node, r), apply.options, inputs, toGolden(apply.reference.type),
          apply.reference.shape, layout, seed, execution_.options.target});
     if (result.type() != toGolden(node.output->type()) || result.size() != node.output->size()) {
@@ -216,7 +217,13 @@ void GoldenRun::runNode(const Node& node, const Apply& apply, const Active& acti
                               apply.operation->name, nameOf(node.output->type()),
                               describeShape(node.output->shape())));
     }
-    write(*node.output, result.bytes(), r);
+    // Copying a large result would take as long as working it out.
+    if (const auto [id, elements] = ModelData::spanOf(*node.output);
+        elements.size() == model_.arrays[id].size) {
+      replicas_[r].arrays[id] = std::move(result);
+    } else {
+      write(*node.output, result.bytes(), r);
+    }
   }
 }
 

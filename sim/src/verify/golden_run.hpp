@@ -26,8 +26,8 @@ class GoldenRun {
   void setRandomStates(std::span<const RandomState> states);
   void run();
 
-  /// Each replica's elements in turn.
-  std::vector<std::byte> read(const Value& value);
+  /// Each replica's elements in turn. They last until the next call.
+  std::span<const std::byte> read(const Value& value);
   std::vector<RandomState> randomStates();
   /// Of the generators, only those that the chips hold count.
   std::optional<Mismatch> compareStates(std::span<const RandomState> actual);
@@ -37,7 +37,7 @@ class GoldenRun {
 
   struct Replica {
     std::array<golden::Chip, 2> chips;
-    std::vector<std::vector<std::byte>> arrays;
+    std::vector<std::optional<golden::Array>> arrays;  // Their shapes do not count.
   };
 
   std::span<std::byte> bytesOf(const Value& value, std::size_t replica);
@@ -58,6 +58,7 @@ class GoldenRun {
   const Execution& execution_;
   const ModelData& model_;
   std::vector<Replica> replicas_;
+  std::vector<std::byte> lastRead_;
 };
 
 }  // namespace tilesim::ir
