@@ -189,7 +189,7 @@ void simulate(std::uint64_t seed, RngState mode, Tally& tally) {
   for (std::size_t i = 0; i < execution.model.outputs.size(); ++i) {
     const Value& output = execution.model.outputs[i].value;
     const std::vector<std::byte> all = session.read(output);
-    ASSERT_TRUE(all == golden.read(output)) << "output " << i;
+    ASSERT_TRUE(std::ranges::equal(all, golden.read(output))) << "output " << i;
     const bool isCalledEqual = execution.equality.outputs[i];
     ++(isCalledEqual ? tally.calledEqual : tally.calledUnequal);
     tally.wronglySo +=

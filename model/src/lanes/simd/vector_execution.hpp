@@ -165,6 +165,7 @@ class VectorExecution {
   template <std::size_t Count>
   void store(const Port& port, const std::array<Words, Count>& words) {
     if constexpr (Usual) {
+      if (declinedAny()) return;  // The port then has no slice.
       unroll<Count>([&](std::size_t i) { put(words[i], port.slice + i * kLanes); });
     } else {
       log(port, true);
