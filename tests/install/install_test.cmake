@@ -28,7 +28,7 @@ endforeach()
 
 run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/users -B . -G ${GENERATOR}
     -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=${FLAGS}
-    -DCMAKE_C_FLAGS=${FLAGS})
+    -DCMAKE_C_COMPILER=${C_COMPILER} -DCMAKE_C_FLAGS=${FLAGS})
 run(${CMAKE_COMMAND} --build . --parallel 2)
 foreach(program IN ITEMS consumer/with_main consumer/with_sc_main consumer/with_isa_only
                          from_c rounding_testbench tile_testbench train)

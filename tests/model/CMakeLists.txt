@@ -30,7 +30,8 @@ foreach(set IN ITEMS avx512 avx2 sse4 neon)
     continue()
   endif()
   # The linker keeps any one copy of a weak function, and might keep that which the host cannot run.
+  # The names stay mangled, because nm cannot read all of Clang's.
   add_test(NAME model.Kernels.ShareNoCodeWithOtherInstructionSets/${set}
-    COMMAND sh -c "! ${CMAKE_NM} -C \"$0\" | grep ' W ' | grep -v 'tilesim::${set}::'"
+    COMMAND sh -c "! ${CMAKE_NM} \"$0\" | grep ' W ' | grep -v '7tilesim.*[0-9]${set}'"
             $<TARGET_OBJECTS:tilesim_kernels_${set}>)
 endforeach()
