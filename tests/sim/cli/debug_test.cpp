@@ -130,9 +130,10 @@ class Keyboard {
 
 TEST_F(Debug, ThePromptCompletesRepeatsRemembersAndCanBeInterrupted) {
   const Keyboard keyboard;
+  // libedit never frees the name and the help of a function that is added to it.
   const pid_t child =
       start("debug " + countTo("0") + " <" + keyboard.device() + " >" + keyboard.device() + " 2>&1",
-            "export TERM=xterm EDITRC=/dev/null;");
+            "export TERM=xterm EDITRC=/dev/null LSAN_OPTIONS=detect_leaks=0;");
   EXPECT_THAT(keyboard.type(""), HasSubstr("count.S:3"));
   EXPECT_THAT(keyboard.type("step\n"), HasSubstr("count.S:4"));
   EXPECT_THAT(keyboard.type("\n"), HasSubstr("count.S:6"));

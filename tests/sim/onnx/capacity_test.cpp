@@ -65,6 +65,8 @@ TEST_F(Capacity, ValuesOfAnySizeReuseMemory) {
 }
 
 TEST_F(Capacity, AModelWithTooManyVerticesIsRefusedBeforeTheyTakeMemory) {
+  if (finish(start("--version", "ulimit -d 1000000;")).status != 0)
+    GTEST_SKIP() << "a sanitiser needs more";
   std::string graph = input("v0", kHalf, {"200000"});
   for (int i = 0; i < 6000; ++i) {
     graph += node("Add", {fmt::format("v{}", i), "v0"}, {fmt::format("v{}", i + 1)});
