@@ -36,6 +36,7 @@ void fuzzDebugger(std::string_view bytes) {
   static debug::Session shared(debug::codelet(kDebuggedSource, {{"buffer", "h=float16[2,4]:1"},
                                                                 {"state", "ptr:h"},
                                                                 {"tiles", 2},
+                                                                {"set", "memory.bytes=65536"},
                                                                 {"repeat", 2},
                                                                 {"stochastic-rounding", true},
                                                                 {"max-cycles", 2000}}));

@@ -99,7 +99,7 @@ std::vector<ir::RandomState> statesIn(const nlohmann::json& json, const Target& 
   requireFormat(json, kStatesFormat);
   if (json.at("tiles") != target.tiles || json.at("workers") != target.workers) {
     throw Error(fmt::format("the states are for {} tiles of {} workers, and this run has {} of {}",
-                            json["tiles"].dump(), json["workers"].dump(), target.tiles,
+                            json.at("tiles").dump(), json.at("workers").dump(), target.tiles,
                             target.workers));
   }
   std::vector<ir::RandomState> states;
@@ -110,7 +110,7 @@ std::vector<ir::RandomState> statesIn(const nlohmann::json& json, const Target& 
       if (replica.at(slot).size() != std::size_t{target.tiles} * target.workers * kStateWords) {
         throw Error(fmt::format("\"{}\" must have {} words for each worker", slot, kStateWords));
       }
-      appendWords(state.generators, replica[slot]);
+      appendWords(state.generators, replica.at(slot));
     }
   }
   return states;

@@ -73,6 +73,8 @@ TEST_F(ReplicaFlags, ARunResumedFromAFileContinuesBitForBit) {
 
   directory.write("new.json", R"({"format": 2})");
   expectRefused(run + "--load-rng new.json", "the format is 2");
+  directory.write("short.json", R"({"format": 1, "tiles": 9})");
+  expectRefused(run + "--load-rng short.json", "not a file of generator states");
   expectRefused(run + "--load-rng m.onnx", "not a file of generator states");
   expectRefused(run + "--load-rng rng.json --set workers=4", "are for 4 tiles of 6 workers");
   expectRefused("run normal --shape 4 --tiles 4 --load-rng rng.json", "are for 2 replicas");
