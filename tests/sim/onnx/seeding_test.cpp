@@ -108,8 +108,8 @@ TEST_F(Seeding, BiasThatTheProbabilitiesExplainGetsNoNote) {
         "quantise --format e5m2 --round sx --noise bernoulli --noise-p 0.9",
         "quantise --format e4m3fn --round sr --replicas 40 --tiles 2",
         "cast --to float16 --stochastic-rounding --set rounding.bits=2",
-        "cast --to half --stochastic-rounding --set rounding.bits=1 --set "
-        "rounding.scheme=half-step"}) {
+        ("cast --to float16 --stochastic-rounding --set rounding.bits=1 "
+         "--set rounding.scheme=half-step")}) {
     EXPECT_EQ(notesOf(job + " --in x.npy"), "") << job;
   }
 }
